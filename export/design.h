@@ -1,0 +1,47 @@
+// The design says how the graph is built: units joined by streams, each with its parallelism.
+#pragma once
+
+#include "export/files.h"
+#include "export/units/unit.h"
+
+#include <jansson.h>
+
+typedef enum { BUS_AXI_STREAM, BUS_DNEURO, BUS_MEMORY_MAPPED } Bus;
+
+// Parallelism that the user fixed for a layer; 0 leaves a figure to the scheduler.
+typedef struct {
+    const char *layer;
+    int inputs, outputs, tap_rows, tap_columns;
+} Pin;
+
+// Zero leaves a figure at its default.
+typedef struct {
+    const char *name;     // required: a lower-case identifier
+    const Device *device; // required
+    int dsps;
+    int64_t memory_bytes; // weights and activations
+    double fps;           // build the cheapest design that reaches this rate
+    double clock_mhz;     // required
+    Bus bus;
+    int stream_bits; // of the AXI4-Stream ports
+    bool loadable_weights;
+    bool no_winograd;
+    int accumulator_bits; // refuse the design if a sum could need more
+    const Pin *pins;
+    int pin_count;
+} DesignOptions;
+
+typedef struct Design Design;
+
+// Schedules a quantized graph, which must outlive the design.
+Design *design_new(const Graph *graph, const DesignOptions *options, GError **error);
+void design_free(Design *design);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Design, design_free)
+
+// The schedule and its estimates (docs/design-folder.md, "schedule").
+json_t *design_summary(const Design *design);
+
+// Adds rtl/NAME_core.sv, the templates that it uses and its memory images to `files`, and the
+// names of the sources, in compile order, to `sources`. Loadable weights go to `weights` instead,
+// as the little-endian 32-bit words that the core's load port takes.
+void design_emit_core(const Design *design, Files *files, GPtrArray *sources, GByteArray *weights);

@@ -1,0 +1,52 @@
+// FPGA families and parts: what a multiplier can do, and how much there is of everything.
+#pragma once
+
+#include "ir/error.h"
+
+#include <stdint.h>
+
+typedef struct {
+    int depth, width;
+    double blocks; // in the unit of Resources.ram_blocks
+} RamShape;
+
+typedef struct {
+    const char *name;
+    int wide_port, narrow_port; // signed operand bits of one multiplier
+    int multipliers_per_dsp;
+    int lut_inputs;
+    bool has_lut_ram;
+    const RamShape *ram_shapes; // the ways to configure a block RAM; ends with depth 0
+    RamShape large_ram;         // UltraRAM or SPRAM, which cannot be preloaded; depth 0 if none
+    const char *synthesis;      // the Yosys command; NULL if figures are estimates only
+} Family;
+
+typedef struct {
+    double dsps, luts, ffs;
+    double ram_blocks; // 36 Kib units on Xilinx parts
+    double large_ram_blocks;
+} Resources;
+
+static inline Resources resources_add(Resources a, Resources b) {
+    return (Resources){a.dsps + b.dsps, a.luts + b.luts, a.ffs + b.ffs, a.ram_blocks + b.ram_blocks,
+                       a.large_ram_blocks + b.large_ram_blocks};
+}
+
+static inline Resources resources_times(Resources a, double count) {
+    return (Resources){a.dsps * count, a.luts * count, a.ffs * count, a.ram_blocks * count,
+                       a.large_ram_blocks * count};
+}
+
+typedef struct {
+    const char *name;
+    const Family *family;
+    Resources capacity; // infinite for the default device
+    const char *part;   // as the family's place-and-route tool names it
+} Device;
+
+// The built-in parts.
+const Device *device_table(int *count);
+
+// A built-in part, the one described in the file `name`, or for NULL the default device.
+// The result lives as long as the process.
+const Device *device_find(const char *name, GError **error);

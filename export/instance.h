@@ -1,0 +1,51 @@
+// One use of a hardware template: its parameters, its memory images and what it costs.
+// A unit describes itself once, here, and both the scheduler and the emitter read the result.
+// While the scheduler only weighs a plan, `wants_contents` is false and images are not filled.
+#pragma once
+
+#include "export/device.h"
+
+// The contents of a ROM, `depth` words of `width` bits, zero at first.
+typedef struct {
+    char *parameter;
+    int64_t depth, width;
+    uint8_t *bits; // each word starts on a byte, least significant first
+} Image;
+
+// Stores the low `count` bits of `value`, at most 64, from bit `position` of a word.
+void image_put(Image *image, int64_t word, int64_t position, int count, int64_t value);
+
+// The values of the STYLE parameter of o2h_rom and o2h_ram.
+typedef enum { MEMORY_LOGIC, MEMORY_BLOCK, MEMORY_LARGE } MemoryStyle;
+
+typedef struct {
+    const Family *family;
+    bool wants_contents;
+    bool lut_multipliers;  // build every multiplier from LUTs
+    double luts_per_block; // a memory takes block RAM if that saves more LUTs than this per block
+
+    GPtrArray *parameters; // "NAME(value)"
+    GPtrArray *images;     // Image *
+    Resources cost;
+    int64_t weight_bits, activation_bits; // storage, as allocated
+    int64_t lut_macs;
+} Instance;
+
+void instance_set(Instance *instance, const char *name, int64_t value);
+
+// A parameter of `count` 32-bit fields, the first one lowest.
+void instance_set_list(Instance *instance, const char *name, const int *values, int count);
+
+// Declares an o2h_rom: sets NAME_FILE and NAME_STYLE and adds its cost. Returns the image to fill,
+// or NULL if contents are not wanted.
+Image *instance_rom(Instance *instance, const char *name, int64_t depth, int64_t width);
+
+// Declares `copies` o2h_ram of activations: sets NAME_STYLE and adds their cost.
+void instance_ram(Instance *instance, const char *name, int64_t depth, int64_t width, int copies);
+
+// Declares `copies` o2h_multiply of signed operands: sets NAME_A_PORT and NAME_B_PORT and adds
+// their cost. A `b` of at most ADDER_MULTIPLIER_BITS and a sign takes no DSP.
+void instance_multiply(Instance *instance, const char *name, int a_bits, int b_bits, int copies);
+
+// Adds the cost of other logic, in LUTs of six inputs and flip-flops.
+void instance_logic(Instance *instance, double luts, double ffs);

@@ -1,0 +1,12 @@
+// Files built into the binary: hw/, export/templates/, sim/templates/ and ir/golden/.
+#pragma once
+
+// The text of the file at `path`, relative to the source tree. The file must exist.
+const char *template_text(const char *path);
+
+// The paths of the files directly in `folder`, sorted. Free with g_strfreev.
+char **template_list(const char *folder);
+
+// A copy of the template with the prefixes o2h_ and O2H_ replaced by the design's name, so that
+// several designs can share a simulation or a program.
+char *template_renamed(const char *path, const char *design_name);

@@ -1,0 +1,66 @@
+// A unit is one template in hw/ and one descriptor. The scheduler and the emitter know units only
+// through this interface.
+//
+// Every template has clk_i, a synchronous rst_i, and valid/ready streams: in_valid_i, in_ready_o,
+// in_data_i, out_valid_o, out_ready_i and out_data_o. Several streams on one side share those
+// ports, the first one lowest. A buffer with a registered ready follows every unit, so a unit may
+// stall as a whole on `out_ready_i || !out_valid_o` and needs no skid buffer.
+#pragma once
+
+#include "export/instance.h"
+#include "ir/graph.h"
+
+// How a stream carries a tensor: `lanes` consecutive codes per beat, the first one lowest. Each run
+// of `period` codes starts a new beat, so the last beat of a run may have idle lanes. Those hold
+// any value, but never X.
+typedef struct {
+    int lanes;
+    int64_t period;
+} Beat;
+
+typedef struct UnitKind UnitKind;
+
+// One way to build a node. A frame is `steps` equal steps, and with data and room at hand the unit
+// starts one every `step_cycles`, without a gap, across frames too.
+typedef struct {
+    const UnitKind *kind;
+    int64_t steps, step_cycles;
+    int latency; // cycles from the end of a step until its last result has left
+    Beat in, out;
+
+    // Parallelism beyond the lanes of the streams. The meaning of `form` is the unit's own.
+    int pixels, outputs, tap_rows, tap_columns, form;
+} Plan;
+
+typedef struct {
+    const Node *node;
+    Plan plan;
+    // For a unit with a store: how many input elements it must be able to hold beyond those that
+    // it has freed. Its in_ready_o stays high below that. Set by the scheduler.
+    int64_t capacity;
+} Unit;
+
+struct UnitKind {
+    const char *module; // without the o2h_ prefix
+
+    // Appends the plans worth weighing to a GArray of Plan; none if `node` is not for this unit.
+    void (*list_plans)(const Node *node, const Family *family, GArray *plans);
+    void (*describe)(const Unit *unit, Instance *instance);
+
+    // Optional: the beats of an input, if the inputs do not all use plan.in.
+    Beat (*input_beat)(const Unit *unit, int input);
+
+    // Counts of elements from the start of the frame, which never fall from one step to the next.
+    // Each is optional; by default every step takes and makes an equal share.
+    // What step `step` and those before it read:
+    int64_t (*needs)(const Unit *unit, int input, int64_t step);
+    // What the steps up to and including `step` have made:
+    int64_t (*makes)(const Unit *unit, int64_t step);
+    // Only for a unit with one input and a store of its own, such as a line buffer: what may be
+    // overwritten once `step` has ended; the whole frame after the last. Such a unit starts a step
+    // when all that it needs is stored. Others take their input during the step.
+    int64_t (*frees)(const Unit *unit, int64_t step);
+};
+
+// Appends the plans of every kind of unit for `node`.
+void unit_list_plans(const Node *node, const Family *family, GArray *plans);

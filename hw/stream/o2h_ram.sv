@@ -1,0 +1,26 @@
+// Memory with one write port and one registered read port. Reading the word that is being written
+// gives an undefined result. STYLE is 0 for LUT RAM or flip-flops and 1 for block RAM.
+module o2h_ram #(
+    parameter int WIDTH = 8,
+    parameter int DEPTH = 2,
+    parameter int STYLE = 0,
+    localparam int ADDRESS_BITS = DEPTH > 1 ? $clog2(DEPTH) : 1
+) (
+    input  logic                    clk_i,
+    input  logic                    write_i,
+    input  logic [ADDRESS_BITS-1:0] write_address_i,
+    input  logic [       WIDTH-1:0] write_data_i,
+    input  logic                    read_i,
+    input  logic [ADDRESS_BITS-1:0] read_address_i,
+    output logic [       WIDTH-1:0] read_data_o
+);
+  if (STYLE == 0) begin : g_logic
+    (* no_rw_check *) logic [WIDTH-1:0] words[0:DEPTH-1];
+    always_ff @(posedge clk_i) if (write_i) words[write_address_i] <= write_data_i;
+    always_ff @(posedge clk_i) if (read_i) read_data_o <= words[read_address_i];
+  end else begin : g_block
+    (* no_rw_check, ram_style = "block" *) logic [WIDTH-1:0] words[0:DEPTH-1];
+    always_ff @(posedge clk_i) if (write_i) words[write_address_i] <= write_data_i;
+    always_ff @(posedge clk_i) if (read_i) read_data_o <= words[read_address_i];
+  end
+endmodule

@@ -1,0 +1,24 @@
+// Read-only memory with a registered output, filled from the hex image FILE.
+// STYLE is 0 for logic and 1 for block RAM.
+module o2h_rom #(
+    parameter int WIDTH = 8,
+    parameter int DEPTH = 2,
+    parameter FILE = "",
+    parameter int STYLE = 0,
+    localparam int ADDRESS_BITS = DEPTH > 1 ? $clog2(DEPTH) : 1
+) (
+    input  logic                    clk_i,
+    input  logic                    enable_i,
+    input  logic [ADDRESS_BITS-1:0] address_i,
+    output logic [       WIDTH-1:0] data_o
+);
+  if (STYLE == 0) begin : g_logic
+    (* rom_style = "logic" *) logic [WIDTH-1:0] words[0:DEPTH-1];
+    initial if (FILE != "") $readmemh(FILE, words);
+    always_ff @(posedge clk_i) if (enable_i) data_o <= words[address_i];
+  end else begin : g_block
+    (* rom_style = "block" *) logic [WIDTH-1:0] words[0:DEPTH-1];
+    initial if (FILE != "") $readmemh(FILE, words);
+    always_ff @(posedge clk_i) if (enable_i) data_o <= words[address_i];
+  end
+endmodule

@@ -1,0 +1,20 @@
+// Runs a graph in float, or bit-accurately in fixed point (the golden model).
+#pragma once
+
+#include "ir/progress.h"
+#include "ir/samples.h"
+
+typedef enum { IN_FLOAT, IN_FIXED_POINT } Arithmetic;
+
+// Runs samples first..first+count-1 on all cores. outputs[k] gets `count` samples of output k in
+// the model's own layout and units. Fixed point refuses data that does not suit an assumed range.
+bool graph_run(const Graph *graph, Arithmetic arithmetic, const Samples *samples, int64_t first,
+               int64_t count, float *const *outputs, const Progress *progress, GError **error);
+
+// Runs one sample in fixed point and returns the codes of every node, indexed by node id.
+GPtrArray *graph_trace(const Graph *graph, const Samples *samples, int64_t sample, GError **error);
+
+// Between a sample in the model's layout and units and the codes of the port's stream.
+// Encoding returns how many values were clipped.
+int64_t port_encode(const Port *port, const float *values, Code *codes);
+void port_decode(const Port *port, const Code *codes, float *values);

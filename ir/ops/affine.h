@@ -1,0 +1,11 @@
+// gain * x + bias per channel. With its clamp and quantizer, this is also ReLU, Clip and a change
+// of format. In fixed point: rescale(code).
+#pragma once
+
+#include "ir/graph.h"
+
+typedef struct {
+    float *gain, *bias; // [channel]
+} Affine;
+
+extern const Operator affine_operator;

@@ -1,0 +1,25 @@
+// A scalar function of x as a list of steps, each applied to the results of earlier ones.
+#pragma once
+
+typedef struct ScalarFunction {
+    const char *name; // the ONNX operator, or "x" or "constant" (which yields alpha)
+    int arity;        // 0, 1 or 2
+    double (*apply)(double a, double b, double alpha, double beta);
+} ScalarFunction;
+
+// NULL if there is none of that name.
+const ScalarFunction *scalar_function_find(const char *name);
+
+typedef struct {
+    const ScalarFunction *function;
+    int operands[2]; // indices of earlier steps
+    double alpha, beta;
+} FormulaStep;
+
+// Step 0 is "x" and the last step is the result.
+typedef struct {
+    int step_count;
+    FormulaStep *steps;
+} Formula;
+
+double formula_evaluate(const Formula *formula, double x);

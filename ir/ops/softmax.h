@@ -1,0 +1,23 @@
+// Softmax or log-softmax over the channels of each pixel.
+// Fixed point works on logarithms, needs no multiplier and never reorders classes. All input
+// channels share a format of scale ln 2 / 2^F, with F = fraction_bits. Then
+//   d        = largest code of the pixel - code
+//   power(d) = power_table[d mod 2^F] >> (d / 2^F)
+//   total    = sum of power(d), whose highest set bit is n >= SOFTMAX_ONE_BIT
+//   l        = (n - SOFTMAX_ONE_BIT) * 2^F + log_table[the F bits of total below bit n]
+//   result   = rescale(logarithm ? d + l : power(d + l))
+// All output channels share one format and one rescale.
+#pragma once
+
+#include "ir/graph.h"
+
+enum { SOFTMAX_ONE_BIT = 22 };
+
+typedef struct {
+    bool logarithm;
+    int fraction_bits;    // 1..12
+    int32_t *power_table; // [2^F]: 2^(SOFTMAX_ONE_BIT - i / 2^F), rounded
+    int32_t *log_table;   // [2^F]: 2^F * log2(1 + i / 2^F), rounded
+} Softmax;
+
+extern const Operator softmax_operator;
