@@ -4,16 +4,7 @@
 #pragma once
 
 #include "export/device.h"
-
-// The contents of a ROM, `depth` words of `width` bits, zero at first.
-typedef struct {
-    char *parameter;
-    int64_t depth, width;
-    uint8_t *bits; // each word starts on a byte, least significant first
-} Image;
-
-// Stores the low `count` bits of `value`, at most 64, from bit `position` of a word.
-void image_put(Image *image, int64_t word, int64_t position, int count, int64_t value);
+#include "export/image.h"
 
 // The values of the STYLE parameter of o2h_rom and o2h_ram.
 typedef enum { MEMORY_LOGIC, MEMORY_BLOCK, MEMORY_LARGE } MemoryStyle;
@@ -31,6 +22,11 @@ typedef struct {
     int64_t lut_macs;
 } Instance;
 
+// Starts an instance. `parameters` and `images` exist only if contents are wanted.
+Instance instance_new(const Family *family, bool wants_contents);
+void instance_clear(Instance *instance);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Instance, instance_clear)
+
 void instance_set(Instance *instance, const char *name, int64_t value);
 
 // A parameter of `count` 32-bit fields, the first one lowest.
@@ -46,6 +42,10 @@ void instance_ram(Instance *instance, const char *name, int64_t depth, int64_t w
 // Declares `copies` o2h_multiply of signed operands: sets NAME_A_PORT and NAME_B_PORT and adds
 // their cost. A `b` of at most ADDER_MULTIPLIER_BITS and a sign takes no DSP.
 void instance_multiply(Instance *instance, const char *name, int a_bits, int b_bits, int copies);
+
+// The same in DSPs, however narrow the operands.
+void instance_dsp_multiply(Instance *instance, const char *name, int a_bits, int b_bits,
+                           int copies);
 
 // Adds the cost of other logic, in LUTs of six inputs and flip-flops.
 void instance_logic(Instance *instance, double luts, double ffs);

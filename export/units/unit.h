@@ -9,6 +9,7 @@
 
 #include "export/instance.h"
 #include "ir/graph.h"
+#include "ir/integers.h"
 
 // How a stream carries a tensor: `lanes` consecutive codes per beat, the first one lowest. Each run
 // of `period` codes starts a new beat, so the last beat of a run may have idle lanes. Those hold
@@ -17,6 +18,11 @@ typedef struct {
     int lanes;
     int64_t period;
 } Beat;
+
+// Beats that carry `elements` codes, a multiple of the period.
+static inline int64_t beat_count(Beat beat, int64_t elements) {
+    return elements / beat.period * ceil_div(beat.period, beat.lanes);
+}
 
 typedef struct UnitKind UnitKind;
 
@@ -64,3 +70,8 @@ struct UnitKind {
 
 // Appends the plans of every kind of unit for `node`.
 void unit_list_plans(const Node *node, const Family *family, GArray *plans);
+
+// The descriptor's functions, or their defaults.
+Beat unit_input_beat(const Unit *unit, int input);
+int64_t unit_needs(const Unit *unit, int input, int64_t step);
+int64_t unit_makes(const Unit *unit, int64_t step);

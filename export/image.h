@@ -1,0 +1,21 @@
+// Memory images.
+#pragma once
+
+#include <stdint.h>
+
+// The contents of a ROM, `depth` words of `width` bits, zero at first.
+typedef struct {
+    char *
+        parameter; // NAME_FILE; not among the instance's `parameters`, as its writer names the file
+    int64_t depth, width;
+    uint8_t *bits; // each word starts on a byte, least significant first
+} Image;
+
+Image *image_new(const char *parameter, int64_t depth, int64_t width);
+void image_free(Image *image);
+
+// Stores the low `count` bits of `value`, at most 64, from bit `position` of a word.
+void image_put(Image *image, int64_t word, int64_t position, int count, int64_t value);
+
+// The image as $readmemh takes it.
+char *image_hex(const Image *image);

@@ -1,0 +1,106 @@
+#include "export/instance.h"
+
+#include "export/memory_cost.h"
+#include "ir/graph.h"
+#include "ir/integers.h"
+
+#include <inttypes.h>
+
+Instance instance_new(const Family *family, bool wants_contents) {
+    Instance instance = {.family = family, .wants_contents = wants_contents, .luts_per_block = 256};
+    if (wants_contents) {
+        instance.parameters = g_ptr_array_new_with_free_func(g_free);
+        instance.images = g_ptr_array_new_with_free_func((GDestroyNotify)image_free);
+    }
+    return instance;
+}
+
+void instance_clear(Instance *instance) {
+    g_clear_pointer(&instance->parameters, g_ptr_array_unref);
+    g_clear_pointer(&instance->images, g_ptr_array_unref);
+}
+
+static void set_suffixed(Instance *instance, const char *name, const char *suffix, int64_t value) {
+    if (!instance->wants_contents)
+        return;
+    // An unsized literal has 32 bits.
+    const char *size = value == (int32_t)value ? "" : "64'sd";
+    g_ptr_array_add(instance->parameters, g_strdup_printf("%s%s(%s%s%" PRId64 ")", name, suffix,
+                                                          value < 0 ? "-" : "", size, ABS(value)));
+}
+
+void instance_set(Instance *instance, const char *name, int64_t value) {
+    set_suffixed(instance, name, "", value);
+}
+
+void instance_set_list(Instance *instance, const char *name, const int *values, int count) {
+    if (!instance->wants_contents)
+        return;
+    GString *text = g_string_new(name);
+    g_string_append(text, "({");
+    for (int i = count - 1; i >= 0; i--)
+        g_string_append_printf(text, "%s32'd%" PRId64 "%s", values[i] < 0 ? "-" : "",
+                               ABS((int64_t)values[i]), i ? ", " : "})");
+    g_ptr_array_add(instance->parameters, g_string_free(text, FALSE));
+}
+
+static void add_memory(Instance *instance, const char *name, int64_t depth, int64_t width,
+                       bool writable, int copies) {
+    Resources logic = memory_in_logic(instance->family, depth, width, writable);
+    Resources blocks = memory_in_blocks(instance->family, depth, width, writable);
+    bool use_blocks = logic.luts - blocks.luts > blocks.ram_blocks * instance->luts_per_block;
+    set_suffixed(instance, name, "_STYLE", use_blocks ? MEMORY_BLOCK : MEMORY_LOGIC);
+    instance->cost =
+        resources_add(instance->cost, resources_times(use_blocks ? blocks : logic, copies));
+}
+
+Image *instance_rom(Instance *instance, const char *name, int64_t depth, int64_t width) {
+    add_memory(instance, name, depth, width, false, 1);
+    instance->weight_bits += depth * width;
+    if (!instance->wants_contents)
+        return NULL;
+    g_autofree char *parameter = g_strconcat(name, "_FILE", NULL);
+    Image *image = image_new(parameter, depth, width);
+    g_ptr_array_add(instance->images, image);
+    return image;
+}
+
+void instance_ram(Instance *instance, const char *name, int64_t depth, int64_t width, int copies) {
+    add_memory(instance, name, depth, width, true, copies);
+    instance->activation_bits += depth * width * copies;
+}
+
+void instance_multiply(Instance *instance, const char *name, int a_bits, int b_bits, int copies) {
+    if (instance->lut_multipliers || b_bits <= ADDER_MULTIPLIER_BITS + 1) {
+        set_suffixed(instance, name, "_A_PORT", 0);
+        set_suffixed(instance, name, "_B_PORT", 0);
+        instance_logic(instance, 1.6 * a_bits * b_bits * copies, 2.0 * (a_bits + b_bits) * copies);
+        return;
+    }
+    instance_dsp_multiply(instance, name, a_bits, b_bits, copies);
+}
+
+static int64_t multiplier_pieces(int a_bits, int b_bits, int a_port, int b_port) {
+    return ceil_div(a_bits - 1, a_port - 1) * ceil_div(b_bits - 1, b_port - 1);
+}
+
+void instance_dsp_multiply(Instance *instance, const char *name, int a_bits, int b_bits,
+                           int copies) {
+    const Family *family = instance->family;
+    int wide = family->wide_port, narrow = family->narrow_port;
+    bool a_is_wide = multiplier_pieces(a_bits, b_bits, wide, narrow) <=
+                     multiplier_pieces(a_bits, b_bits, narrow, wide);
+    int a_port = a_is_wide ? wide : narrow, b_port = a_is_wide ? narrow : wide;
+    int64_t pieces = multiplier_pieces(a_bits, b_bits, a_port, b_port);
+    set_suffixed(instance, name, "_A_PORT", a_port);
+    set_suffixed(instance, name, "_B_PORT", b_port);
+    instance->cost.dsps += (double)ceil_div(pieces * copies, family->multipliers_per_dsp);
+    double product_bits = (double)copies * (a_bits + b_bits);
+    instance_logic(instance, (double)(pieces - 1) * product_bits, 2 * product_bits);
+}
+
+void instance_logic(Instance *instance, double luts, double ffs) {
+    // Adders take one LUT per bit on any family; multiplexers and control take about two.
+    instance->cost.luts += instance->family->lut_inputs >= 6 ? luts : 1.5 * luts;
+    instance->cost.ffs += ffs;
+}

@@ -1,0 +1,31 @@
+#include "export/units/unit.h"
+
+#define UNIT_KINDS(X) X(conv) X(pool)
+
+#define DECLARE(name) extern const UnitKind name##_unit;
+UNIT_KINDS(DECLARE)
+
+#define ADDRESS(name) &name##_unit,
+static const UnitKind *const kinds[] = {UNIT_KINDS(ADDRESS)};
+
+void unit_list_plans(const Node *node, const Family *family, GArray *plans) {
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        kinds[i]->list_plans(node, family, plans);
+}
+
+Beat unit_input_beat(const Unit *unit, int input) {
+    const UnitKind *kind = unit->plan.kind;
+    return kind->input_beat ? kind->input_beat(unit, input) : unit->plan.in;
+}
+
+int64_t unit_needs(const Unit *unit, int input, int64_t step) {
+    if (unit->plan.kind->needs)
+        return unit->plan.kind->needs(unit, input, step);
+    return ceil_div(shape_size(unit->node->inputs[input]->shape) * (step + 1), unit->plan.steps);
+}
+
+int64_t unit_makes(const Unit *unit, int64_t step) {
+    if (unit->plan.kind->makes)
+        return unit->plan.kind->makes(unit, step);
+    return shape_size(unit->node->shape) * (step + 1) / unit->plan.steps;
+}
