@@ -1,0 +1,22 @@
+#include "cli/command.h"
+
+// One row per command, in the order of the help.
+#define COMMANDS(ROW)                                                                              \
+    ROW(manual_command)                                                                            \
+    ROW(completion_command)
+
+#define DECLARE(command) extern const Command command;
+COMMANDS(DECLARE)
+
+#define ADDRESS(command) &(command),
+const Command *const commands[] = {COMMANDS(ADDRESS) NULL};
+
+const OptionGroup common_options = {
+    "General",
+    (const Option[]){
+        {"json", OPTION_FLAG, .help = "print the result as one JSON object"},
+        {"help", OPTION_FLAG, .help = "show the options and examples", .letter = 'h'},
+        {"version", OPTION_FLAG, .help = "show the version"},
+        {0},
+    },
+};

@@ -1,0 +1,13 @@
+// Tables with aligned columns on standard output.
+#pragma once
+
+#include <glib.h>
+
+typedef struct Table Table;
+
+// `headings` are separated by '|'. One that starts with '>' has its column aligned right.
+Table *table_new(const char *headings);
+// Adds the next cell, row by row. Names from a model are safe here; long ones lose their middle.
+void table_cell(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
+// Prints and frees the table.
+void table_print(Table *table);

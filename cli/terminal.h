@@ -1,0 +1,22 @@
+// Messages and progress on standard error, and safe text for any stream.
+#pragma once
+
+#include "ir/progress.h"
+
+#include <glib.h>
+#include <stdio.h>
+
+// A bar with the time left, or NULL unless standard error is a terminal.
+const Progress *terminal_progress(void);
+// Wipes the bar. Messages do so themselves.
+void terminal_end_progress(void);
+
+void terminal_error(const char *message);
+void terminal_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+// Writes a line in bold, if `stream` is a terminal and NO_COLOR is not set.
+void terminal_heading(FILE *stream, const char *text);
+
+// A copy in valid UTF-8 whose control characters, but for those in `kept`, are replaced, so that
+// names from a model cannot steer the terminal.
+char *terminal_safe(const char *text, const char *kept);

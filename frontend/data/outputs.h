@@ -1,0 +1,9 @@
+// A graph's outputs as a file.
+#pragma once
+
+#include "ir/graph.h"
+
+// Writes an .npz, all or nothing, with one array per output under its name, sample axis first.
+// outputs[k] holds `count` samples of output k in the model's layout and units.
+bool outputs_write(const char *path, const Graph *graph, float *const *outputs, int64_t count,
+                   GError **error);

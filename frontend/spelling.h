@@ -1,0 +1,5 @@
+// Suggestions for mistyped words.
+#pragma once
+
+// The candidate closest to `word`, ignoring letter case. The list ends with NULL and is not empty.
+const char *spelling_nearest(const char *word, const char *const *candidates);
