@@ -1,0 +1,49 @@
+// The design folder (docs/design-folder.md): composed in memory, written all or nothing, and
+// opened again by the commands that work on a compiled design.
+#pragma once
+
+#include "export/design.h"
+#include "ir/samples.h"
+
+enum { FOLDER_FORMAT = 1 };
+
+// Refuses a design name that cannot serve as a Verilog module, a C prefix and a file name.
+bool folder_check_name(const char *name, GError **error);
+
+typedef struct {
+    const Graph *graph;   // quantized
+    json_t *quantization; // from graph_quantize
+    const Design *design;
+    const Samples *examples; // the first few are exported to sim/; NULL for seeded random ones
+    const int64_t *labels;   // one class for each of `examples`, or NULL
+} FolderContents;
+
+// Makes every file of the folder but report.html. `json` receives the contents of design.json.
+Files *folder_compose(const FolderContents *contents, json_t **json, GError **error);
+
+// Writes the files to the folder `path`, in place of an earlier design there. On failure, or an
+// interrupt, the folder stays as it was. Files that the tool did not write are left alone, and one
+// that is in the way is an error. A generated file that was edited since is kept under a new name,
+// which is appended to `kept` (of g_malloc'ed strings) for the caller to tell the user.
+bool folder_write(Files *files, const char *path, GPtrArray *kept, GError **error);
+
+// Adds or replaces some files of a written folder, such as sim.json and report.html, by the same
+// rules. The next folder_write removes those that it does not bring itself.
+bool folder_update(Files *files, const char *path, GPtrArray *kept, GError **error);
+
+typedef struct {
+    char *path;
+    json_t *json;           // design.json, verified against its checksum
+    const json_t *schedule; // in `json`
+    const char *name;       // of the design; in `json`
+    Graph *graph;
+} Folder;
+
+// A folder that is damaged, or of a newer format, gives an error.
+Folder *folder_open(const char *path, GError **error);
+void folder_free(Folder *folder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Folder, folder_free)
+
+// The names that `subfolder`/files.f lists, in order. Fails if one of these files or, for "rtl", a
+// memory image is missing. Free with g_strfreev.
+char **folder_sources(const Folder *folder, const char *subfolder, GError **error);
