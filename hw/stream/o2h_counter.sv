@@ -1,0 +1,27 @@
+// Counts steps from 0 to COUNT - 1 and starts over. Both outputs are registers.
+module o2h_counter #(
+    parameter int COUNT = 2,
+    localparam int BITS = COUNT > 1 ? $clog2(COUNT) : 1
+) (
+    input  logic            clk_i,
+    input  logic            rst_i,
+    input  logic            step_i,
+    output logic [BITS-1:0] value_o,
+    output logic            last_o
+);
+  if (COUNT == 1) begin : g_constant
+    logic unused;
+    assign unused  = ^{clk_i, rst_i, step_i};
+    assign value_o = '0;
+    assign last_o  = 1'b1;
+  end else begin : g_count
+    always_ff @(posedge clk_i)
+      if (rst_i || (step_i && last_o)) begin
+        value_o <= '0;
+        last_o  <= 1'b0;
+      end else if (step_i) begin
+        value_o <= value_o + 1'b1;
+        last_o  <= value_o == BITS'(COUNT - 2);
+      end
+  end
+endmodule
