@@ -3,6 +3,7 @@
 
 #include "ir/error.h"
 
+#include <jansson.h>
 #include <stdint.h>
 
 typedef struct {
@@ -41,8 +42,11 @@ typedef struct {
     const char *name;
     const Family *family;
     Resources capacity; // infinite for the default device
-    const char *part;   // as the family's place-and-route tool names it
+    const char *part;   // as the family's place-and-route tool names it; CHIP-PACKAGE for nextpnr
 } Device;
+
+// NULL if there is no family of that name.
+const Family *family_find(const char *name);
 
 // The built-in parts.
 const Device *device_table(int *count);
@@ -50,3 +54,6 @@ const Device *device_table(int *count);
 // A built-in part, the one described in the file `name`, or for NULL the default device.
 // The result lives as long as the process.
 const Device *device_find(const char *name, GError **error);
+
+// The device in the form of a device file (docs/devices.md).
+json_t *device_to_json(const Device *device);

@@ -44,18 +44,19 @@ void instance_set_list(Instance *instance, const char *name, const int *values, 
     g_ptr_array_add(instance->parameters, g_string_free(text, FALSE));
 }
 
-static void add_memory(Instance *instance, const char *name, int64_t depth, int64_t width,
-                       bool writable, int copies) {
+static MemoryStyle add_memory(Instance *instance, int64_t depth, int64_t width, bool writable,
+                              int copies) {
     Resources logic = memory_in_logic(instance->family, depth, width, writable);
     Resources blocks = memory_in_blocks(instance->family, depth, width, writable);
     bool use_blocks = logic.luts - blocks.luts > blocks.ram_blocks * instance->luts_per_block;
-    set_suffixed(instance, name, "_STYLE", use_blocks ? MEMORY_BLOCK : MEMORY_LOGIC);
     instance->cost =
         resources_add(instance->cost, resources_times(use_blocks ? blocks : logic, copies));
+    return use_blocks ? MEMORY_BLOCK : MEMORY_LOGIC;
 }
 
-Image *instance_rom(Instance *instance, const char *name, int64_t depth, int64_t width) {
-    add_memory(instance, name, depth, width, false, 1);
+Image *instance_bare_rom(Instance *instance, const char *name, int64_t depth, int64_t width,
+                         MemoryStyle *style) {
+    *style = add_memory(instance, depth, width, false, 1);
     instance->weight_bits += depth * width;
     if (!instance->wants_contents)
         return NULL;
@@ -65,38 +66,55 @@ Image *instance_rom(Instance *instance, const char *name, int64_t depth, int64_t
     return image;
 }
 
+Image *instance_rom(Instance *instance, const char *name, int64_t depth, int64_t width) {
+    MemoryStyle style;
+    Image *image = instance_bare_rom(instance, name, depth, width, &style);
+    set_suffixed(instance, name, "_STYLE", style);
+    return image;
+}
+
 void instance_ram(Instance *instance, const char *name, int64_t depth, int64_t width, int copies) {
-    add_memory(instance, name, depth, width, true, copies);
+    set_suffixed(instance, name, "_STYLE", add_memory(instance, depth, width, true, copies));
     instance->activation_bits += depth * width * copies;
 }
 
-void instance_multiply(Instance *instance, const char *name, int a_bits, int b_bits, int copies) {
-    if (instance->lut_multipliers || b_bits <= ADDER_MULTIPLIER_BITS + 1) {
-        set_suffixed(instance, name, "_A_PORT", 0);
-        set_suffixed(instance, name, "_B_PORT", 0);
-        instance_logic(instance, 1.6 * a_bits * b_bits * copies, 2.0 * (a_bits + b_bits) * copies);
-        return;
-    }
-    instance_dsp_multiply(instance, name, a_bits, b_bits, copies);
+static int64_t multiplier_pieces(int a_bits, int b_bits, MultiplierPorts ports) {
+    return ceil_div(a_bits - 1, ports.a - 1) * ceil_div(b_bits - 1, ports.b - 1);
 }
 
-static int64_t multiplier_pieces(int a_bits, int b_bits, int a_port, int b_port) {
-    return ceil_div(a_bits - 1, a_port - 1) * ceil_div(b_bits - 1, b_port - 1);
+static MultiplierPorts add_dsp_multipliers(Instance *instance, int a_bits, int b_bits, int copies) {
+    const Family *family = instance->family;
+    MultiplierPorts ports = {family->wide_port, family->narrow_port}, swapped = {ports.b, ports.a};
+    if (multiplier_pieces(a_bits, b_bits, swapped) < multiplier_pieces(a_bits, b_bits, ports))
+        ports = swapped;
+    int64_t pieces = multiplier_pieces(a_bits, b_bits, ports);
+    instance->cost.dsps += (double)ceil_div(pieces * copies, family->multipliers_per_dsp);
+    double product_bits = (double)copies * (a_bits + b_bits);
+    instance_logic(instance, (double)(pieces - 1) * product_bits, 2 * product_bits);
+    return ports;
+}
+
+MultiplierPorts instance_bare_multiply(Instance *instance, int a_bits, int b_bits, int copies) {
+    if (!instance->lut_multipliers && MIN(a_bits, b_bits) > ADDER_MULTIPLIER_BITS + 1)
+        return add_dsp_multipliers(instance, a_bits, b_bits, copies);
+    int rows = 1 + MIN(a_bits, b_bits) / 2, row_bits = MAX(a_bits, b_bits) + 1;
+    instance_logic(instance, (double)copies * (2 * rows - 1) * row_bits,
+                   (double)copies * (rows * row_bits + a_bits + b_bits));
+    return (MultiplierPorts){0, 0};
+}
+
+static void set_ports(Instance *instance, const char *name, MultiplierPorts ports) {
+    set_suffixed(instance, name, "_A_PORT", ports.a);
+    set_suffixed(instance, name, "_B_PORT", ports.b);
+}
+
+void instance_multiply(Instance *instance, const char *name, int a_bits, int b_bits, int copies) {
+    set_ports(instance, name, instance_bare_multiply(instance, a_bits, b_bits, copies));
 }
 
 void instance_dsp_multiply(Instance *instance, const char *name, int a_bits, int b_bits,
                            int copies) {
-    const Family *family = instance->family;
-    int wide = family->wide_port, narrow = family->narrow_port;
-    bool a_is_wide = multiplier_pieces(a_bits, b_bits, wide, narrow) <=
-                     multiplier_pieces(a_bits, b_bits, narrow, wide);
-    int a_port = a_is_wide ? wide : narrow, b_port = a_is_wide ? narrow : wide;
-    int64_t pieces = multiplier_pieces(a_bits, b_bits, a_port, b_port);
-    set_suffixed(instance, name, "_A_PORT", a_port);
-    set_suffixed(instance, name, "_B_PORT", b_port);
-    instance->cost.dsps += (double)ceil_div(pieces * copies, family->multipliers_per_dsp);
-    double product_bits = (double)copies * (a_bits + b_bits);
-    instance_logic(instance, (double)(pieces - 1) * product_bits, 2 * product_bits);
+    set_ports(instance, name, add_dsp_multipliers(instance, a_bits, b_bits, copies));
 }
 
 void instance_logic(Instance *instance, double luts, double ffs) {

@@ -36,12 +36,24 @@ void instance_set_list(Instance *instance, const char *name, const int *values, 
 // or NULL if contents are not wanted.
 Image *instance_rom(Instance *instance, const char *name, int64_t depth, int64_t width);
 
+// The same for a template that takes the style by another route: sets only NAME_FILE.
+Image *instance_bare_rom(Instance *instance, const char *name, int64_t depth, int64_t width,
+                         MemoryStyle *style);
+
 // Declares `copies` o2h_ram of activations: sets NAME_STYLE and adds their cost.
 void instance_ram(Instance *instance, const char *name, int64_t depth, int64_t width, int copies);
 
 // Declares `copies` o2h_multiply of signed operands: sets NAME_A_PORT and NAME_B_PORT and adds
-// their cost. A `b` of at most ADDER_MULTIPLIER_BITS and a sign takes no DSP.
+// their cost. An operand of at most ADDER_MULTIPLIER_BITS and a sign takes no DSP.
 void instance_multiply(Instance *instance, const char *name, int a_bits, int b_bits, int copies);
+
+// The A_PORT and B_PORT of an o2h_multiply.
+typedef struct {
+    int a, b;
+} MultiplierPorts;
+
+// The same for a template that takes the ports by another route: sets no parameter.
+MultiplierPorts instance_bare_multiply(Instance *instance, int a_bits, int b_bits, int copies);
 
 // The same in DSPs, however narrow the operands.
 void instance_dsp_multiply(Instance *instance, const char *name, int a_bits, int b_bits,

@@ -4,8 +4,7 @@
 
 #include <math.h>
 
-// LUTs per bit of a multiplexer.
-static double multiplexer_luts(const Family *family, int64_t inputs) {
+double multiplexer_luts(const Family *family, int64_t inputs) {
     return family->lut_inputs >= 6 ? ceil((double)(inputs - 1) / 3) : (double)(inputs - 1) * 0.8;
 }
 

@@ -1,0 +1,75 @@
+// Signed product from LUTs, two enabled cycles after its operands; b is the narrower one.
+//
+// Row 0 is a times bit 0 of b, and each later row is a times a Booth digit (-2 to 2) of two more
+// bits. A negative row is stored inverted, and the one that it lacks is the carry into its adder.
+// The adders of the tree work on slices, which keeps each on a carry chain of its own.
+module o2h_shift_add #(
+    parameter int A_BITS = 20,
+    parameter int B_BITS = 7
+) (
+    input  logic                            clk_i,
+    input  logic                            enable_i,
+    input  logic signed [       A_BITS-1:0] a_i,
+    input  logic signed [       B_BITS-1:0] b_i,
+    output logic signed [A_BITS+B_BITS-1:0] product_o
+);
+  localparam int ROWS = 1 + B_BITS / 2;
+  localparam int LEVELS = $clog2(ROWS);
+
+  // The lowest bit of b that a row stands for.
+  function automatic integer place(input integer row);
+    place = row == 0 ? 0 : 2 * (row < ROWS ? row : ROWS) - 1;
+  endfunction
+
+  wire signed [2*ROWS-2:0] b = (2 * ROWS - 1)'(b_i);
+  wire signed [A_BITS:0] once = (A_BITS + 1)'(a_i);
+  wire signed [A_BITS:0] twice = {a_i, 1'b0};
+
+  for (genvar r = 0; r < ROWS; r++) begin : g_row
+    logic signed [A_BITS:0] row_q;
+    if (r == 0) begin : g_plain
+      always_ff @(posedge clk_i) if (enable_i) row_q <= b[0] ? once : '0;
+    end else begin : g_booth
+      wire [2:0] digit = {b[2*r], b[2*r-1], r > 1 && b[2*r-2]};
+      logic carry_q;
+      always_ff @(posedge clk_i)
+        if (enable_i) begin
+          carry_q <= digit[2] && digit != 3'b111;
+          case (digit)
+            3'b001, 3'b010: row_q <= once;
+            3'b011: row_q <= twice;
+            3'b100: row_q <= ~twice;
+            3'b101, 3'b110: row_q <= ~once;
+            default: row_q <= '0;
+          endcase
+        end
+    end
+  end
+
+  for (genvar l = 0; l <= LEVELS; l++) begin : g_level
+    for (genvar n = 0; (n << l) < ROWS; n++) begin : g_node
+      localparam int FIRST = n << l;
+      localparam int MIDDLE = FIRST + (1 << l) / 2;
+      localparam int BITS = A_BITS + place(FIRST + (1 << l)) - place(FIRST);
+      logic signed [BITS-1:0] sum;
+      if (l == 0) begin : g_leaf
+        assign sum = BITS'(g_row[n].row_q);
+      end else if (MIDDLE >= ROWS) begin : g_odd
+        assign sum = g_level[l-1].g_node[2*n].sum;
+      end else begin : g_add
+        localparam int SETTLED = place(MIDDLE) - place(FIRST);
+        wire signed [A_BITS+SETTLED-1:0] low = g_level[l-1].g_node[2*n].sum;
+        wire signed [A_BITS-1:0] overlap = low[SETTLED+:A_BITS];
+        logic [BITS-SETTLED-1:0] high;
+        logic unused;
+        assign {high, unused} = {(BITS - SETTLED)'(overlap), 1'b1} +
+            {g_level[l-1].g_node[2*n+1].sum, g_row[MIDDLE].g_booth.carry_q};
+        assign sum = {high, low[SETTLED-1:0]};
+      end
+    end
+  end
+
+  wire unused = &g_level[LEVELS].g_node[0].sum;
+  always_ff @(posedge clk_i)
+    if (enable_i) product_o <= (A_BITS + B_BITS)'(g_level[LEVELS].g_node[0].sum);
+endmodule

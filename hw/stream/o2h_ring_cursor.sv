@@ -1,0 +1,62 @@
+// One side of o2h_gearbox_ring: where its next beat lies among the banks. A beat has LANES items,
+// or what is left of a run of RUN.
+module o2h_ring_cursor #(
+    parameter int BANKS = 3,
+    parameter int ROWS = 4,
+    parameter int LANES = 2,
+    parameter int RUN = 7,
+    localparam int BANK_BITS = $clog2(BANKS),
+    localparam int ROW_BITS = $clog2(ROWS)
+) (
+    input  logic                      clk_i,
+    input  logic                      rst_i,
+    input  logic                      step_i,
+    output logic                      ends_run_o,
+    output logic [     BANK_BITS-1:0] first_bank_o,
+    output logic [         BANKS-1:0] banks_o,       // those that the beat touches
+    output logic [BANKS*ROW_BITS-1:0] rows_o         // the next row of each bank
+);
+  localparam int BEATS = (RUN + LANES - 1) / LANES;
+  localparam int REST = RUN - (BEATS - 1) * LANES;
+
+  logic [(BEATS > 1 ? $clog2(BEATS) : 1)-1:0] unused_beat;
+  o2h_counter #(BEATS) beats (
+      .value_o(unused_beat),
+      .last_o (ends_run_o),
+      .*
+  );
+
+  function automatic logic [BANK_BITS-1:0] moved(input logic [BANK_BITS-1:0] bank,
+                                                 input logic [BANK_BITS:0] items);
+    logic [BANK_BITS:0] sum;
+    sum   = {1'b0, bank} + items;
+    moved = BANK_BITS'(sum >= (BANK_BITS + 1)'(BANKS) ? sum - (BANK_BITS + 1)'(BANKS) : sum);
+  endfunction
+
+  if (RUN == BANKS && LANES == BANKS) begin : g_whole_rows
+    assign first_bank_o = '0;
+    assign banks_o = '1;
+  end else begin : g_moving
+    always_ff @(posedge clk_i)
+      if (rst_i) first_bank_o <= '0;
+      else if (step_i) first_bank_o <= moved(first_bank_o, (BANK_BITS + 1)'(ends_run_o ? REST : LANES));
+
+    o2h_rotate #(
+        .WIDTH(1),
+        .COUNT(BANKS),
+        .UP(1)
+    ) touched (
+        .items_i (ends_run_o ? BANKS'({REST{1'b1}}) : BANKS'({LANES{1'b1}})),
+        .amount_i(first_bank_o),
+        .items_o (banks_o)
+    );
+  end
+
+  for (genvar b = 0; b < BANKS; b++) begin : g_bank
+    logic [ROW_BITS-1:0] row_q;
+    always_ff @(posedge clk_i)
+      if (rst_i) row_q <= '0;
+      else if (step_i && banks_o[b]) row_q <= row_q == ROW_BITS'(ROWS - 1) ? '0 : row_q + 1'b1;
+    assign rows_o[b*ROW_BITS+:ROW_BITS] = row_q;
+  end
+endmodule
