@@ -1,0 +1,159 @@
+// Convolution and dense layers: window, multiplier array, drain and rescale in one pipeline that
+// stalls as a whole. Each cycle it multiplies TAP_ROWS x TAP_COLUMNS taps of LANES input channels
+// for PIXELS pixels and OUTPUTS output channels.
+//
+// FORM 0 is direct. FORM 1 is depthwise: each lane is its own output, and OUTPUTS equals LANES.
+// FORM 2 is Winograd's F(2, 3) along the row, on pairs of pixels, with TAP_COLUMNS = 4 points.
+// The direct forms multiply code - 2^(IN_BITS - 1); the rescale constants make up for that.
+module o2h_conv #(
+    parameter int FORM = 0,
+    parameter int IN_BITS = 8,
+    parameter int LANES = 1,
+    parameter int PIXELS = 1,
+    parameter int OUTPUTS = 1,
+    parameter int TAP_ROWS = 1,
+    parameter int TAP_COLUMNS = 1,
+    parameter logic [23*32-1:0] WINDOW = {23{32'd1}},
+    parameter PAD_FILE = "",
+    parameter int PAD_STYLE = 0,
+    parameter int RING_STYLE = 0,
+    parameter int WEIGHT_BITS = 8,
+    parameter int WEIGHT_WORDS = 1,
+    parameter WEIGHTS_FILE = "",
+    parameter int WEIGHTS_STYLE = 0,
+    parameter int LOADABLE = 0,
+    parameter logic [5*32-1:0] PACKING = {32'd8, 32'd0, 32'd16, 32'd1, 32'd1},
+    parameter int MULTIPLY_A_PORT = 0,
+    parameter int MULTIPLY_B_PORT = 0,
+    parameter int SUM_BITS = 24,
+    parameter int OUT_BITS = 8,
+    parameter int OUT_LANES = 1,
+    parameter int ROWS = 1,
+    parameter logic [5*32-1:0] DRAIN = {5{32'd1}},
+    parameter RESCALE = 0,
+    parameter RESCALE_FILE = "",
+    parameter int RESCALE_LATENCY = 1,
+    parameter int PIXEL_BEATS = 1,
+    parameter int OUT_COLUMNS = 1,
+    parameter int ORDER_DEPTH = 2,
+    parameter int ORDER_STYLE = 0
+) (
+    input  logic                          clk_i,
+    input  logic                          rst_i,
+    input  logic                          in_valid_i,
+    output logic                          in_ready_o,
+    input  logic [     LANES*IN_BITS-1:0] in_data_i,
+    output logic                          out_valid_o,
+    input  logic                          out_ready_i,
+    output logic [OUT_LANES*OUT_BITS-1:0] out_data_o,
+    input  logic [                  33:0] load_i,
+    output logic                          loaded_o
+);
+  localparam bit DEPTHWISE = FORM == 1;
+  localparam bit WINOGRAD = FORM == 2;
+  localparam int WINDOWS = WINOGRAD ? PIXELS / 2 : PIXELS;
+  localparam int CODES = WINDOWS * TAP_ROWS * TAP_COLUMNS * LANES;
+  localparam int SETS = DEPTHWISE ? LANES : WINOGRAD ? 4 : 1;
+  localparam int SET_OUTPUTS = DEPTHWISE ? 1 : OUTPUTS;
+  localparam int OUTER = WINOGRAD ? TAP_ROWS : TAP_ROWS * TAP_COLUMNS;
+  localparam int INNER = DEPTHWISE ? 1 : LANES;
+  localparam int ACTIVATION_BITS = WINOGRAD ? IN_BITS + 1 : IN_BITS;
+  localparam int ARRAY_BITS = WINOGRAD ? SUM_BITS + 1 : SUM_BITS;
+  localparam int RESULT_BITS = WINOGRAD ? 3 * ARRAY_BITS : ARRAY_BITS;
+  localparam int WEIGHTS_WIDTH = SETS * SET_OUTPUTS * OUTER * INNER * WEIGHT_BITS;
+  localparam int PIXEL_BITS = PIXELS > 1 ? $clog2(PIXELS) : 1;
+  localparam int ROW_BITS = ROWS > 1 ? $clog2(ROWS) : 1;
+
+  logic enable, window_valid, window_last, busy;
+  logic [CODES*IN_BITS-1:0] codes;
+  o2h_window #(
+      .BITS(IN_BITS), .LANES(LANES), .PIXELS(WINDOWS), .TAP_ROWS(TAP_ROWS),
+      .TAP_COLUMNS(TAP_COLUMNS), .WINDOW(WINDOW), .PAD_FILE(PAD_FILE), .PAD_STYLE(PAD_STYLE),
+      .RING_STYLE(RING_STYLE)
+  ) u_window (
+      .clk_i, .rst_i, .in_valid_i, .in_ready_o, .in_data_i, .enable_i(enable),
+      .valid_o(window_valid), .last_o(window_last), .codes_o(codes));
+  assign busy = enable && window_valid;
+
+  logic [WEIGHTS_WIDTH-1:0] weights;
+  o2h_weights #(
+      .WIDTH(WEIGHTS_WIDTH), .DEPTH(WEIGHT_WORDS), .FILE(WEIGHTS_FILE), .STYLE(WEIGHTS_STYLE),
+      .LOADABLE(LOADABLE)
+  ) u_weights (
+      .clk_i, .rst_i, .enable_i(enable), .step_i(busy), .word_o(weights), .load_i, .loaded_o);
+
+  logic done;
+  logic [CODES*ACTIVATION_BITS-1:0] activations;
+  logic [WINDOWS*SETS*SET_OUTPUTS*ARRAY_BITS-1:0] array_sums;
+  o2h_array #(
+      .SETS(SETS), .PIXELS(WINDOWS), .OUTPUTS(SET_OUTPUTS), .OUTER(OUTER), .INNER(INNER),
+      .ACTIVATION_BITS(ACTIVATION_BITS), .WEIGHT_BITS(WEIGHT_BITS), .SUM_BITS(ARRAY_BITS),
+      .PACKING(PACKING), .A_PORT(MULTIPLY_A_PORT), .B_PORT(MULTIPLY_B_PORT)
+  ) u_array (
+      .clk_i, .rst_i, .enable_i(enable), .valid_i(window_valid), .last_i(window_last),
+      .activations_i(activations), .weights_i(weights), .done_o(done), .sums_o(array_sums));
+
+  logic drain_valid, sums_valid;
+  logic [PIXELS*OUTPUTS*RESULT_BITS-1:0] results;
+  logic [OUT_LANES*RESULT_BITS-1:0] drained;
+  logic [OUT_LANES*SUM_BITS-1:0] sums;
+  logic [PIXEL_BITS-1:0] drain_pixel;
+  logic [ROW_BITS-1:0] drain_row, sums_row;
+  o2h_drain #(
+      .WIDTH(OUT_LANES * RESULT_BITS), .PIXELS(PIXELS), .BEATS(OUTPUTS / OUT_LANES), .ROWS(ROWS),
+      .DRAIN(DRAIN)
+  ) u_drain (
+      .clk_i, .rst_i, .enable_i(enable), .start_i(done), .beats_i(results), .valid_o(drain_valid),
+      .beat_o(drained), .pixel_o(drain_pixel), .row_o(drain_row));
+
+  if (WINOGRAD) begin : g_winograd
+    o2h_winograd_in #(.BITS(IN_BITS), .ROWS(WINDOWS * TAP_ROWS), .LANES(LANES)) u_in (
+        .codes_i(codes), .points_o(activations));
+    for (genvar p = 0; p < PIXELS; p++) begin : g_pixel
+      for (genvar o = 0; o < OUTPUTS; o++) begin : g_output
+        localparam int FIRST = p / 2 * 4 * OUTPUTS + o;
+        assign results[(p*OUTPUTS+o)*RESULT_BITS+:RESULT_BITS] = {
+          array_sums[(FIRST+p%2*3*OUTPUTS)*ARRAY_BITS+:ARRAY_BITS],
+          array_sums[(FIRST+2*OUTPUTS)*ARRAY_BITS+:ARRAY_BITS],
+          array_sums[(FIRST+OUTPUTS)*ARRAY_BITS+:ARRAY_BITS]
+        };
+      end
+    end
+    o2h_winograd_out #(.BITS(ARRAY_BITS), .LANES(OUT_LANES)) u_out (
+        .clk_i, .enable_i(enable), .second_i(drain_pixel[0]), .points_i(drained), .sums_o(sums));
+  end else begin : g_direct
+    assign activations = codes ^ {CODES{IN_BITS'(1 << (IN_BITS - 1))}};
+    assign results = array_sums;
+    assign sums = drained;
+  end
+  o2h_delay #(.WIDTH(1 + ROW_BITS), .STAGES(WINOGRAD ? 2 : 0)) u_to_rescale (
+      .clk_i, .rst_i, .enable_i(enable), .data_i({drain_valid, drain_row}),
+      .data_o({sums_valid, sums_row}));
+
+  logic rescaled_valid;
+  logic [OUT_LANES*OUT_BITS-1:0] rescaled;
+  o2h_rescale #(
+      .LANES(OUT_LANES), .SUM_BITS(SUM_BITS), .OUT_BITS(OUT_BITS), .ROWS(ROWS), .RESCALE(RESCALE),
+      .RESCALE_FILE(RESCALE_FILE)
+  ) u_rescale (
+      .clk_i, .rst_i, .enable_i(enable), .valid_i(sums_valid), .index_i(sums_row), .sums_i(sums),
+      .valid_o(rescaled_valid), .codes_o(rescaled));
+
+  if (PIXELS == 1) begin : g_in_order
+    logic unused;
+    assign unused = drain_pixel;
+    assign enable = out_ready_i || !rescaled_valid;
+    assign out_valid_o = rescaled_valid;
+    assign out_data_o = rescaled;
+  end else begin : g_interleaved
+    logic [PIXEL_BITS-1:0] pixel;
+    o2h_delay #(.WIDTH(PIXEL_BITS), .STAGES(RESCALE_LATENCY + (WINOGRAD ? 2 : 0))) u_pixel (
+        .clk_i, .rst_i(1'b0), .enable_i(enable), .data_i(drain_pixel), .data_o(pixel));
+    o2h_pixel_order #(
+        .WIDTH(OUT_LANES * OUT_BITS), .PIXELS(PIXELS), .BEATS(PIXEL_BEATS), .COLUMNS(OUT_COLUMNS),
+        .DEPTH(ORDER_DEPTH), .STYLE(ORDER_STYLE)
+    ) u_order (
+        .clk_i, .rst_i, .in_valid_i(rescaled_valid), .in_ready_o(enable), .in_pixel_i(pixel),
+        .in_data_i(rescaled), .out_valid_o, .out_ready_i, .out_data_o);
+  end
+endmodule

@@ -1,0 +1,72 @@
+// Maximum, or rescaled sum, over a sliding window: one tap of LANES channels per cycle.
+module o2h_pool #(
+    parameter int MAXIMUM = 1,
+    parameter int IN_BITS = 8,
+    parameter int LANES = 1,
+    parameter logic [23*32-1:0] WINDOW = {23{32'd1}},
+    parameter PAD_FILE = "",
+    parameter int PAD_STYLE = 0,
+    parameter int RING_STYLE = 0,
+    parameter int SUM_BITS = IN_BITS,  // with a sign bit for sums
+    parameter int OUT_BITS = 8,
+    parameter int OUT_LANES = 1,
+    parameter int ROWS = 1,
+    parameter logic [5*32-1:0] DRAIN = {5{32'd1}},
+    parameter RESCALE = 0,
+    parameter RESCALE_FILE = ""
+) (
+    input  logic                          clk_i,
+    input  logic                          rst_i,
+    input  logic                          in_valid_i,
+    output logic                          in_ready_o,
+    input  logic [     LANES*IN_BITS-1:0] in_data_i,
+    output logic                          out_valid_o,
+    input  logic                          out_ready_i,
+    output logic [OUT_LANES*OUT_BITS-1:0] out_data_o
+);
+  logic enable, valid, last, busy;
+  logic [LANES*IN_BITS-1:0] codes;
+  assign enable = out_ready_i || !out_valid_o;
+  assign busy   = enable && valid;
+  o2h_window #(
+      .BITS(IN_BITS), .LANES(LANES), .WINDOW(WINDOW), .PAD_FILE(PAD_FILE), .PAD_STYLE(PAD_STYLE),
+      .RING_STYLE(RING_STYLE)
+  ) u_window (
+      .clk_i, .rst_i, .in_valid_i, .in_ready_o, .in_data_i, .enable_i(enable), .valid_o(valid),
+      .last_o(last), .codes_o(codes));
+
+  logic [LANES*SUM_BITS-1:0] results_q;
+  for (genvar l = 0; l < LANES; l++) begin : g_lane
+    logic [SUM_BITS-1:0] code, partial_q, total;
+    assign code  = SUM_BITS'(codes[l*IN_BITS+:IN_BITS]);
+    assign total = MAXIMUM == 0 ? partial_q + code : code > partial_q ? code : partial_q;
+    always_ff @(posedge clk_i) begin
+      if (rst_i || (busy && last)) partial_q <= '0;
+      else if (busy) partial_q <= total;
+      if (busy && last) results_q[l*SUM_BITS+:SUM_BITS] <= total;
+    end
+  end
+
+  logic drain_valid, unused_pixel;
+  logic [OUT_LANES*SUM_BITS-1:0] drained;
+  logic [(ROWS > 1 ? $clog2(ROWS) : 1)-1:0] row;
+  o2h_drain #(
+      .WIDTH(OUT_LANES * SUM_BITS), .BEATS(LANES / OUT_LANES), .ROWS(ROWS), .DRAIN(DRAIN)
+  ) u_drain (
+      .clk_i, .rst_i, .enable_i(enable), .start_i(valid && last), .beats_i(results_q),
+      .valid_o(drain_valid), .beat_o(drained), .pixel_o(unused_pixel), .row_o(row));
+
+  if (MAXIMUM != 0) begin : g_maximum
+    logic unused;
+    assign unused = ^{row, RESCALE, RESCALE_FILE};
+    assign out_valid_o = drain_valid;
+    assign out_data_o = drained;
+  end else begin : g_sum
+    o2h_rescale #(
+        .LANES(OUT_LANES), .SUM_BITS(SUM_BITS), .OUT_BITS(OUT_BITS), .ROWS(ROWS), .RESCALE(RESCALE),
+        .RESCALE_FILE(RESCALE_FILE)
+    ) u_rescale (
+        .clk_i, .rst_i, .enable_i(enable), .valid_i(drain_valid), .index_i(row), .sums_i(drained),
+        .valid_o(out_valid_o), .codes_o(out_data_o));
+  end
+endmodule
