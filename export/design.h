@@ -8,12 +8,6 @@
 
 typedef enum { BUS_AXI_STREAM, BUS_DNEURO, BUS_MEMORY_MAPPED } Bus;
 
-// Parallelism that the user fixed for a layer; 0 leaves a figure to the scheduler.
-typedef struct {
-    const char *layer;
-    int inputs, outputs, tap_rows, tap_columns;
-} Pin;
-
 // Zero leaves a figure at its default.
 typedef struct {
     const char *name;     // required: a lower-case identifier

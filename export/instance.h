@@ -14,6 +14,8 @@ typedef struct {
     bool wants_contents;
     bool lut_multipliers;  // build every multiplier from LUTs
     double luts_per_block; // a memory takes block RAM if that saves more LUTs than this per block
+    double luts_per_large_block; // the same for the weights in UltraRAM or SPRAM
+    bool loadable_weights;
 
     GPtrArray *parameters; // "NAME(value)"
     GPtrArray *images;     // Image *

@@ -29,3 +29,15 @@ int64_t unit_makes(const Unit *unit, int64_t step) {
         return unit->plan.kind->makes(unit, step);
     return shape_size(unit->node->shape) * (step + 1) / unit->plan.steps;
 }
+
+int64_t unit_cycles(const Unit *unit) {
+    const Node *node = unit->node;
+    int64_t cycles = MAX(unit->plan.steps * unit->plan.step_cycles,
+                         beat_count(unit->plan.out, shape_size(node->shape)));
+    for (int input = 0; input < node->input_count; input++) {
+        int64_t beats =
+            beat_count(unit_input_beat(unit, input), shape_size(node->inputs[input]->shape));
+        cycles = MAX(cycles, beats);
+    }
+    return cycles;
+}

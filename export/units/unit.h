@@ -36,7 +36,16 @@ typedef struct {
 
     // Parallelism beyond the lanes of the streams. The meaning of `form` is the unit's own.
     int pixels, outputs, tap_rows, tap_columns, form;
+    int pack_pixels, pack_outputs; // operands per multiplier port
+    int weight_low, weight_high, sum_bits;
+    int multipliers; // at most as many as `describe` declares; lets a search skip the plan
 } Plan;
+
+// Parallelism that the user fixed for a layer; 0 leaves a figure to the scheduler.
+typedef struct {
+    const char *layer;
+    int inputs, outputs, tap_rows, tap_columns;
+} Pin;
 
 typedef struct {
     const Node *node;
@@ -44,6 +53,8 @@ typedef struct {
     // For a unit with a store: how many input elements it must be able to hold beyond those that
     // it has freed. Its in_ready_o stays high below that. Set by the scheduler.
     int64_t capacity;
+    // The same for results, in a unit that computes several pixels at once and so must keep them.
+    int64_t out_capacity;
 } Unit;
 
 struct UnitKind {
@@ -52,6 +63,20 @@ struct UnitKind {
     // Appends the plans worth weighing to a GArray of Plan; none if `node` is not for this unit.
     void (*list_plans)(const Node *node, const Family *family, GArray *plans);
     void (*describe)(const Unit *unit, Instance *instance);
+
+    // Optional, for units with too many plans to list. `list_plans` then gives only the fastest
+    // plan of each family, and this appends the least of its family that take at most `cycles` per
+    // frame and agree with `pin`, which may be NULL.
+    void (*narrow)(const Node *node, const Plan *fastest, int64_t cycles, const Pin *pin,
+                   GArray *plans);
+
+    // Optional: the plan's parallelism in a few words, if there is more to it than its lanes.
+    char *(*explain)(const Plan *plan);
+
+    // The template has the `load_i` and `loaded_o` ports of o2h_weights.
+    bool has_weights;
+    // The template has a signal `busy`, high on each cycle in which it computes.
+    bool shows_busy;
 
     // Optional: the beats of an input, if the inputs do not all use plan.in.
     Beat (*input_beat)(const Unit *unit, int input);
@@ -75,3 +100,6 @@ void unit_list_plans(const Node *node, const Family *family, GArray *plans);
 Beat unit_input_beat(const Unit *unit, int input);
 int64_t unit_needs(const Unit *unit, int input, int64_t step);
 int64_t unit_makes(const Unit *unit, int64_t step);
+
+// Cycles per frame: those of the steps, or of the busiest stream.
+int64_t unit_cycles(const Unit *unit);

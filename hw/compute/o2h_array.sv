@@ -55,7 +55,7 @@ module o2h_array #(
         logic signed [ACTIVATION_BITS-1:0] low;
         assign low = activations_i[LOW*ACTIVATION_BITS+:ACTIVATION_BITS];
         if (PACK_PIXELS == 1) begin : g_single
-          always_ff @(posedge clk_i) if (enable_i) a_q[t*A_BITS+:A_BITS] <= low;
+          always_ff @(posedge clk_i) if (enable_i) a_q[t*A_BITS+:A_BITS] <= A_BITS'(low);
         end else begin : g_pair
           localparam int HIGH_BITS = A_BITS - FIELD_BITS;
           logic signed [ACTIVATION_BITS-1:0] high;
