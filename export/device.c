@@ -17,11 +17,12 @@ static const RamShape ice40_ram[] = {
 enum { XCUP, XC7, ARRIA10, ECP5, ICE40 };
 
 static const Family families[] = {
-    [XCUP] = {"xcup", 27, 18, 1, 6, true, xilinx_ram, {4096, 72, 1}, "synth_xilinx -family xcup"},
-    [XC7] = {"xc7", 25, 18, 1, 6, true, xilinx_ram, {0, 0, 0}, "synth_xilinx -family xc7"},
-    [ARRIA10] = {"arria10", 19, 18, 2, 6, true, arria_ram, {0, 0, 0}, NULL},
-    [ECP5] = {"ecp5", 18, 18, 1, 4, true, ecp5_ram, {0, 0, 0}, "synth_ecp5"},
-    [ICE40] = {"ice40", 16, 16, 1, 4, false, ice40_ram, {16384, 16, 1}, "synth_ice40 -dsp"},
+    [XCUP] =
+        {"xcup", 27, 18, 1, 6, true, xilinx_ram, {4096, 72, 1}, "synth_xilinx -family xcup", false},
+    [XC7] = {"xc7", 25, 18, 1, 6, true, xilinx_ram, {0, 0, 0}, "synth_xilinx -family xc7", true},
+    [ARRIA10] = {"arria10", 19, 18, 2, 6, true, arria_ram, {0, 0, 0}, NULL, true},
+    [ECP5] = {"ecp5", 18, 18, 1, 4, true, ecp5_ram, {0, 0, 0}, "synth_ecp5", false},
+    [ICE40] = {"ice40", 16, 16, 1, 4, false, ice40_ram, {16384, 16, 1}, "synth_ice40 -dsp", false},
 };
 
 static const Device default_device = {"unlimited",

@@ -38,3 +38,31 @@ char *template_renamed(const char *path, const char *design_name) {
     g_string_replace(text, "O2H_", upper, 0);
     return g_string_free(text, FALSE);
 }
+
+static char *module_path(const char *module) {
+    static const char *const folders[] = {"stream", "compute", "bus"};
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *resource = g_strdup_printf("/hw/%s/o2h_%s.sv", folders[i], module);
+        if (g_resource_get_info(templates_get_resource(), resource, 0, NULL, NULL, NULL))
+            return g_strdup(resource + 1);
+    }
+    g_assert_not_reached();
+}
+
+void template_add_module(const char *module, const char *design_name, Files *files,
+                         GPtrArray *sources) {
+    g_autofree char *source = g_strdup_printf("%s_%s.sv", design_name, module);
+    if (g_ptr_array_find_with_equal_func(sources, source, g_str_equal, NULL))
+        return;
+    g_autofree char *path = module_path(module);
+    g_autoptr(GRegex) instance = g_regex_new("^ +o2h_(\\w+) ", G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(instance, template_text(path), 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *used = g_match_info_fetch(match, 1);
+        if (!g_str_equal(used, module))
+            template_add_module(used, design_name, files, sources);
+    }
+    files_add_text(files, template_renamed(path, design_name), "rtl/%s", source);
+    g_ptr_array_add(sources, g_steal_pointer(&source));
+}

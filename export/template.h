@@ -1,6 +1,8 @@
 // Files built into the binary: hw/, export/templates/, sim/templates/ and ir/golden/.
 #pragma once
 
+#include "export/files.h"
+
 // The text of the file at `path`, relative to the source tree. The file must exist.
 const char *template_text(const char *path);
 
@@ -10,3 +12,8 @@ char **template_list(const char *folder);
 // A copy of the template with the prefixes o2h_ and O2H_ replaced by the design's name, so that
 // several designs can share a simulation or a program.
 char *template_renamed(const char *path, const char *design_name);
+
+// Adds the module o2h_`module` of hw/ and all that it instantiates to rtl/ in `files`, renamed, and
+// appends their file names to `sources` in compile order. Those already there are skipped.
+void template_add_module(const char *module, const char *design_name, Files *files,
+                         GPtrArray *sources);

@@ -39,7 +39,7 @@ module o2h_pixel_order #(
   logic [PIXELS-1:0] ready, valid;
   wire [WIDTH-1:0] data[0:PIXELS-1];
   for (genvar p = 0; p < PIXELS; p++) begin : g_pixel
-    o2h_fifo #(.WIDTH(WIDTH), .DEPTH(DEPTH), .STYLE(STYLE)) u_fifo (
+    o2h_fifo #(.WIDTH(WIDTH), .DEPTH(DEPTH), .STORE_STYLE(STYLE)) u_fifo (
         .clk_i, .rst_i, .in_valid_i(in_valid_i && in_ready_o && in_pixel_i == PIXEL_BITS'(p)),
         .in_ready_o(ready[p]), .in_data_i, .out_valid_o(valid[p]),
         .out_ready_i(out_ready_i && pixel == PIXEL_BITS'(p)), .out_data_o(data[p]));

@@ -3,7 +3,7 @@ module o2h_pool #(
     parameter int MAXIMUM = 1,
     parameter int IN_BITS = 8,
     parameter int LANES = 1,
-    parameter logic [23*32-1:0] WINDOW = {23{32'd1}},
+    parameter logic [23*32-1:0] WINDOW = {32'd2, 32'd4, {21{32'd1}}},
     parameter PAD_FILE = "",
     parameter int PAD_STYLE = 0,
     parameter int RING_STYLE = 0,
@@ -12,7 +12,7 @@ module o2h_pool #(
     parameter int OUT_LANES = 1,
     parameter int ROWS = 1,
     parameter logic [5*32-1:0] DRAIN = {5{32'd1}},
-    parameter RESCALE = 0,
+    parameter RESCALE = {{6{192'd8}}, 192'd0},
     parameter RESCALE_FILE = ""
 ) (
     input  logic                          clk_i,

@@ -9,7 +9,7 @@ module o2h_window #(
     parameter int PIXELS = 1,
     parameter int TAP_ROWS = 1,
     parameter int TAP_COLUMNS = 1,
-    parameter logic [23*32-1:0] WINDOW = {23{32'd1}},  // the fields named below
+    parameter logic [23*32-1:0] WINDOW = {32'd2, 32'd4, {21{32'd1}}},  // the fields named below
     parameter PAD_FILE = "",
     parameter int PAD_STYLE = 0,
     parameter int RING_STYLE = 0,

@@ -1,0 +1,94 @@
+#include "export/schedule/allocate.h"
+
+#include "export/schedule/choices.h"
+
+#include <math.h>
+
+// Fills `least` per layer and returns the sum.
+static double least_per_layer(const Problem *problem, int64_t cycles, double *least) {
+    double total = 0;
+#pragma omp parallel for schedule(dynamic) reduction(+ : total)
+    for (guint i = 0; i < problem->layers->len; i++) {
+        least[i] = layer_least_dsps(problem, problem_layer(problem, i), cycles);
+        total += least[i];
+    }
+    return total;
+}
+
+double allocate_least_dsps(const Problem *problem, int64_t cycles) {
+    g_autofree double *least = g_new(double, problem->layers->len);
+    return least_per_layer(problem, cycles, least);
+}
+
+static bool is_affordable(const Problem *problem, int64_t cycles) {
+    double dsps = allocate_least_dsps(problem, cycles);
+    return isfinite(dsps) && dsps <= problem->limits.resources.dsps;
+}
+
+int64_t allocate_shortest_interval(const Problem *problem, int64_t least) {
+    int64_t too_few = least - 1, enough = least;
+    while (!is_affordable(problem, enough)) {
+        too_few = enough;
+        enough *= 4;
+    }
+    while (enough - too_few > 1) {
+        int64_t middle = too_few + (enough - too_few) / 2;
+        *(is_affordable(problem, middle) ? &enough : &too_few) = middle;
+    }
+    return enough;
+}
+
+// DSPs beyond those of the layer's leanest choice.
+static int extra_dsps(const GArray *choices, guint index) {
+    return (int)(g_array_index(choices, Choice, index).usage.resources.dsps -
+                 g_array_index(choices, Choice, 0).usage.resources.dsps);
+}
+
+// A multiple-choice knapsack over the `spare` DSPs that the leanest choices leave.
+static GArray *pick_cheapest(const Problem *problem, GArray *const *choices, int spare) {
+    guint count = problem->layers->len;
+    size_t states = (size_t)spare + 1;
+    g_autofree double *price = g_new0(double, states); // of the layers so far, by DSPs to spend
+    g_autofree guint *picks = g_new(guint, count * states);
+    for (guint layer = 0; layer < count; layer++)
+        for (int dsps = spare; dsps >= 0; dsps--) {
+            double lowest = INFINITY;
+            for (guint i = 0; i < choices[layer]->len && extra_dsps(choices[layer], i) <= dsps;
+                 i++) {
+                double total =
+                    price[dsps - extra_dsps(choices[layer], i)] +
+                    usage_price(g_array_index(choices[layer], Choice, i).usage, &problem->prices);
+                if (total < lowest) {
+                    lowest = total;
+                    picks[layer * states + dsps] = i;
+                }
+            }
+            price[dsps] = lowest;
+        }
+    GArray *picked = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(Choice)), count);
+    for (guint layer = count; layer-- > 0;) {
+        guint pick = picks[layer * states + spare];
+        g_array_index(picked, Choice, layer) = g_array_index(choices[layer], Choice, pick);
+        spare -= extra_dsps(choices[layer], pick);
+    }
+    return picked;
+}
+
+GArray *allocate_choices(const Problem *problem, int64_t cycles) {
+    guint count = problem->layers->len;
+    g_autofree double *least = g_new(double, count);
+    double spare = problem->limits.resources.dsps - least_per_layer(problem, cycles, least);
+    if (!(spare >= 0))
+        return NULL;
+    g_autofree GArray **choices = g_new(GArray *, count);
+    int useful = 0;
+#pragma omp parallel for schedule(dynamic) reduction(+ : useful)
+    for (guint i = 0; i < count; i++) {
+        choices[i] = layer_choices(problem, problem_layer(problem, i), cycles, least[i] + spare);
+        useful += extra_dsps(choices[i], choices[i]->len - 1);
+    }
+    GArray *picked = pick_cheapest(problem, choices, (int)fmin(spare, useful));
+    for (guint i = 0; i < count; i++)
+        g_array_unref(choices[i]);
+    return picked;
+}

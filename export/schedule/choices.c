@@ -1,0 +1,128 @@
+#include "export/schedule/choices.h"
+
+#include <math.h>
+
+// A layer may do without DSPs only while it would take this few.
+enum { MOST_LUT_MULTIPLIERS = 4 };
+
+GArray *layer_plans(const Layer *layer, int64_t cycles) {
+    GArray *plans = g_array_new(FALSE, FALSE, sizeof(Plan));
+    for (guint i = 0; i < layer->plans->len; i++) {
+        const Plan *plan = &g_array_index(layer->plans, Plan, i);
+        if (plan->kind->narrow)
+            plan->kind->narrow(layer->node, plan, cycles, layer->pin, plans);
+        else if (unit_cycles(&(Unit){.node = layer->node, .plan = *plan}) <= cycles)
+            g_array_append_val(plans, *plan);
+    }
+    return plans;
+}
+
+// What a store holds in the middle of a frame, with the input of two more steps.
+static int64_t likely_capacity(const Unit *unit) {
+    int64_t steps = unit->plan.steps, step = steps / 2;
+    int64_t freed = step ? unit->plan.kind->frees(unit, step - 1) : 0;
+    int64_t per_step = ceil_div(shape_size(unit->node->inputs[0]->shape), steps);
+    return MAX(unit_needs(unit, 0, step) - freed, 1) + 2 * per_step;
+}
+
+// The neighbours' lanes are not known yet. Most converters have one lane on one side, which is
+// nearly free for an input; several output lanes mostly call for a rotator.
+static double likely_converter_luts(const Unit *unit) {
+    const Node *node = unit->node;
+    double luts = 3.0 * (unit->plan.out.lanes - 1) * node->format.bits;
+    for (int input = 0; input < node->input_count; input++)
+        luts += (unit_input_beat(unit, input).lanes - 1) * node->inputs[input]->format.bits;
+    return luts;
+}
+
+Choice layer_weigh(const Problem *problem, const Layer *layer, const Plan *plan,
+                   bool lut_multipliers) {
+    Choice choice = {.unit = {.node = layer->node, .plan = *plan},
+                     .lut_multipliers = lut_multipliers};
+    if (plan->kind->frees)
+        choice.unit.capacity = likely_capacity(&choice.unit);
+    g_auto(Instance) instance = problem_instance(problem, &problem->prices, false);
+    instance.lut_multipliers = lut_multipliers;
+    plan->kind->describe(&choice.unit, &instance);
+    instance_logic(&instance, likely_converter_luts(&choice.unit), 0);
+    choice.usage = instance_usage(&instance);
+    return choice;
+}
+
+static double least_possible_dsps(const Problem *problem, const Plan *plan) {
+    return ceil((double)plan->multipliers / problem->family->multipliers_per_dsp);
+}
+
+static bool may_use_luts(const Problem *problem, const Plan *plan, const Choice *with_dsps) {
+    double dsps = with_dsps->usage.resources.dsps;
+    return problem->allows_lut_multipliers && dsps > 0 &&
+           (plan->multipliers ? plan->multipliers : dsps) <= MOST_LUT_MULTIPLIERS;
+}
+
+// Plans with equal counts keep their order.
+static int by_multipliers(const void *a, const void *b) {
+    return ((const Plan *)a)->multipliers - ((const Plan *)b)->multipliers;
+}
+
+double layer_least_dsps(const Problem *problem, const Layer *layer, int64_t cycles) {
+    g_autoptr(GArray) plans = layer_plans(layer, cycles);
+    g_array_sort(plans, by_multipliers);
+    double least = INFINITY;
+    for (guint i = 0; i < plans->len; i++) {
+        const Plan *plan = &g_array_index(plans, Plan, i);
+        if (least_possible_dsps(problem, plan) >= least)
+            break;
+        Choice choice = layer_weigh(problem, layer, plan, false);
+        least = may_use_luts(problem, plan, &choice) ? 0 : fmin(least, choice.usage.resources.dsps);
+    }
+    return least;
+}
+
+static int by_dsps_then_price(const void *a, const void *b, void *prices) {
+    const Usage *first = &((const Choice *)a)->usage, *second = &((const Choice *)b)->usage;
+    double difference = first->resources.dsps - second->resources.dsps;
+    if (difference == 0)
+        difference = usage_price(*first, prices) - usage_price(*second, prices);
+    return (difference > 0) - (difference < 0);
+}
+
+static void keep_frontier(GArray *choices, Prices prices, double most_dsps) {
+    g_array_sort_with_data(choices, by_dsps_then_price, &prices);
+    guint kept = 0;
+    double lowest = INFINITY;
+    for (guint i = 0; i < choices->len; i++) {
+        Choice choice = g_array_index(choices, Choice, i);
+        double price = usage_price(choice.usage, &prices);
+        if (price < lowest && choice.usage.resources.dsps <= most_dsps) {
+            lowest = price;
+            g_array_index(choices, Choice, kept++) = choice;
+        }
+    }
+    g_array_set_size(choices, kept);
+}
+
+GArray *layer_choices(const Problem *problem, const Layer *layer, int64_t cycles,
+                      double most_dsps) {
+    g_autoptr(GArray) plans = layer_plans(layer, cycles);
+    g_array_sort(plans, by_multipliers);
+    GArray *choices = g_array_new(FALSE, FALSE, sizeof(Choice));
+    double lowest = INFINITY;
+    for (guint i = 0; i < plans->len; i++) {
+        const Plan *plan = &g_array_index(plans, Plan, i);
+        double dsps = least_possible_dsps(problem, plan);
+        bool is_small =
+            problem->allows_lut_multipliers && plan->multipliers <= MOST_LUT_MULTIPLIERS;
+        if (!is_small && (dsps > most_dsps || dsps * problem->prices.dsp > lowest))
+            break;
+        Choice choice = layer_weigh(problem, layer, plan, false);
+        g_array_append_val(choices, choice);
+        if (choice.usage.resources.dsps <= dsps)
+            lowest = fmin(lowest, usage_price(choice.usage, &problem->prices));
+        if (may_use_luts(problem, plan, &choice)) {
+            choice = layer_weigh(problem, layer, plan, true);
+            g_array_append_val(choices, choice);
+        }
+    }
+    keep_frontier(choices, problem->prices, most_dsps);
+    return choices;
+}

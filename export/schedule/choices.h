@@ -1,0 +1,18 @@
+// The ways to build one layer within a number of cycles per frame.
+#pragma once
+
+#include "export/schedule/problem.h"
+
+// Every plan that takes at most `cycles` and that no narrower plan of its family replaces.
+GArray *layer_plans(const Layer *layer, int64_t cycles);
+
+// Estimates what a plan takes, with its store and the converters that its lanes call for.
+Choice layer_weigh(const Problem *problem, const Layer *layer, const Plan *plan,
+                   bool lut_multipliers);
+
+// Infinite if no plan is fast enough.
+double layer_least_dsps(const Problem *problem, const Layer *layer, int64_t cycles);
+
+// A GArray of Choice with at most `most_dsps` DSPs, in which each takes more DSPs than the one
+// before it and has a lower price.
+GArray *layer_choices(const Problem *problem, const Layer *layer, int64_t cycles, double most_dsps);

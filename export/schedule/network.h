@@ -1,0 +1,71 @@
+// The chosen units joined by streams, with the forks, converters and FIFOs between them.
+#pragma once
+
+#include "export/schedule/problem.h"
+#include "export/schedule/timing.h"
+
+typedef struct {
+    const Node *node; // whose codes it carries
+    Beat beat;
+} Stream;
+
+typedef enum { BLOCK_UNIT, BLOCK_FORK, BLOCK_GEARBOX, BLOCK_FIFO } BlockKind;
+
+// One instance of a template. Its inputs are any streams; its outputs are consecutive ones.
+typedef struct {
+    BlockKind kind;
+    int layer; // that it belongs to, or -1 at a port
+    int *inputs;
+    int input_count, first_output, output_count;
+    int64_t capacity; // of a FIFO, in elements
+    Instance instance;
+} Block;
+
+typedef struct {
+    const Problem *problem;
+    GArray *choices; // Choice, per layer; a copy, as its stores are sized here
+    Prices prices;   // by which its memories are placed
+    int stream_bits;
+    int64_t interval;         // cycles per frame
+    GArray *streams;          // Stream, each after those that it is made from
+    GPtrArray *blocks;        // Block *
+    GArray *inputs, *outputs; // int: the stream at each port
+    Timing timing;
+    GPtrArray *capacities; // per edge of `timing`: the int64_t that takes its capacity, or NULL
+    Usage usage;           // with the bus shell; set by network_describe
+} Network;
+
+// Wires the choices. Buffers have no size yet.
+Network *network_new(const Problem *problem, const GArray *choices, int stream_bits);
+void network_free(Network *network);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Network, network_free)
+
+void network_size_buffers(Network *network);
+
+// Fills in every block's instance, and the usage.
+void network_describe(Network *network, bool wants_contents);
+
+// With the bus shell.
+int64_t network_latency(const Network *network);
+
+static inline const Stream *network_stream(const Network *network, int index) {
+    return &g_array_index(network->streams, Stream, index);
+}
+
+static inline const Choice *network_choice(const Network *network, int layer) {
+    return &g_array_index(network->choices, Choice, layer);
+}
+
+static inline Block *network_block(const Network *network, guint index) {
+    return g_ptr_array_index(network->blocks, index);
+}
+
+static inline int stream_width(const Stream *stream) {
+    return stream->node->format.bits * stream->beat.lanes;
+}
+
+// The template's name without its prefix.
+const char *block_module(const Network *network, const Block *block);
+
+// With the links that belong to the layer. The network must be described.
+Usage network_layer_usage(const Network *network, int layer);

@@ -1,0 +1,156 @@
+#include "export/schedule/problem.h"
+
+#include "export/units/conv_form.h"
+#include "export/units/conv_plans.h"
+#include "ir/ops/input.h"
+#include "ir/ops/reshape.h"
+
+#include <math.h>
+#include <string.h>
+
+// Logic is estimated, and a router needs slack.
+static const double usable_logic = 0.9;
+
+static void drop_winograd(GArray *plans) {
+    guint kept = 0;
+    for (guint i = 0; i < plans->len; i++) {
+        Plan plan = g_array_index(plans, Plan, i);
+        if (plan.kind != &conv_unit || plan.form != FORM_WINOGRAD)
+            g_array_index(plans, Plan, kept++) = plan;
+    }
+    g_array_set_size(plans, kept);
+}
+
+static bool check_layer(const Layer *layer, const DesignOptions *options, GError **error) {
+    if (!layer->plans->len)
+        return fail(error,
+                    "layer '%s' is too large for any hardware unit; end the hardware before "
+                    "it with --stop-at",
+                    layer->node->name);
+    int sum_bits = g_array_index(layer->plans, Plan, 0).sum_bits;
+    if (options->accumulator_bits && sum_bits > options->accumulator_bits)
+        return fail(error,
+                    "layer '%s' could overflow an accumulator of %d bits; it needs %d. Raise "
+                    "AccumulationNbBits or leave it out",
+                    layer->node->name, options->accumulator_bits, sum_bits);
+    return true;
+}
+
+static bool attach_pin(Problem *problem, const Pin *pin, GError **error) {
+    for (guint i = 0; i < problem->layers->len; i++) {
+        Layer *layer = &g_array_index(problem->layers, Layer, i);
+        if (strcmp(layer->node->name, pin->layer) == 0 && layer->node->op == &conv_operator) {
+            layer->pin = pin;
+            return true;
+        }
+    }
+    return fail(error,
+                "parallelism is pinned for '%s', which is not a convolution or dense layer of "
+                "the design; use a name from the table that compiling prints",
+                pin->layer);
+}
+
+static void set_limits(Problem *problem) {
+    const DesignOptions *options = &problem->options;
+    Resources capacity = options->device->capacity;
+    problem->prices = (Prices){.dsp = 150, .block = 256};
+    if (isfinite(capacity.luts) && capacity.ram_blocks > 0)
+        problem->prices.block = capacity.luts / capacity.ram_blocks / 2;
+    problem->prices.large_block = (capacity.large_ram_blocks > 0 ? 2 : 1e9) * problem->prices.block;
+    capacity.luts *= usable_logic;
+    capacity.ffs *= usable_logic;
+    if (options->dsps)
+        capacity.dsps = fmin(capacity.dsps, options->dsps);
+    problem->limits =
+        (Usage){capacity, options->memory_bytes ? (double)options->memory_bytes : INFINITY};
+}
+
+bool problem_init(Problem *problem, const Graph *graph, const DesignOptions *options,
+                  GError **error) {
+    *problem = (Problem){.graph = graph,
+                         .options = *options,
+                         .family = options->device->family,
+                         .layers = g_array_new(FALSE, FALSE, sizeof(Layer))};
+    set_limits(problem);
+    for (guint id = 0; id < graph->nodes->len; id++) {
+        const Node *node = graph_node(graph, id);
+        if (node->op == &input_operator || node->op == &reshape_operator)
+            continue;
+        Layer layer = {node, g_array_new(FALSE, FALSE, sizeof(Plan)), NULL};
+        g_array_append_val(problem->layers, layer);
+        unit_list_plans(node, problem->family, layer.plans);
+        if (options->no_winograd)
+            drop_winograd(layer.plans);
+        if (!check_layer(&layer, options, error))
+            return false;
+    }
+    for (int i = 0; i < options->pin_count; i++)
+        if (!attach_pin(problem, &options->pins[i], error))
+            return false;
+    return true;
+}
+
+void problem_clear(Problem *problem) {
+    for (guint i = 0; i < problem->layers->len; i++)
+        g_array_unref(problem_layer(problem, i)->plans);
+    g_array_unref(problem->layers);
+}
+
+Instance problem_instance(const Problem *problem, const Prices *prices, bool wants_contents) {
+    Instance instance = instance_new(problem->family, wants_contents);
+    instance.luts_per_block = prices->block;
+    instance.luts_per_large_block = prices->large_block;
+    instance.loadable_weights = problem->options.loadable_weights;
+    return instance;
+}
+
+Usage instance_usage(const Instance *instance) {
+    return (Usage){instance->cost, (double)(instance->weight_bits + instance->activation_bits) / 8};
+}
+
+Usage usage_add(Usage a, Usage b, double times) {
+    return (Usage){resources_add(a.resources, resources_times(b.resources, times)),
+                   a.bytes + b.bytes * times};
+}
+
+bool usage_within(Usage usage, Usage limits) {
+    Resources used = usage.resources, most = limits.resources;
+    return used.dsps <= most.dsps && used.luts <= most.luts && used.ffs <= most.ffs &&
+           used.ram_blocks <= most.ram_blocks && used.large_ram_blocks <= most.large_ram_blocks &&
+           usage.bytes <= limits.bytes;
+}
+
+double usage_price(Usage usage, const Prices *prices) {
+    const double flip_flop = 0.125, byte = 0.02; // enough to settle ties
+    Resources used = usage.resources;
+    return used.luts + used.ffs * flip_flop + used.dsps * prices->dsp +
+           used.ram_blocks * prices->block + used.large_ram_blocks * prices->large_block +
+           usage.bytes * (byte + prices->byte);
+}
+
+static int code_bytes(const Node *node) {
+    return node->format.bits > 8 ? 2 : 1;
+}
+
+Beat port_beat(const Problem *problem, const Node *node, int stream_bits) {
+    if (problem->options.bus == BUS_DNEURO)
+        return (Beat){node->shape.channels, node->shape.channels};
+    return (Beat){MAX(1, stream_bits / 8 / code_bytes(node)), shape_size(node->shape)};
+}
+
+static int64_t busiest_port(const Problem *problem, const GPtrArray *ports, int stream_bits) {
+    int64_t cycles = 1;
+    for (guint i = 0; i < ports->len; i++) {
+        const Node *node = ((const Port *)g_ptr_array_index(ports, i))->node;
+        int64_t beats = beat_count(port_beat(problem, node, stream_bits), shape_size(node->shape));
+        bool is_split = problem->options.bus != BUS_DNEURO && stream_bits < 8 * code_bytes(node);
+        cycles = MAX(cycles, is_split ? 2 * beats : beats);
+    }
+    return cycles;
+}
+
+int64_t port_cycles(const Problem *problem, int stream_bits) {
+    int64_t inputs = busiest_port(problem, problem->graph->inputs, stream_bits);
+    int64_t outputs = busiest_port(problem, problem->graph->outputs, stream_bits);
+    return MAX(inputs, outputs);
+}

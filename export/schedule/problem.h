@@ -1,0 +1,63 @@
+// What the scheduler is asked to do, and the choices that it makes.
+#pragma once
+
+#include "export/design.h"
+
+// A node that is built as a unit.
+typedef struct {
+    const Node *node;
+    GArray *plans;  // Plan, from unit_list_plans
+    const Pin *pin; // or NULL
+} Layer;
+
+// What a design takes of each thing that can run short.
+typedef struct {
+    Resources resources;
+    double bytes; // weights and activations
+} Usage;
+
+// The worth of other resources, in LUTs. They are raised for whatever runs short.
+typedef struct {
+    double dsp, block, large_block, byte;
+} Prices;
+
+typedef struct {
+    const Graph *graph;
+    DesignOptions options;
+    const Family *family;
+    GArray *layers; // Layer, in the graph's order
+    Usage limits;
+    Prices prices;
+    bool allows_lut_multipliers; // only when the DSPs do not go round
+} Problem;
+
+typedef struct {
+    Unit unit;
+    bool lut_multipliers;
+    Usage usage; // estimated before the buffers are sized
+} Choice;
+
+// Lists the layers and their plans, and sets the limits and first prices.
+bool problem_init(Problem *problem, const Graph *graph, const DesignOptions *options,
+                  GError **error);
+void problem_clear(Problem *problem);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Problem, problem_clear)
+
+static inline const Layer *problem_layer(const Problem *problem, guint index) {
+    return &g_array_index(problem->layers, Layer, index);
+}
+
+Instance problem_instance(const Problem *problem, const Prices *prices, bool wants_contents);
+
+Usage instance_usage(const Instance *instance);
+
+// a + b * times
+Usage usage_add(Usage a, Usage b, double times);
+bool usage_within(Usage usage, Usage limits);
+double usage_price(Usage usage, const Prices *prices);
+
+// How a port of the core carries `node` when the bus is `stream_bits` wide.
+Beat port_beat(const Problem *problem, const Node *node, int stream_bits);
+
+// Cycles per frame of the busiest port.
+int64_t port_cycles(const Problem *problem, int stream_bits);

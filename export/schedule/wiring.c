@@ -1,0 +1,240 @@
+// Joins units. Between any two actors of the timing model lies exactly one buffer: the reader's own
+// store, the writer's own, or a FIFO. A fork, or a converter that keeps up with the faster side of
+// its buffer, is only a delay on the way.
+#include "export/schedule/network.h"
+#include "export/units/links.h"
+#include "ir/ops/reshape.h"
+
+// From the beat that completes a step's input until a unit with a store starts on it.
+enum { STORE_LATENCY = 1 };
+
+// Where a reader picks up a tensor.
+typedef struct {
+    int stream, actor;
+    bool is_elastic; // its actor reads a store for this reader alone, and may go at any pace
+} Tap;
+
+typedef struct {
+    Network *network;
+    int *readers; // per node
+    Tap *taps;    // per node: that of its next reader
+} Wiring;
+
+// What a stream is led to.
+typedef struct {
+    Beat beat;
+    int layer;
+    bool has_store;
+    int64_t *capacity; // of that store; NULL at a port
+} Reader;
+
+static const Node *source_of(const Node *node) {
+    while (node->op == &reshape_operator)
+        node = node->inputs[0];
+    return node;
+}
+
+static Actor *actor_at(const Network *network, int index) {
+    return &g_array_index(network->timing.actors, Actor, index);
+}
+
+static int add_stream(Network *network, const Node *node, Beat beat) {
+    g_array_append_val(network->streams, ((Stream){node, beat}));
+    return (int)network->streams->len - 1;
+}
+
+static Block *add_block(Network *network, BlockKind kind, int layer, const int *inputs,
+                        int input_count) {
+    Block *block = g_new(Block, 1);
+    *block = (Block){.kind = kind,
+                     .layer = layer,
+                     .inputs = g_memdup2(inputs, input_count * sizeof *inputs),
+                     .input_count = input_count,
+                     .first_output = (int)network->streams->len,
+                     .output_count = 1};
+    g_ptr_array_add(network->blocks, block);
+    return block;
+}
+
+// Leads `*stream` through a link and on to its output.
+static Block *add_link(Network *network, BlockKind kind, int layer, int *stream, Beat beat) {
+    Block *block = add_block(network, kind, layer, stream, 1);
+    *stream = add_stream(network, network_stream(network, *stream)->node, beat);
+    return block;
+}
+
+// An edge that waits for its consumer to be added.
+typedef struct {
+    Edge edge;
+    int64_t *capacity;
+} Lead;
+
+static int add_actor(Network *network, Actor actor, const Lead *leads, int lead_count) {
+    int index = (int)network->timing.actors->len;
+    for (int input = 0; input < lead_count; input++) {
+        Edge edge = leads[input].edge;
+        edge.to = index;
+        edge.input = input;
+        actor.may_wait &= actor_at(network, edge.from)->may_wait;
+        g_array_append_val(network->timing.edges, edge);
+        g_ptr_array_add(network->capacities, leads[input].capacity);
+    }
+    g_array_append_val(network->timing.actors, actor);
+    return index;
+}
+
+static double pixel_cycles(const Node *node, Beat beat) {
+    return (double)beat_count(beat, shape_size(node->shape)) / (double)shape_pixels(node->shape);
+}
+
+static Actor mover(const Node *node, Beat beat) {
+    return (Actor){.steps = shape_pixels(node->shape),
+                   .step_cycles = pixel_cycles(node, beat),
+                   .elements = shape_size(node->shape),
+                   .lanes = 1,
+                   .may_wait = true};
+}
+
+static bool same_beats(Beat a, Beat b) {
+    return a.lanes == b.lanes &&
+           (a.period == b.period || (a.period % a.lanes == 0 && b.period % b.lanes == 0));
+}
+
+// Leads the next tap of `node` to a reader. `stream` gets the stream that arrives there.
+static Lead connect(Wiring *wiring, const Node *node, Reader reader, int *stream) {
+    Network *network = wiring->network;
+    node = source_of(node);
+    Tap tap = wiring->taps[node->id];
+    wiring->taps[node->id].stream++;
+    *stream = tap.stream;
+    Beat beat = network_stream(network, tap.stream)->beat;
+    bool converts = !same_beats(beat, reader.beat);
+    bool narrows = pixel_cycles(node, reader.beat) > pixel_cycles(node, beat);
+    Lead lead = {{.from = tap.actor}, reader.capacity};
+
+    if (narrows && tap.is_elastic) {
+        actor_at(network, tap.actor)->step_cycles = pixel_cycles(node, reader.beat);
+        actor_at(network, tap.actor)->lanes = 1;
+        narrows = false;
+    }
+    if (narrows) {
+        lead.capacity = &add_link(network, BLOCK_FIFO, reader.layer, stream, beat)->capacity;
+        lead.edge.latency += FIFO_LATENCY;
+    }
+    if (narrows && reader.has_store)
+        lead = (Lead){{.from = add_actor(network, mover(node, reader.beat), &lead, 1)},
+                      reader.capacity};
+    if (converts) {
+        add_link(network, BLOCK_GEARBOX, reader.layer, stream, reader.beat);
+        bool is_simple = beat.lanes % reader.beat.lanes == 0 || reader.beat.lanes % beat.lanes == 0;
+        lead.edge.latency += GEARBOX_LATENCY - is_simple;
+    }
+    if (!narrows && !reader.has_store) {
+        lead.capacity = &add_link(network, BLOCK_FIFO, reader.layer, stream, reader.beat)->capacity;
+        lead.edge.latency += FIFO_LATENCY;
+    }
+    lead.edge.latency += reader.has_store && reader.capacity ? STORE_LATENCY : 0;
+    return lead;
+}
+
+// Makes the stream that was added last the source of `node` for all of its readers.
+static void offer(Wiring *wiring, const Node *node, int layer, int actor, bool reads_store) {
+    Network *network = wiring->network;
+    int stream = (int)network->streams->len - 1, readers = wiring->readers[node->id];
+    wiring->taps[node->id] = (Tap){stream, actor, reads_store && readers == 1};
+    if (readers < 2)
+        return;
+    Block *fork = add_block(network, BLOCK_FORK, layer, &stream, 1);
+    fork->output_count = readers;
+    wiring->taps[node->id].stream = fork->first_output;
+    for (int i = 0; i < readers; i++)
+        add_stream(network, node, network_stream(network, stream)->beat);
+}
+
+static void add_input(Wiring *wiring, const Node *node, bool is_first) {
+    Network *network = wiring->network;
+    Beat beat = port_beat(network->problem, node, network->stream_bits);
+    int stream = add_stream(network, node, beat);
+    g_array_append_val(network->inputs, stream);
+    Actor actor = mover(node, beat);
+    actor.lanes = beat.lanes;
+    actor.may_wait = !is_first;
+    offer(wiring, node, -1, add_actor(network, actor, NULL, 0), true);
+}
+
+static void add_layer(Wiring *wiring, int layer) {
+    Network *network = wiring->network;
+    Unit *unit = &g_array_index(network->choices, Choice, layer).unit;
+    const Node *node = unit->node;
+    const Plan *plan = &unit->plan;
+    g_autofree Lead *leads = g_new(Lead, node->input_count);
+    g_autofree int *streams = g_new(int, node->input_count);
+    for (int input = 0; input < node->input_count; input++) {
+        Reader reader = {unit_input_beat(unit, input), layer, plan->kind->frees, &unit->capacity};
+        leads[input] = connect(wiring, node->inputs[input], reader, &streams[input]);
+    }
+    add_block(network, BLOCK_UNIT, layer, streams, node->input_count);
+    add_stream(network, node, plan->out);
+    Actor steps = {.unit = unit,
+                   .steps = plan->steps,
+                   .step_cycles = (double)plan->step_cycles,
+                   .latency = plan->latency,
+                   .may_wait = true};
+    int actor = add_actor(network, steps, leads, node->input_count);
+    if (plan->pixels > 1) {
+        Actor reading = mover(node, plan->out);
+        int later_beats = (plan->pixels - 1) * plan->outputs / plan->out.lanes;
+        reading.head_start = reading.step_cycles + later_beats;
+        actor =
+            add_actor(network, reading,
+                      &(Lead){{.from = actor, .latency = FIFO_LATENCY}, &unit->out_capacity}, 1);
+    }
+    offer(wiring, node, layer, actor, plan->pixels > 1);
+    network->interval = MAX(network->interval, unit_cycles(unit));
+}
+
+static void add_output(Wiring *wiring, const Node *node) {
+    Network *network = wiring->network;
+    Beat beat = port_beat(network->problem, node, network->stream_bits);
+    int stream;
+    Lead lead = connect(wiring, node, (Reader){beat, -1, true, NULL}, &stream);
+    Actor sink = mover(node, beat);
+    sink.is_sink = true;
+    add_actor(network, sink, &lead, 1);
+    g_array_append_val(network->outputs, stream);
+}
+
+Network *network_new(const Problem *problem, const GArray *choices, int stream_bits) {
+    const Graph *graph = problem->graph;
+    Network *network = g_new(Network, 1);
+    *network = (Network){.problem = problem,
+                         .choices = g_array_copy((GArray *)choices),
+                         .prices = problem->prices,
+                         .stream_bits = stream_bits,
+                         .interval = port_cycles(problem, stream_bits),
+                         .streams = g_array_new(FALSE, FALSE, sizeof(Stream)),
+                         .blocks = g_ptr_array_new_with_free_func(g_free),
+                         .inputs = g_array_new(FALSE, FALSE, sizeof(int)),
+                         .outputs = g_array_new(FALSE, FALSE, sizeof(int)),
+                         .timing = {g_array_new(FALSE, FALSE, sizeof(Actor)),
+                                    g_array_new(FALSE, FALSE, sizeof(Edge))},
+                         .capacities = g_ptr_array_new()};
+    g_autofree int *readers = g_new0(int, graph->nodes->len);
+    g_autofree Tap *taps = g_new0(Tap, graph->nodes->len);
+    Wiring wiring = {network, readers, taps};
+    for (guint layer = 0; layer < problem->layers->len; layer++) {
+        const Node *node = problem_layer(problem, layer)->node;
+        for (int input = 0; input < node->input_count; input++)
+            readers[source_of(node->inputs[input])->id]++;
+    }
+    for (guint i = 0; i < graph->outputs->len; i++)
+        readers[source_of(graph_output(graph, i)->node)->id]++;
+
+    for (guint i = 0; i < graph->inputs->len; i++)
+        add_input(&wiring, graph_input(graph, i)->node, i == 0);
+    for (guint layer = 0; layer < problem->layers->len; layer++)
+        add_layer(&wiring, (int)layer);
+    for (guint i = 0; i < graph->outputs->len; i++)
+        add_output(&wiring, graph_output(graph, i)->node);
+    return network;
+}

@@ -1,0 +1,10 @@
+// The plans of the convolution engine; see UnitKind.
+#pragma once
+
+#include "export/units/unit.h"
+
+extern const UnitKind conv_unit;
+
+void conv_list_plans(const Node *node, const Family *family, GArray *plans);
+void conv_narrow(const Node *node, const Plan *fastest, int64_t cycles, const Pin *pin,
+                 GArray *plans);

@@ -1,0 +1,104 @@
+#include "export/units/conv_weights.h"
+
+#include "export/memory_cost.h"
+#include "export/units/conv_form.h"
+
+// The first output channel, input channel and tap that one word covers.
+typedef struct {
+    int group, output, row, column, input;
+} Origin;
+
+static Origin word_origin(const Sweep *sweep, const Plan *plan, int64_t word) {
+    int column_passes = sweep->window.columns.size / sweep->tap_columns;
+    int64_t pass = word % sweep_window_cycles(sweep) / sweep->chunks;
+    int64_t fold = word / sweep_window_cycles(sweep);
+    Origin origin = {.group = (int)(fold / sweep->folds),
+                     .output = (int)(fold % sweep->folds) * plan->outputs,
+                     .row = (int)(pass / column_passes) * sweep->tap_rows,
+                     .column = (int)(pass % column_passes) * sweep->tap_columns,
+                     .input = (int)(word % sweep->chunks) * sweep->lanes};
+    if (plan->form == FORM_DEPTHWISE) {
+        origin.output = origin.group * sweep->lanes;
+        origin.group = 0;
+    }
+    return origin;
+}
+
+// The weight of one term of one sum of the array; 0 in idle lanes.
+static int lane_weight(const Unit *unit, Origin origin, int set, int output, int term) {
+    const Plan *plan = &unit->plan;
+    int lanes = plan->form == FORM_DEPTHWISE ? 1 : plan->in.lanes;
+    int tap = term / lanes, input = origin.input + term % lanes;
+    int row = plan->form == FORM_WINOGRAD ? tap : tap / plan->tap_columns;
+    int column = plan->form == FORM_WINOGRAD ? set : tap % plan->tap_columns;
+    output = origin.output + (plan->form == FORM_DEPTHWISE ? set : output);
+    if (output >= plan->out.period || input >= plan->in.period)
+        return 0;
+    return conv_weight(unit->node, plan->form, origin.group * (int)plan->out.period + output,
+                       origin.row + row, origin.column + column, input);
+}
+
+static void fill_word(const Unit *unit, Origin origin, int bits, Image *image, int64_t word) {
+    const Plan *plan = &unit->plan;
+    int outputs = plan->form == FORM_DEPTHWISE ? 1 : plan->outputs, terms = conv_terms(plan);
+    int64_t position = 0;
+    for (int set = 0; position < image->width; set++)
+        for (int first = 0; first < outputs; first += plan->pack_outputs)
+            for (int term = 0; term < terms; term++) {
+                bool borrow = false;
+                for (int output = first; output < first + plan->pack_outputs; output++) {
+                    int weight = lane_weight(unit, origin, set, output, term);
+                    image_put(image, word, position, bits, weight - borrow);
+                    borrow = weight < 0;
+                    position += bits;
+                }
+            }
+}
+
+static double price(const Instance *instance, Resources cost) {
+    return cost.luts + cost.ram_blocks * instance->luts_per_block +
+           cost.large_ram_blocks * instance->luts_per_large_block;
+}
+
+static Image *declare_loadable(Instance *instance, int64_t depth, int64_t width) {
+    const Family *family = instance->family;
+    Resources costs[] = {[MEMORY_LOGIC] = memory_in_logic(family, depth, width, true),
+                         [MEMORY_BLOCK] = memory_in_blocks(family, depth, width, true),
+                         [MEMORY_LARGE] = {0}};
+    MemoryStyle style = price(instance, costs[MEMORY_BLOCK]) < price(instance, costs[MEMORY_LOGIC])
+                            ? MEMORY_BLOCK
+                            : MEMORY_LOGIC;
+    if (family->large_ram.depth) {
+        costs[MEMORY_LARGE] = memory_in_large_blocks(family, depth, width);
+        if (price(instance, costs[MEMORY_LARGE]) < price(instance, costs[style]))
+            style = MEMORY_LARGE;
+    }
+    instance_set(instance, "LOADABLE", 1);
+    instance_set(instance, "WEIGHTS_STYLE", style);
+    instance->cost = resources_add(instance->cost, costs[style]);
+    instance_logic(instance, 10, (double)width + 10);
+    instance->weight_bits += depth * width;
+    if (!instance->wants_contents)
+        return NULL;
+    Image *image = image_new(WEIGHTS_IMAGE, depth, width);
+    g_ptr_array_add(instance->images, image);
+    return image;
+}
+
+void conv_describe_weights(const Unit *unit, int weight_bits, Instance *instance) {
+    const Plan *plan = &unit->plan;
+    int64_t depth = plan->step_cycles;
+    int64_t width = (int64_t)plan->outputs * conv_terms(plan) * weight_bits *
+                    (plan->form == FORM_WINOGRAD ? WINOGRAD_POINTS : 1);
+    instance_set(instance, "WEIGHT_BITS", weight_bits);
+    instance_set(instance, "WEIGHT_WORDS", depth);
+    instance_logic(instance, 3 + unsigned_bits(depth), 1 + unsigned_bits(depth));
+    Image *image = instance->loadable_weights ? declare_loadable(instance, depth, width)
+                                              : instance_rom(instance, "WEIGHTS", depth, width);
+    if (!image)
+        return;
+    Sweep sweep = conv_sweep(unit->node, plan);
+#pragma omp parallel for if (depth * width > 1 << 20)
+    for (int64_t word = 0; word < depth; word++)
+        fill_word(unit, word_origin(&sweep, plan, word), weight_bits, image, word);
+}

@@ -1,0 +1,72 @@
+// The descriptor of o2h_pool.
+#include "ir/ops/pool.h"
+#include "export/units/drain.h"
+#include "export/units/rescale.h"
+
+extern const UnitKind pool_unit;
+
+static Sweep pool_sweep(const Node *node, const Plan *plan) {
+    const Pool *pool = node->params;
+    Sweep sweep = sweep_new(node, pool->window);
+    sweep.lanes = plan->in.lanes;
+    sweep.groups = (int)ceil_div(node->shape.channels, sweep.lanes);
+    return sweep;
+}
+
+static void list_plans(const Node *node, const Family *family G_GNUC_UNUSED, GArray *plans) {
+    if (node->op != &pool_operator)
+        return;
+    const Pool *pool = node->params;
+    int channels = node->shape.channels, taps = window_taps(pool->window);
+    for (int lanes = 1; lanes <= channels; lanes = next_lane_count(channels, lanes)) {
+        Plan plan = {.kind = &pool_unit,
+                     .steps = shape_pixels(node->shape),
+                     .step_cycles = taps * ceil_div(channels, lanes),
+                     .in = {lanes, channels},
+                     .out = {drain_lanes(lanes, 1, taps), channels},
+                     .pixels = 1,
+                     .outputs = lanes};
+        Sweep sweep = pool_sweep(node, &plan);
+        plan.latency = sweep_latency(&sweep) + 1 + drain_cycles(&plan) +
+                       (pool->kind == POOL_SUM ? RESCALE_LATENCY : 0);
+        g_array_append_val(plans, plan);
+    }
+}
+
+static int64_t needs(const Unit *unit, int input G_GNUC_UNUSED, int64_t step) {
+    Sweep sweep = pool_sweep(unit->node, &unit->plan);
+    return sweep_needs(&sweep, step);
+}
+
+static int64_t frees(const Unit *unit, int64_t step) {
+    Sweep sweep = pool_sweep(unit->node, &unit->plan);
+    return sweep_frees(&sweep, step);
+}
+
+static void describe(const Unit *unit, Instance *instance) {
+    const Node *node = unit->node;
+    const Pool *pool = node->params;
+    bool maximum = pool->kind == POOL_MAX;
+    Sweep sweep = pool_sweep(node, &unit->plan);
+    Drain drain = drain_new(unit);
+    int bits = node->inputs[0]->format.bits;
+    if (!maximum)
+        bits = signed_bits(0, ((1LL << bits) - 1) * window_taps(pool->window));
+    instance_set(instance, "MAXIMUM", maximum);
+    instance_set(instance, "SUM_BITS", bits);
+    instance_set(instance, "OUT_BITS", node->format.bits);
+    sweep_describe(&sweep, unit, maximum ? NULL : pool->pad_codes, instance);
+    instance_logic(instance, (maximum ? 2.0 : 1.0) * sweep.lanes * bits, 2.0 * sweep.lanes * bits);
+    drain_describe(&drain, &sweep, bits, instance);
+    if (!maximum)
+        rescale_describe(instance, node, &(RescaleInput){drain_map(&drain), bits, NULL});
+}
+
+const UnitKind pool_unit = {
+    .module = "pool",
+    .list_plans = list_plans,
+    .describe = describe,
+    .shows_busy = true,
+    .needs = needs,
+    .frees = frees,
+};
