@@ -102,7 +102,7 @@ def measure(benchmark: Benchmark, args: argparse.Namespace) -> Report:
 def efficiency(result: Report) -> float:
     """MACs per budgeted DSP per cycle; predicted if the design was not simulated."""
     plan = result["plan"]
-    cycles = (result["sim"] if "sim" in result else plan)["cycles_per_frame"]
+    cycles = {**plan, **result.get("sim", {})}["cycles_per_frame"]
     return float(plan["macs"] / plan["dsp_budget"] / cycles)
 
 

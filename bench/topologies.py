@@ -38,7 +38,9 @@ class Net:
 
     def op(self, kind: str, inputs: list[str], channels: int, **attributes: object) -> Tensor:
         name = f"{kind.lower()}{len(self.nodes)}"
-        self.nodes.append(helper.make_node(kind, inputs, [name], **attributes))
+        node = helper.make_node(kind, inputs, [name])
+        node.attribute.extend(helper.make_attribute(*item) for item in sorted(attributes.items()))
+        self.nodes.append(node)
         return name, channels
 
     def conv(

@@ -9,8 +9,7 @@ module o2h_ring_pointer #(
     parameter int CARRY = 1,
     parameter int FIRST_BANK = 0,
     parameter int FIRST_ADDRESS = 0,
-    parameter logic [8*32-1:0] BANK_JUMPS = '0,
-    parameter logic [8*32-1:0] ADDRESS_JUMPS = '0,
+    parameter logic [16*32-1:0] JUMPS = 512'd0,  // {ADDRESS_JUMPS, BANK_JUMPS}
     localparam int BANK_BITS = BANKS > 1 ? $clog2(BANKS) : 1,
     localparam int ADDRESS_BITS = DEPTH > 1 ? $clog2(DEPTH) : 1
 ) (
@@ -22,6 +21,9 @@ module o2h_ring_pointer #(
     output logic [   BANK_BITS-1:0] bank_o,
     output logic [ADDRESS_BITS-1:0] address_o
 );
+  localparam logic [8*32-1:0] BANK_JUMPS = JUMPS[0+:8*32];
+  localparam logic [8*32-1:0] ADDRESS_JUMPS = JUMPS[8*32+:8*32];
+
   // Entry 8 * carry + jump: the address's move, less `offset`.
   function automatic logic [16*32-1:0] moves(input int offset);
     for (int i = 0; i < 16; i++)

@@ -85,42 +85,38 @@ module o2h_window #(
     end
   endfunction
 
-  function automatic int modulo(input int value, input int modulus);
-    modulo = (value % modulus + modulus) % modulus;
+  // A jump of some pixels and words around the ring, as o2h_ring_pointer takes it.
+  function automatic logic [16*32-1:0] ring_jumps(input logic [8*32-1:0] pixels,
+                                                  input logic [8*32-1:0] words);
+    int forward;
+    for (int l = 0; l < 8; l++) begin
+      forward = ($signed(pixels[32*l+:32]) % RING + RING) % RING;
+      ring_jumps[32*l+:32] = forward % BANKS;
+      ring_jumps[32*(8+l)+:32] = (forward / BANKS * WORDS + words[32*l+:32] + DEPTH) % DEPTH;
+    end
   endfunction
 
-  function automatic logic [8*32-1:0] bank_jumps(input logic [8*32-1:0] pixels);
-    for (int l = 0; l < 8; l++) bank_jumps[32*l+:32] = modulo(pixels[32*l+:32], BANKS);
+  // Where each read lies from the corner of a pass, weighing rows and columns as given.
+  function automatic logic [READS*32-1:0] read_offsets(input int row, input int column);
+    for (int r = 0; r < READS; r++)
+      read_offsets[32*r+:32] = row * (r / TAP_COLUMNS % TAP_ROWS * ROW_DILATION) + column *
+          (r / (TAP_ROWS * TAP_COLUMNS) * COLUMN_STRIDE + r % TAP_COLUMNS * COLUMN_DILATION);
   endfunction
 
-  function automatic logic [8*32-1:0] address_jumps(input logic [8*32-1:0] pixels,
-                                                    input logic [8*32-1:0] words);
-    for (int l = 0; l < 8; l++)
-      address_jumps[32*l+:32] =
-          modulo(modulo(pixels[32*l+:32], RING) / BANKS * WORDS + words[32*l+:32], DEPTH);
-  endfunction
-
-  function automatic int read_column(input int read);
-    read_column = read / (TAP_ROWS * TAP_COLUMNS) * COLUMN_STRIDE + read % TAP_COLUMNS * COLUMN_DILATION;
-  endfunction
-
-  function automatic int read_row(input int read);
-    read_row = read / TAP_COLUMNS % TAP_ROWS * ROW_DILATION;
-  endfunction
-
-  function automatic logic [READS*32-1:0] read_offsets(input int pitch);
-    for (int r = 0; r < READS; r++) read_offsets[32*r+:32] = read_row(r) * pitch + read_column(r);
-  endfunction
-
+  localparam logic [READS*32-1:0] READ_ROWS = read_offsets(1, 0);
+  localparam logic [READS*32-1:0] READ_COLUMNS = read_offsets(0, 1);
+  localparam logic [READS*32-1:0] READ_PIXELS = read_offsets(PITCH, 1);
   localparam logic [8*32-1:0] Y_JUMPS = jumps(0, 0, ROW_PASS, 0, 0, ROW_STRIDE, 0);
   localparam logic [8*32-1:0] X_JUMPS = jumps(0, COLUMN_PASS, 0, 0, TILE_STRIDE, 0, 0);
   localparam logic [8*32-1:0] WORD_JUMPS = jumps(1, 0, 0, CHUNKS, 0, 0, 0);
   localparam logic [8*32-1:0] PIXEL_JUMPS =
       jumps(0, COLUMN_PASS, ROW_PASS * PITCH, 0, TILE_STRIDE, ROW_STRIDE * PITCH, HEIGHT * PITCH);
-  localparam int FIRST_PIXEL = modulo(-PAD_TOP * PITCH - PAD_LEFT, RING);
+  localparam int FIRST_PIXEL = (RING - (PAD_TOP * PITCH + PAD_LEFT) % RING) % RING;
   // The writer's jumps: 0 to the next word, 1 to the next pixel, 3 to the next row.
   localparam logic [8*32-1:0] WRITE_PIXELS = {128'd0, 32'(PITCH - WIDTH + 1), 32'd0, 32'd1, 32'd0};
   localparam logic [8*32-1:0] WRITE_WORDS = {128'd0, 32'(1 - WORDS), 32'd0, 32'(1 - WORDS), 32'd1};
+  localparam logic [16*32-1:0] WRITE_JUMPS = ring_jumps(WRITE_PIXELS, WRITE_WORDS);
+  localparam logic [16*32-1:0] READ_JUMPS = ring_jumps(PIXEL_JUMPS, WORD_JUMPS);
 
   // Writing. The word reaches the memory a cycle after its beat.
   logic accept, pixel_ends, row_ends, write_q;
@@ -133,8 +129,7 @@ module o2h_window #(
   o2h_counter #(.COUNT(WORDS)) u_word (
       .clk_i, .rst_i, .step_i(accept), .value_o(unused_word), .last_o(pixel_ends));
   o2h_ring_pointer #(
-      .BANKS(BANKS), .DEPTH(DEPTH), .CARRY(WORDS), .BANK_JUMPS(bank_jumps(WRITE_PIXELS)),
-      .ADDRESS_JUMPS(address_jumps(WRITE_PIXELS, WRITE_WORDS))
+      .BANKS(BANKS), .DEPTH(DEPTH), .CARRY(WORDS), .JUMPS(WRITE_JUMPS)
   ) u_writer (
       .clk_i, .rst_i, .enable_i(1'b1), .step_i(accept),
       .jump_i({1'b0, pixel_ends && row_ends, pixel_ends}), .bank_o(write_bank),
@@ -153,14 +148,13 @@ module o2h_window #(
       .valid_o(walk_valid), .level_o(walk_level));
   o2h_ring_pointer #(
       .BANKS(BANKS), .DEPTH(DEPTH), .CARRY(WORDS), .FIRST_BANK(FIRST_PIXEL % BANKS),
-      .FIRST_ADDRESS(FIRST_PIXEL / BANKS * WORDS), .BANK_JUMPS(bank_jumps(PIXEL_JUMPS)),
-      .ADDRESS_JUMPS(address_jumps(PIXEL_JUMPS, WORD_JUMPS))
+      .FIRST_ADDRESS(FIRST_PIXEL / BANKS * WORDS), .JUMPS(READ_JUMPS)
   ) u_reader (
       .clk_i, .rst_i, .enable_i, .step_i(walk_valid), .jump_i(walk_level), .bank_o(read_bank),
       .address_o(read_address));
   o2h_banked_ring #(
       .WIDTH(WORD_BITS), .BANKS(BANKS), .WORDS(WORDS), .DEPTH(DEPTH), .STYLE(RING_STYLE),
-      .READS(READS), .OFFSETS(read_offsets(PITCH))
+      .READS(READS), .OFFSETS(READ_PIXELS)
   ) u_ring (
       .clk_i, .write_i(write_q), .write_bank_i(write_bank), .write_address_i(write_address),
       .write_data_i(write_data_q), .enable_i, .read_bank_i(read_bank),
@@ -197,8 +191,8 @@ module o2h_window #(
         x_q <= x_q + X_JUMPS[{walk_level, 5'd0}+:X_BITS];
       end
     for (genvar r = 0; r < READS; r++) begin : g_read
-      localparam int ROW = read_row(r);
-      localparam int COLUMN = read_column(r);
+      localparam int ROW = READ_ROWS[32*r+:32];
+      localparam int COLUMN = READ_COLUMNS[32*r+:32];
       assign outside[r] =
           (ROW < PAD_TOP && y_q < $signed(Y_BITS'(-ROW))) ||
           (COLUMN < PAD_LEFT && x_q < $signed(X_BITS'(-COLUMN))) ||
