@@ -54,10 +54,10 @@ static MemoryStyle add_memory(Instance *instance, int64_t depth, int64_t width, 
     return use_blocks ? MEMORY_BLOCK : MEMORY_LOGIC;
 }
 
-Image *instance_bare_rom(Instance *instance, const char *name, int64_t depth, int64_t width,
-                         MemoryStyle *style) {
-    *style = add_memory(instance, depth, width, false, 1);
-    instance->weight_bits += depth * width;
+static Image *add_roms(Instance *instance, const char *name, int64_t depth, int64_t width,
+                       int copies, MemoryStyle *style) {
+    *style = add_memory(instance, depth, width, false, copies);
+    instance->weight_bits += depth * width * copies;
     if (!instance->wants_contents)
         return NULL;
     g_autofree char *parameter = g_strconcat(name, "_FILE", NULL);
@@ -66,11 +66,21 @@ Image *instance_bare_rom(Instance *instance, const char *name, int64_t depth, in
     return image;
 }
 
-Image *instance_rom(Instance *instance, const char *name, int64_t depth, int64_t width) {
+Image *instance_bare_rom(Instance *instance, const char *name, int64_t depth, int64_t width,
+                         MemoryStyle *style) {
+    return add_roms(instance, name, depth, width, 1, style);
+}
+
+Image *instance_roms(Instance *instance, const char *name, int64_t depth, int64_t width,
+                     int copies) {
     MemoryStyle style;
-    Image *image = instance_bare_rom(instance, name, depth, width, &style);
+    Image *image = add_roms(instance, name, depth, width, copies, &style);
     set_suffixed(instance, name, "_STYLE", style);
     return image;
+}
+
+Image *instance_rom(Instance *instance, const char *name, int64_t depth, int64_t width) {
+    return instance_roms(instance, name, depth, width, 1);
 }
 
 void instance_ram(Instance *instance, const char *name, int64_t depth, int64_t width, int copies) {

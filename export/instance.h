@@ -38,6 +38,10 @@ void instance_set_list(Instance *instance, const char *name, const int *values, 
 // or NULL if contents are not wanted.
 Image *instance_rom(Instance *instance, const char *name, int64_t depth, int64_t width);
 
+// The same for `copies` ROMs that share one image.
+Image *instance_roms(Instance *instance, const char *name, int64_t depth, int64_t width,
+                     int copies);
+
 // The same for a template that takes the style by another route: sets only NAME_FILE.
 Image *instance_bare_rom(Instance *instance, const char *name, int64_t depth, int64_t width,
                          MemoryStyle *style);

@@ -7,6 +7,10 @@ static int bit_length(WideBits bits) {
     return high ? 128 - __builtin_clzll(high) : low ? 64 - __builtin_clzll(low) : 0;
 }
 
+int wide_signed_bits(Wide low, Wide high) {
+    return bit_length((WideBits)MAX(high, ~low)) + 1;
+}
+
 static void size_fields(FieldTable *table) {
     Wide first[MAX_FIELDS], values[MAX_FIELDS];
     WideBits magnitudes[MAX_FIELDS] = {0}, differences[MAX_FIELDS] = {0};

@@ -7,6 +7,9 @@
 // Wide enough for an offset with its rounding and zero point folded in.
 typedef __int128 Wide;
 
+// Bits that hold low..high in two's complement.
+int wide_signed_bits(Wide low, Wide high);
+
 enum { MAX_FIELDS = 6, FIELD_WORDS = 6 };
 
 // Which channel each lane handles in each row of a table.

@@ -1,6 +1,9 @@
 #include "export/units/unit.h"
 
-#define UNIT_KINDS(X) X(conv) X(pool)
+#define UNIT_KINDS(X)                                                                              \
+    X(conv)                                                                                        \
+    X(pool) X(affine) X(argmax) X(concat) X(constant) X(elementwise) X(gather) X(global_pool)      \
+        X(lookup) X(softmax) X(wiring)
 
 #define DECLARE(name) extern const UnitKind name##_unit;
 UNIT_KINDS(DECLARE)

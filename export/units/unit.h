@@ -39,6 +39,7 @@ typedef struct {
     int pack_pixels, pack_outputs; // operands per multiplier port
     int weight_low, weight_high, sum_bits;
     int multipliers; // at most as many as `describe` declares; lets a search skip the plan
+    int memo[8];     // whatever else the unit works out once, so that its functions are quick
 } Plan;
 
 // Parallelism that the user fixed for a layer; 0 leaves a figure to the scheduler.

@@ -1,0 +1,20 @@
+#include "ir/ops/affine.h"
+
+#include "export/units/pixelwise.h"
+#include "export/units/rescale.h"
+
+extern const UnitKind affine_unit;
+
+static void list_plans(const Node *node, const Family *family G_GNUC_UNUSED, GArray *plans) {
+    if (node->op == &affine_operator)
+        pixelwise_list_plans(&affine_unit, node->shape, RESCALE_LATENCY, plans);
+}
+
+static void describe(const Unit *unit, Instance *instance) {
+    int in_bits = unit->node->inputs[0]->format.bits, beats = (int)unit->plan.step_cycles;
+    instance_set(instance, "BEATS", beats);
+    instance_set(instance, "IN_BITS", in_bits);
+    sum_stream_describe(instance, unit, beats, in_bits + 1, NULL);
+}
+
+const UnitKind affine_unit = {.module = "affine", .list_plans = list_plans, .describe = describe};

@@ -1,0 +1,32 @@
+#include "ir/ops/argmax.h"
+
+#include "export/units/pixelwise.h"
+#include "ir/integers.h"
+
+extern const UnitKind argmax_unit;
+
+static void list_plans(const Node *node, const Family *family G_GNUC_UNUSED, GArray *plans) {
+    if (node->op != &argmax_operator)
+        return;
+    Shape shape = node->inputs[0]->shape;
+    for (int lanes = 1; lanes; lanes = more_lanes(lanes, shape.channels)) {
+        Plan plan = pixelwise_plan(&argmax_unit, shape, lanes, channel_reduce_latency(lanes) + 1);
+        plan.out = (Beat){1, 1};
+        g_array_append_val(plans, plan);
+    }
+}
+
+static void describe(const Unit *unit, Instance *instance) {
+    const ArgMax *argmax = unit->node->params;
+    Beat beat = unit->plan.in;
+    int in_bits = unit->node->inputs[0]->format.bits, index_bits = unsigned_bits(beat.period - 1);
+    instance_set(instance, "LANES", beat.lanes);
+    instance_set(instance, "CHANNELS", beat.period);
+    instance_set(instance, "IN_BITS", in_bits);
+    instance_set(instance, "OUT_BITS", unit->node->format.bits);
+    instance_set(instance, "LAST_WINS", argmax->last_wins);
+    channel_reduce_describe(instance, beat, in_bits + index_bits, false);
+    instance_logic(instance, 2 * index_bits, 2 * index_bits);
+}
+
+const UnitKind argmax_unit = {.module = "argmax", .list_plans = list_plans, .describe = describe};

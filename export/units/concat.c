@@ -1,0 +1,80 @@
+// Concatenation that takes its inputs in turn. See wiring.c for a whole pixel per beat.
+#include "ir/ops/concat.h"
+
+#include "export/memory_cost.h"
+#include "export/units/pixelwise.h"
+#include "ir/integers.h"
+
+extern const UnitKind concat_unit;
+
+static bool joins_pixels(const Node *node) {
+    const Concat *concat = node->params;
+    return concat->axis == CONCAT_PIXELS;
+}
+
+static void list_plans(const Node *node, const Family *family G_GNUC_UNUSED, GArray *plans) {
+    if (node->op != &concat_operator)
+        return;
+    if (joins_pixels(node)) {
+        pixelwise_list_plans(&concat_unit, node->shape, 1, plans);
+        return;
+    }
+    // Only the last input may end in a short beat.
+    int64_t common = node->inputs[0]->shape.channels;
+    for (int i = 1; i < node->input_count - 1; i++)
+        common = gcd(common, node->inputs[i]->shape.channels);
+    for (int lanes = 1; lanes <= MIN(common, MAX_LANES); lanes++) {
+        Plan plan = pixelwise_plan(&concat_unit, node->shape, lanes, 1);
+        if (common % lanes == 0)
+            g_array_append_val(plans, plan);
+    }
+}
+
+static Beat input_beat(const Unit *unit, int input) {
+    return (Beat){unit->plan.in.lanes, unit->node->inputs[input]->shape.channels};
+}
+
+static int64_t needs(const Unit *unit, int input, int64_t step) {
+    const Node *node = unit->node;
+    Shape shape = node->inputs[input]->shape;
+    int64_t pixels = step + 1;
+    for (int i = 0; i < input && joins_pixels(node); i++)
+        pixels -= shape_pixels(node->inputs[i]->shape);
+    return CLAMP(pixels, 0, shape_pixels(shape)) * shape.channels;
+}
+
+static void describe(const Unit *unit, Instance *instance) {
+    const Node *node = unit->node;
+    int count = node->input_count, lanes = unit->plan.in.lanes, in_width = 0, longest = 2;
+    g_autofree int *bits = g_new(int, count);
+    g_autofree int *positions = g_new(int, count);
+    g_autofree int *beats = g_new(int, count);
+    for (int i = 0; i < count; i++) {
+        Shape shape = node->inputs[i]->shape;
+        bits[i] = node->inputs[i]->format.bits;
+        positions[i] = in_width;
+        in_width += lanes * bits[i];
+        beats[i] =
+            (int)(ceil_div(shape.channels, lanes) * (joins_pixels(node) ? shape_pixels(shape) : 1));
+        longest = MAX(longest, beats[i]);
+    }
+    int beat_bits = unsigned_bits(longest - 1), width = lanes * node->format.bits;
+    instance_set(instance, "INPUTS", count);
+    instance_set(instance, "LANES", lanes);
+    instance_set(instance, "OUT_BITS", node->format.bits);
+    instance_set(instance, "IN_WIDTH", in_width);
+    instance_set_list(instance, "IN_BITS", bits, count);
+    instance_set_list(instance, "POSITIONS", positions, count);
+    instance_set_list(instance, "BEATS", beats, count);
+    instance_set(instance, "BEAT_BITS", beat_bits);
+    counter_describe(instance, count);
+    counter_describe(instance, longest);
+    instance_logic(instance, 3 * count, count + width);
+    instance->cost.luts += width * multiplexer_luts(instance->family, count);
+}
+
+const UnitKind concat_unit = {.module = "concat",
+                              .list_plans = list_plans,
+                              .describe = describe,
+                              .input_beat = input_beat,
+                              .needs = needs};

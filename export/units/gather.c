@@ -1,0 +1,340 @@
+// A gather through a ring store. A step is one pixel of the result. A word of the store is an input
+// beat: a run of channels that the result copies whole, or one code that its lanes repeat.
+#include "ir/ops/gather.h"
+
+#include "export/units/fields.h"
+#include "export/units/gather_axis.h"
+#include "export/units/pixelwise.h"
+#include "ir/integers.h"
+
+extern const UnitKind gather_unit;
+
+// A freed word is writable, and a written one readable, a cycle later.
+enum { SPARE_WORDS = 2 };
+
+// Where the pixels of the result lie in the input. All offsets are in elements.
+typedef struct {
+    GatherAxis rows, columns;
+    int64_t first_channel, channel_end; // of the words that a pixel reads
+} Layout;
+
+static bool is_all_fill(const int32_t *offsets, int count) {
+    for (int i = 0; i < count; i++)
+        if (offsets[i] != GATHER_FILL)
+            return false;
+    return true;
+}
+
+// A result that is all fill keeps pace with its input by reading the first word in vain.
+static bool is_blank(const Node *node) {
+    const Gather *gather = node->params;
+    return is_all_fill(gather->row_offsets, node->shape.height) ||
+           is_all_fill(gather->column_offsets, node->shape.width) ||
+           is_all_fill(gather->channel_offsets, node->shape.channels);
+}
+
+static Layout layout_of(const Unit *unit) {
+    const Gather *gather = unit->node->params;
+    const int *memo = unit->plan.memo;
+    bool blank = unit->plan.form;
+    Shape shape = unit->node->shape;
+    return (Layout){{blank ? NULL : gather->row_offsets, shape.height, memo[0], memo[1], memo[2]},
+                    {blank ? NULL : gather->column_offsets, shape.width, memo[3], memo[4], memo[5]},
+                    memo[6],
+                    memo[7]};
+}
+
+static int64_t common_divisor(int64_t divisor, const int32_t *offsets, int count) {
+    for (int i = 0; i < count; i++)
+        divisor = gcd(divisor, MAX(offsets[i], 0));
+    return divisor;
+}
+
+// Whether each beat of `lanes` channels is all fill, or one aligned word of `in_lanes` codes.
+static bool beats_are_words(const Node *node, int lanes, int in_lanes) {
+    const int32_t *offsets = ((const Gather *)node->params)->channel_offsets;
+    for (int c = 0; c < node->shape.channels; c++) {
+        int32_t first = offsets[c - c % lanes];
+        if (first == GATHER_FILL ? offsets[c] != GATHER_FILL
+                                 : first % in_lanes != 0 || offsets[c] != first + c % in_lanes)
+            return false;
+    }
+    return true;
+}
+
+static void add_plan(const Node *node, const GatherAxis axes[3], int lanes, int in_lanes,
+                     GArray *plans) {
+    Shape in = node->inputs[0]->shape;
+    Plan plan = pixelwise_plan(&gather_unit, node->shape, lanes, 2);
+    plan.in = (Beat){in_lanes, in.channels % in_lanes == 0 ? in.channels : shape_size(in)};
+    plan.form = !axes[0].offsets;
+    for (int i = 0; i < 2; i++) {
+        plan.memo[3 * i] = axes[i].peak;
+        plan.memo[3 * i + 1] = axes[i].trough;
+        plan.memo[3 * i + 2] = axes[i].reach;
+    }
+    plan.memo[6] = (int)gather_axis_lowest(&axes[2]);
+    plan.memo[7] = (int)ceil_div(gather_axis_highest(&axes[2]) + 1, in_lanes) * in_lanes;
+    g_array_append_val(plans, plan);
+}
+
+static void list_plans(const Node *node, const Family *family G_GNUC_UNUSED, GArray *plans) {
+    if (node->op != &gather_operator)
+        return;
+    const Gather *gather = node->params;
+    Shape shape = node->shape;
+    bool blank = is_blank(node);
+    const GatherAxis axes[3] = {
+        gather_axis_survey(blank ? NULL : gather->row_offsets, shape.height),
+        gather_axis_survey(blank ? NULL : gather->column_offsets, shape.width),
+        gather_axis_survey(blank ? NULL : gather->channel_offsets, shape.channels)};
+    for (int lanes = 1; lanes; lanes = more_lanes(lanes, shape.channels))
+        if (beats_are_words(node, lanes, 1))
+            add_plan(node, axes, lanes, 1, plans);
+
+    int64_t alignment =
+        common_divisor(shape_size(node->inputs[0]->shape), gather->row_offsets, shape.height);
+    alignment = common_divisor(alignment, gather->column_offsets, shape.width);
+    for (int lanes = 2; lanes <= MIN(alignment, MAX_LANES); lanes++)
+        if (alignment % lanes == 0 && beats_are_words(node, lanes, lanes))
+            add_plan(node, axes, lanes, lanes, plans);
+}
+
+static int64_t needs(const Unit *unit, int input G_GNUC_UNUSED, int64_t step) {
+    Layout layout = layout_of(unit);
+    int y = (int)(step / layout.columns.count), x = (int)(step % layout.columns.count);
+    int64_t earlier_row = gather_axis_highest_until(&layout.rows, y - 1);
+    int64_t row = gather_axis_offset(&layout.rows, y);
+    int64_t column = gather_axis_highest_until(&layout.columns, x);
+    int64_t end = 0;
+    if (earlier_row != GATHER_FILL)
+        end = earlier_row + gather_axis_highest(&layout.columns) + layout.channel_end;
+    if (row != GATHER_FILL && column != GATHER_FILL)
+        end = MAX(end, row + column + layout.channel_end);
+    return end;
+}
+
+static int64_t row_span(const Layout *layout) {
+    return gather_axis_highest(&layout->columns) - gather_axis_lowest(&layout->columns);
+}
+
+static int64_t row_floor(const Layout *layout, int y) {
+    return gather_axis_lowest_from(&layout->rows, y,
+                                   gather_axis_highest(&layout->rows) + row_span(layout));
+}
+
+static int64_t column_floor(const Layout *layout, int x) {
+    return gather_axis_lowest_from(&layout->columns, x, gather_axis_highest(&layout->columns));
+}
+
+// Whether no later row reads below the end of this one, so that it can be freed pixel by pixel.
+static bool frees_inside(const Layout *layout, int y) {
+    int64_t row = gather_axis_offset(&layout->rows, y);
+    return row != GATHER_FILL && row + row_span(layout) <= row_floor(layout, y + 1);
+}
+
+// Neither this pixel nor a later one reads below this offset.
+static int64_t pixel_floor(const Layout *layout, int y, int x) {
+    return row_floor(layout, y) + column_floor(layout, frees_inside(layout, y) ? x : 0) +
+           layout->first_channel;
+}
+
+static int64_t frees(const Unit *unit, int64_t step) {
+    if (step == unit->plan.steps - 1)
+        return shape_size(unit->node->inputs[0]->shape);
+    Layout layout = layout_of(unit);
+    return pixel_floor(&layout, (int)((step + 1) / layout.columns.count),
+                       (int)((step + 1) % layout.columns.count));
+}
+
+// The loops of o2h_gather, the innermost first, and the fields of their tables.
+enum { BEATS, COLUMNS, ROWS, FRAME, LOOP_COUNT };
+enum { MOVE_ADDRESS, MOVE_SPARE, MOVE_HELD, FREES_INSIDE, IS_FILL, FIELD_COUNT };
+
+typedef struct {
+    int count;
+    // A loop may point anywhere during fill. It keeps to the line through its first two real
+    // positions, so that a padded axis has one constant move.
+    int64_t line_start, line_stride;
+} Loop;
+
+typedef struct {
+    const Unit *unit;
+    Layout layout;
+    Loop loops[LOOP_COUNT];
+    int64_t depth; // in words
+    int pointer_bits;
+    int described; // the loop whose table is being made
+} Walk;
+
+static int64_t real_offset(const Walk *walk, int loop, int position) {
+    const Node *node = walk->unit->node;
+    const Gather *gather = node->params;
+    switch (loop) {
+    case BEATS:
+        return walk->layout.rows.offsets
+                   ? gather->channel_offsets[position * walk->unit->plan.out.lanes]
+                   : GATHER_FILL;
+    case COLUMNS:
+        return gather_axis_offset(&walk->layout.columns, position);
+    case ROWS:
+        return gather_axis_offset(&walk->layout.rows, position);
+    default:
+        return position * shape_size(node->inputs[0]->shape);
+    }
+}
+
+static Loop loop_of(const Walk *walk, int loop, int count) {
+    for (int first = 0; first < count; first++) {
+        int64_t start = real_offset(walk, loop, first);
+        if (start == GATHER_FILL)
+            continue;
+        int64_t next = first + 1 < count ? real_offset(walk, loop, first + 1) : GATHER_FILL;
+        int64_t stride = next == GATHER_FILL ? 0 : next - start;
+        return (Loop){count, start - first * stride, stride};
+    }
+    return (Loop){.count = count};
+}
+
+static int64_t loop_offset(const Walk *walk, int loop, int position) {
+    int64_t offset = real_offset(walk, loop, position);
+    const Loop *own = &walk->loops[loop];
+    return offset == GATHER_FILL ? own->line_start + position * own->line_stride : offset;
+}
+
+// How far the loops from `innermost` on move when `loop` steps and those inside it start over.
+static int64_t distance(const Walk *walk, int innermost, int loop, int position) {
+    if (loop < innermost)
+        return 0;
+    int64_t moved = loop_offset(walk, loop, position + 1) - loop_offset(walk, loop, position);
+    for (int inner = innermost; inner < loop; inner++)
+        moved -=
+            loop_offset(walk, inner, walk->loops[inner].count - 1) - loop_offset(walk, inner, 0);
+    return moved;
+}
+
+static int64_t newly_freed(const Walk *walk, int loop, int position) {
+    const Layout *layout = &walk->layout;
+    int last_x = layout->columns.count - 1;
+    switch (loop) {
+    case BEATS:
+        return 0;
+    case COLUMNS:
+        return column_floor(layout, position + 1) - column_floor(layout, position);
+    case ROWS:
+        return pixel_floor(layout, position + 1, 0) - pixel_floor(layout, position, last_x);
+    default:
+        return real_offset(walk, FRAME, 1) + pixel_floor(layout, 0, 0) -
+               pixel_floor(layout, layout->rows.count - 1, last_x);
+    }
+}
+
+// Elements as a number of words, modulo `modulus`.
+static int64_t in_words(const Walk *walk, int64_t elements, int64_t modulus) {
+    return (elements / walk->unit->plan.in.lanes % modulus + modulus) % modulus;
+}
+
+static void loop_values(const void *context, int position, Wide *values) {
+    const Walk *walk = context;
+    int loop = walk->described, count = walk->loops[loop].count;
+    values[IS_FILL] = real_offset(walk, loop, position) == GATHER_FILL;
+    values[FREES_INSIDE] = loop == ROWS && frees_inside(&walk->layout, position);
+    values[MOVE_ADDRESS] = values[MOVE_SPARE] = values[MOVE_HELD] = 0;
+    if (count == 1 && loop != FRAME)
+        return;
+    // An outer loop moves on from the last position, which repeats the first to keep tables even.
+    int from = position < count - 1 ? position : 0;
+    int64_t pointer_range = (int64_t)1 << walk->pointer_bits;
+    values[MOVE_ADDRESS] = in_words(walk, distance(walk, BEATS, loop, from), walk->depth);
+    values[MOVE_SPARE] = in_words(walk, -distance(walk, COLUMNS, loop, from), pointer_range);
+    values[MOVE_HELD] = in_words(walk, -newly_freed(walk, loop, from), pointer_range);
+}
+
+static void describe_loop(Walk *walk, int loop, Instance *instance) {
+    static const char *const names[] = {"BEATS", "COLUMNS", "ROWS", "FRAME"};
+    int count = walk->loops[loop].count;
+    Field move = {.width = walk->pointer_bits}, flag = {.width = 1};
+    FieldTable table = {.map = {.lanes = 1, .rows = count},
+                        .channels = count,
+                        .values = loop_values,
+                        .context = walk,
+                        .count = FIELD_COUNT,
+                        .fields = {move, move, move, flag, flag}};
+    walk->described = loop;
+    fields_describe(instance, names[loop], &table);
+    int words[3 + FIELD_COUNT * FIELD_WORDS] = {count, table.lane_bits, table.style};
+    fields_to_words(&table, words + 3);
+    instance_set_list(instance, names[loop], words, G_N_ELEMENTS(words));
+    counter_describe(instance, count);
+}
+
+// Nothing of the fill codes is stored for a gather that has no fill.
+static void fill_values(const void *context, int channel, Wide *values) {
+    const Code *codes = context;
+    values[0] = codes ? codes[channel] : 0;
+}
+
+static bool has_fill(const Walk *walk) {
+    for (int loop = BEATS; loop < FRAME; loop++)
+        for (int position = 0; position < walk->loops[loop].count; position++)
+            if (real_offset(walk, loop, position) == GATHER_FILL)
+                return true;
+    return false;
+}
+
+static void describe_fill(const Walk *walk, Instance *instance) {
+    const Node *node = walk->unit->node;
+    const Gather *gather = node->params;
+    int lanes = walk->unit->plan.out.lanes;
+    FieldTable table = {.map = {.lanes = lanes, .rows = walk->loops[BEATS].count},
+                        .channels = node->shape.channels,
+                        .values = fill_values,
+                        .context = has_fill(walk) ? gather->fill_codes : NULL,
+                        .count = 1,
+                        .fields = {{.width = node->format.bits, .delay = 2}}};
+    fields_describe(instance, "FILL", &table);
+    int words[FIELD_WORDS];
+    fields_to_words(&table, words);
+    instance_set_list(instance, "FILL", words, FIELD_WORDS);
+    instance_set(instance, "FILL_STYLE", table.style);
+    if (table.context)
+        instance_logic(instance, lanes * node->format.bits, 2);
+}
+
+static void describe(const Unit *unit, Instance *instance) {
+    const Node *node = unit->node;
+    int word = unit->plan.in.lanes, bits = node->format.bits;
+    Walk walk = {.unit = unit,
+                 .layout = layout_of(unit),
+                 .depth = ceil_div(unit->capacity, word) + SPARE_WORDS};
+    walk.pointer_bits =
+        unsigned_bits(2 * shape_size(node->inputs[0]->shape) / word + walk.depth) + 1;
+    const int counts[] = {(int)unit->plan.step_cycles, node->shape.width, node->shape.height, 1};
+    for (int loop = BEATS; loop < LOOP_COUNT; loop++) {
+        walk.loops[loop] = loop_of(&walk, loop, counts[loop]);
+        describe_loop(&walk, loop, instance);
+    }
+    describe_fill(&walk, instance);
+
+    int64_t first_pixel = loop_offset(&walk, ROWS, 0) + loop_offset(&walk, COLUMNS, 0);
+    instance_set(instance, "BITS", bits);
+    instance_set(instance, "IN_LANES", word);
+    instance_set(instance, "LANES", unit->plan.out.lanes);
+    instance_set(instance, "DEPTH", walk.depth);
+    instance_set(instance, "POINTER_BITS", walk.pointer_bits);
+    instance_set(instance, "FIRST_ADDRESS",
+                 in_words(&walk, first_pixel + loop_offset(&walk, BEATS, 0), walk.depth));
+    instance_set(instance, "FIRST_NEEDED", (first_pixel + walk.layout.channel_end) / word);
+    instance_set(instance, "FIRST_FREED", pixel_floor(&walk.layout, 0, 0) / word);
+    instance_ram(instance, "STORE", walk.depth, word * bits, 1);
+    counter_describe(instance, walk.depth);
+    int address_bits = unsigned_bits(walk.depth - 1);
+    instance_logic(instance, 10 + 3 * walk.pointer_bits + 3 * address_bits,
+                   8 + 3 * walk.pointer_bits + 2 * address_bits);
+}
+
+const UnitKind gather_unit = {.module = "gather",
+                              .list_plans = list_plans,
+                              .describe = describe,
+                              .needs = needs,
+                              .frees = frees};

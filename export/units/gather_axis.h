@@ -1,0 +1,26 @@
+// The offsets of a gather along one axis, with quick answers about their extremes.
+#pragma once
+
+#include <stdint.h>
+
+typedef struct {
+    const int32_t *offsets; // not all GATHER_FILL; NULL stands for zeros
+    int count;
+    int peak;   // the first position of the highest offset
+    int trough; // the last position of the lowest
+    int reach;  // elsewhere, the highest so far and the lowest to come are at most this far away
+} GatherAxis;
+
+GatherAxis gather_axis_survey(const int32_t *offsets, int count);
+
+// May be GATHER_FILL.
+int64_t gather_axis_offset(const GatherAxis *axis, int position);
+
+int64_t gather_axis_highest(const GatherAxis *axis);
+int64_t gather_axis_lowest(const GatherAxis *axis);
+
+// The highest offset up to and including `position`, or GATHER_FILL if there is none.
+int64_t gather_axis_highest_until(const GatherAxis *axis, int position);
+
+// The lowest offset from `position` on, or `otherwise` if that is lower or there is none.
+int64_t gather_axis_lowest_from(const GatherAxis *axis, int position, int64_t otherwise);

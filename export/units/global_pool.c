@@ -1,0 +1,63 @@
+// Pooling whose window is the whole input.
+#include "export/units/pixelwise.h"
+#include "export/units/rescale.h"
+#include "ir/integers.h"
+#include "ir/ops/pool.h"
+
+extern const UnitKind global_pool_unit;
+
+enum { STAGES = 3, LEAST_BEATS_IN_MEMORY = 4 };
+
+static bool covers(WindowAxis axis, int size) {
+    return axis.pad == 0 && axis.size == size && window_span(axis) == size;
+}
+
+static void list_plans(const Node *node, const Family *family G_GNUC_UNUSED, GArray *plans) {
+    if (node->op != &pool_operator || shape_pixels(node->shape) != 1)
+        return;
+    const Pool *pool = node->params;
+    Shape in = node->inputs[0]->shape;
+    if (covers(pool->window.rows, in.height) && covers(pool->window.columns, in.width))
+        pixelwise_list_plans(&global_pool_unit, in,
+                             STAGES + (pool->kind == POOL_SUM ? RESCALE_LATENCY : 0), plans);
+}
+
+static void describe(const Unit *unit, Instance *instance) {
+    const Pool *pool = unit->node->params;
+    bool sums = pool->kind == POOL_SUM;
+    int lanes = unit->plan.in.lanes, beats = (int)unit->plan.step_cycles;
+    int in_bits = unit->node->inputs[0]->format.bits;
+    int total_bits = sums ? unsigned_bits(unit->plan.steps * ((1 << in_bits) - 1)) : in_bits;
+    int width = lanes * total_bits;
+    instance_set(instance, "BEATS", beats);
+    instance_set(instance, "PIXELS", unit->plan.steps);
+    instance_set(instance, "IN_BITS", in_bits);
+    instance_set(instance, "SUM", sums);
+    instance_set(instance, "TOTAL_BITS", total_bits);
+    pipeline_describe(instance, STAGES + 3);
+    counter_describe(instance, beats);
+    counter_describe(instance, unit->plan.steps);
+    instance_logic(instance, width * (sums ? 1 : 1.7), width + 2 * lanes * in_bits);
+
+    if (beats >= LEAST_BEATS_IN_MEMORY) {
+        instance_ram(instance, "TOTALS", beats, width, 1);
+        counter_describe(instance, beats);
+        instance_logic(instance, 0, width);
+    } else {
+        instance->activation_bits += beats * width;
+        instance_logic(instance, width, (beats - 1) * width);
+    }
+    if (sums) {
+        sum_stream_describe(instance, unit, beats, total_bits + 1, NULL);
+    } else {
+        instance_set(instance, "LANES", lanes);
+        instance_set(instance, "OUT_BITS", in_bits);
+    }
+}
+
+static int64_t makes(const Unit *unit, int64_t step) {
+    return step == unit->plan.steps - 1 ? unit->node->shape.channels : 0;
+}
+
+const UnitKind global_pool_unit = {
+    .module = "global_pool", .list_plans = list_plans, .describe = describe, .makes = makes};

@@ -1,0 +1,32 @@
+// Rescales each code by the constants of its channel.
+module o2h_affine #(
+    parameter int LANES = 2,
+    parameter int BEATS = 3,  // per pixel
+    parameter int IN_BITS = 8,
+    parameter int OUT_BITS = 8,
+    parameter RESCALE = {{6{192'd8}}, 192'd0},
+    parameter RESCALE_FILE = ""
+) (
+    input  logic                      clk_i,
+    input  logic                      rst_i,
+    input  logic                      in_valid_i,
+    output logic                      in_ready_o,
+    input  logic [ LANES*IN_BITS-1:0] in_data_i,
+    output logic                      out_valid_o,
+    input  logic                      out_ready_i,
+    output logic [LANES*OUT_BITS-1:0] out_data_o
+);
+  localparam int SUM_BITS = IN_BITS + 1;
+
+  logic [LANES*SUM_BITS-1:0] sums;
+  for (genvar l = 0; l < LANES; l++) begin : g_lane
+    assign sums[l*SUM_BITS+:SUM_BITS] = {1'b0, in_data_i[l*IN_BITS+:IN_BITS]};
+  end
+
+  o2h_sum_stream #(LANES, BEATS, SUM_BITS, OUT_BITS, RESCALE, RESCALE_FILE) rescale (
+      .enable_o(in_ready_o),
+      .valid_i(in_valid_i),
+      .sums_i(sums),
+      .*
+  );
+endmodule

@@ -1,0 +1,61 @@
+// The index of the largest channel of each pixel. It is the maximum of keys {code, position},
+// with the position inverted if the first among equals is to win.
+module o2h_argmax #(
+    parameter int LANES = 2,
+    parameter int CHANNELS = 5,
+    parameter int IN_BITS = 8,
+    parameter int OUT_BITS = 3,
+    parameter int LAST_WINS = 0
+) (
+    input  logic                     clk_i,
+    input  logic                     rst_i,
+    input  logic                     in_valid_i,
+    output logic                     in_ready_o,
+    input  logic [LANES*IN_BITS-1:0] in_data_i,
+    output logic                     out_valid_o,
+    input  logic                     out_ready_i,
+    output logic [     OUT_BITS-1:0] out_data_o
+);
+  localparam int LAST_BASE = (CHANNELS - 1) / LANES * LANES;
+  localparam int BASE_BITS = LAST_BASE > 0 ? $clog2(LAST_BASE + 1) : 1;
+  localparam int LANE_BITS = LANES > 1 ? $clog2(LANES) : 1;
+  localparam int POSITION_BITS = BASE_BITS + LANE_BITS;
+  localparam int KEY_BITS = IN_BITS + POSITION_BITS;
+  localparam logic [POSITION_BITS-1:0] FLIP = LAST_WINS != 0 ? '0 : '1;
+
+  logic [BASE_BITS-1:0] base_q;  // the channel of lane 0
+  logic [LANES*KEY_BITS-1:0] keys;
+  logic [KEY_BITS-1:0] best;
+  logic found;
+  wire unused = &best;
+  wire [POSITION_BITS-1:0] position = best[POSITION_BITS-1:0] ^ FLIP;
+
+  assign in_ready_o = out_ready_i || !out_valid_o;
+
+  for (genvar l = 0; l < LANES; l++) begin : g_lane
+    assign keys[l*KEY_BITS+:KEY_BITS] = {in_data_i[l*IN_BITS+:IN_BITS], {base_q, LANE_BITS'(l)} ^ FLIP};
+  end
+
+  o2h_channel_reduce #(LANES, CHANNELS, KEY_BITS, KEY_BITS, 0) largest (
+      .clk_i,
+      .rst_i,
+      .enable_i(in_ready_o),
+      .valid_i (in_valid_i),
+      .values_i(keys),
+      .valid_o (found),
+      .result_o(best)
+  );
+
+  always_ff @(posedge clk_i)
+    if (rst_i) begin
+      base_q <= '0;
+      out_valid_o <= 1'b0;
+    end else if (in_ready_o) begin
+      if (in_valid_i) base_q <= base_q == BASE_BITS'(LAST_BASE) ? '0 : base_q + BASE_BITS'(LANES);
+      out_valid_o <= found;
+    end
+
+  always_ff @(posedge clk_i)
+    if (in_ready_o && found)
+      out_data_o <= OUT_BITS'(position[LANE_BITS+:BASE_BITS]) + OUT_BITS'(position[LANE_BITS-1:0]);
+endmodule
