@@ -65,12 +65,8 @@ module o2h_banked_ring #(
     o2h_delay #(.WIDTH(BANK_BITS), .STAGES(4)) u_rotation (
         .clk_i, .rst_i(1'b0), .enable_i, .data_i(read_bank_i), .data_o(rotation));
     always_ff @(posedge clk_i) if (enable_i) words_q <= bank_words;
-    always_comb begin
-      rotated = words_q;
-      for (int s = 0; s < BANK_BITS; s++)
-        if (rotation[s])
-          rotated = rotated >> (WIDTH << s) | rotated << (BANKS * WIDTH - (WIDTH << s));
-    end
+    o2h_rotate #(.WIDTH(WIDTH), .COUNT(BANKS)) u_rotate (
+        .items_i(words_q), .amount_i(rotation), .items_o(rotated));
     for (genvar r = 0; r < READS; r++) begin : g_read
       assign words_o[r*WIDTH+:WIDTH] = rotated[OFFSETS[32*r+:32]%BANKS*WIDTH+:WIDTH];
     end

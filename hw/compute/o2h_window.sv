@@ -90,7 +90,8 @@ module o2h_window #(
                                                   input logic [8*32-1:0] words);
     int forward;
     for (int l = 0; l < 8; l++) begin
-      forward = ($signed(pixels[32*l+:32]) % RING + RING) % RING;
+      forward = pixels[32*l+:32];  // on its own, so that every tool takes it as signed
+      forward = (forward % RING + RING) % RING;
       ring_jumps[32*l+:32] = forward % BANKS;
       ring_jumps[32*(8+l)+:32] = (forward / BANKS * WORDS + words[32*l+:32] + DEPTH) % DEPTH;
     end

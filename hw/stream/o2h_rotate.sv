@@ -8,17 +8,26 @@ module o2h_rotate #(
     input  logic [$clog2(COUNT)-1:0] amount_i,
     output logic [  COUNT*WIDTH-1:0] items_o
 );
-  localparam int STAGES = $clog2(COUNT);
+  localparam int AMOUNT_BITS = $clog2(COUNT);
+  localparam int STAGES = (AMOUNT_BITS + 1) / 2;
 
   for (genvar s = 0; s <= STAGES; s++) begin : g_stage
     logic [COUNT*WIDTH-1:0] items;
     if (s == 0) begin : g_input
       assign items = items_i;
     end else begin : g_turn
-      localparam int PLACES = 1 << (s - 1);
-      localparam int CUT = (UP != 0 ? COUNT - PLACES : PLACES) * WIDTH;
-      wire [COUNT*WIDTH-1:0] earlier = g_stage[s-1].items;
-      assign items = amount_i[s-1] ? {earlier[CUT-1:0], earlier[COUNT*WIDTH-1:CUT]} : earlier;
+      localparam int LOW = 2 * (s - 1);
+      localparam int BITS = AMOUNT_BITS - LOW > 1 ? 2 : 1;
+      o2h_turn #(
+          .WIDTH(WIDTH),
+          .COUNT(COUNT),
+          .PLACES(UP != 0 ? COUNT - (1 << LOW) : 1 << LOW),
+          .AMOUNT_BITS(BITS)
+      ) turn (
+          .items_i (g_stage[s-1].items),
+          .amount_i(amount_i[LOW+:BITS]),
+          .items_o (items)
+      );
     end
   end
   assign items_o = g_stage[STAGES].items;
