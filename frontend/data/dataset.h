@@ -1,9 +1,10 @@
 // Users' data files as samples for a graph: .npy, .npz, ONNX tensors, CSV, images and folders.
 #pragma once
 
+#include "frontend/data/array.h"
+#include "frontend/data/preprocessing.h"
 #include "ir/samples.h"
 
-typedef struct Preprocessing Preprocessing;
 typedef struct Dataset Dataset;
 
 // Checks shapes at once, and values as they are read. `graph` must outlive the result.
@@ -15,3 +16,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dataset, dataset_free)
 
 // At least one sample. Owned by the data set.
 const Samples *dataset_samples(const Dataset *dataset);
+
+// The image that a sample comes from, relative to the data's folder; NULL for other data.
+const char *dataset_image_name(const Dataset *dataset, int64_t sample);
+
+// The labels that came with the data, from class subfolders, a column or an array; or NULL.
+const Array *dataset_labels(const Dataset *dataset);
+// How many subfolders were numbered by their order to make the labels; 0 if none were.
+int dataset_named_classes(const Dataset *dataset);
+
+// Fills `values` with the reference result that came with a sample. False if there is none.
+bool dataset_read_reference(const Dataset *dataset, int64_t sample, int output, float *values);

@@ -4,6 +4,8 @@
 #include "ir/graph.h"
 
 // Writes an .npz, all or nothing, with one array per output under its name, sample axis first.
-// outputs[k] holds `count` samples of output k in the model's layout and units.
+// A path that ends in .npy gets the only output, and one that ends in .png gets its samples as one
+// picture, from top to bottom. outputs[k] holds `count` samples of output k in the model's layout
+// and units.
 bool outputs_write(const char *path, const Graph *graph, float *const *outputs, int64_t count,
                    GError **error);

@@ -1,0 +1,143 @@
+#include "frontend/data/array.h"
+
+#include <math.h>
+#include <string.h>
+
+Array *array_from_floats(const char *name, int rank, const int64_t *dims, float *values) {
+    Array *array = g_new(Array, 1);
+    *array = (Array){.name = g_strdup(name ? name : ""),
+                     .rank = rank,
+                     .kind = 'f',
+                     .item_size = sizeof(float),
+                     .big_endian = G_BYTE_ORDER == G_BIG_ENDIAN,
+                     .data = g_bytes_new_take(values, dims_product(dims, rank) * sizeof(float))};
+    memcpy(array->dims, dims, rank * sizeof *dims);
+    return array;
+}
+
+void array_free(Array *array) {
+    g_free(array->name);
+    g_bytes_unref(array->data);
+    g_free(array);
+}
+
+GPtrArray *array_list_new(void) {
+    return g_ptr_array_new_with_free_func((GDestroyNotify)array_free);
+}
+
+Array *array_list_find(const GPtrArray *arrays, const char *name) {
+    for (guint i = 0; i < arrays->len; i++) {
+        Array *array = g_ptr_array_index(arrays, i);
+        if (g_str_equal(array->name, name))
+            return array;
+    }
+    return NULL;
+}
+
+int64_t dims_product(const int64_t *dims, int rank) {
+    int64_t product = 1;
+    for (int axis = 0; axis < rank; axis++)
+        product *= dims[axis];
+    return product;
+}
+
+char *dims_text(const int64_t *dims, int rank) {
+    GString *text = g_string_new(rank ? "" : "1");
+    for (int axis = 0; axis < rank; axis++)
+        g_string_append_printf(text, "%s%" G_GINT64_FORMAT, axis ? "x" : "", dims[axis]);
+    return g_string_free(text, FALSE);
+}
+
+static float half_to_float(unsigned bits) {
+    int exponent = (bits >> 10) & 31;
+    float fraction = (float)(bits & 1023);
+    float magnitude = exponent == 31  ? (bits & 1023 ? NAN : INFINITY)
+                      : exponent == 0 ? ldexpf(fraction, -24)
+                                      : ldexpf(fraction + 1024, exponent - 25);
+    return bits >> 15 ? -magnitude : magnitude;
+}
+
+static float item_to_float(const Array *array, const uint8_t *item) {
+    union {
+        uint64_t bits;
+        double real;
+    } wide = {0};
+    for (int i = 0; i < array->item_size; i++)
+        wide.bits = wide.bits << 8 | item[array->big_endian ? i : array->item_size - 1 - i];
+    int unused_bits = 64 - 8 * array->item_size;
+    if (array->kind == 'i')
+        return (float)((int64_t)(wide.bits << unused_bits) >> unused_bits);
+    if (array->kind != 'f')
+        return (float)wide.bits;
+    union {
+        uint32_t bits;
+        float real;
+    } single = {(uint32_t)wide.bits};
+    return array->item_size == 8   ? (float)wide.real
+           : array->item_size == 4 ? single.real
+                                   : half_to_float(single.bits);
+}
+
+static int64_t fortran_position(const Array *array, int64_t index) {
+    int64_t position = 0;
+    for (int axis = array->rank - 1; axis >= 0; axis--) {
+        position = position * array->dims[axis] + index % array->dims[axis];
+        index /= array->dims[axis];
+    }
+    return position;
+}
+
+void array_read(const Array *array, int64_t first, int64_t count, float *values) {
+    const uint8_t *data = g_bytes_get_data(array->data, NULL);
+    if (array->kind == 'f' && array->item_size == sizeof(float) && !array->fortran_order &&
+        array->big_endian == (G_BYTE_ORDER == G_BIG_ENDIAN)) {
+        memcpy(values, data + first * sizeof(float), count * sizeof(float));
+        return;
+    }
+    for (int64_t i = 0; i < count; i++) {
+        int64_t position = array->fortran_order ? fortran_position(array, first + i) : first + i;
+        values[i] = item_to_float(array, data + position * array->item_size);
+    }
+}
+
+// Axes of size 1 change no element's place, so they do not count.
+static bool same_shape(const int64_t *a, int a_rank, const int64_t *b, int b_rank) {
+    for (int i = 0, j = 0;; i++, j++) {
+        while (i < a_rank && a[i] == 1)
+            i++;
+        while (j < b_rank && b[j] == 1)
+            j++;
+        if (i == a_rank || j == b_rank)
+            return i == a_rank && j == b_rank;
+        if (a[i] != b[j])
+            return false;
+    }
+}
+
+static const char *layout_hint(const Array *array, const Port *port) {
+    if (port->rank < 2 || port->rank > 3 || array->rank < port->rank)
+        return "";
+    const int64_t *has = array->dims + array->rank - port->rank, *wants = port->dims;
+    if (port->rank == 2)
+        return has[0] == wants[1] && has[1] == wants[0] ? "; its last two axes look swapped" : "";
+    if (has[0] == wants[1] && has[1] == wants[2] && has[2] == wants[0])
+        return "; the data looks like NHWC and the model wants NCHW: use transpose(0, 3, 1, 2)";
+    if (has[0] == wants[2] && has[1] == wants[0] && has[2] == wants[1])
+        return "; the data looks like NCHW and the model wants NHWC: use transpose(0, 2, 3, 1)";
+    return "";
+}
+
+int64_t array_count_samples(const Array *array, const Port *port, GError **error) {
+    int64_t sample_size = dims_product(port->dims, port->rank);
+    // No leading axis is one sample; two are a list of batches.
+    for (int leading = 0; leading <= MIN(array->rank, array->rank > port->rank + 1 ? 2 : 1);
+         leading++)
+        if (same_shape(array->dims + leading, array->rank - leading, port->dims, port->rank))
+            return array_size(array) / sample_size;
+    if (array->rows_are_flat && array->dims[1] == sample_size)
+        return array->dims[0];
+    g_autofree char *has = dims_text(array->dims, array->rank);
+    g_autofree char *wants = dims_text(port->dims, port->rank);
+    return fail(error, "the data has shape %s, but '%s' needs Nx%s for N samples%s", has,
+                port->name, wants, layout_hint(array, port));
+}

@@ -1,0 +1,42 @@
+// An array of numbers from a file, left in the form in which it was stored.
+#pragma once
+
+#include "ir/graph.h"
+
+// A sample axis and a batch axis may come before a port's own.
+enum { MAX_ARRAY_RANK = MAX_RANK + 2 };
+
+typedef struct {
+    char *name; // may be empty
+    int rank;
+    int64_t dims[MAX_ARRAY_RANK];
+    char kind;     // as in NumPy: 'f', 'i', 'u' or 'b'
+    int item_size; // bytes
+    bool big_endian, fortran_order;
+    bool rows_are_flat; // a row of a table is a whole sample, of any shape
+    GBytes *data;
+} Array;
+
+// Takes over `values`.
+Array *array_from_floats(const char *name, int rank, const int64_t *dims, float *values);
+void array_free(Array *array);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Array, array_free)
+
+// An empty list that frees its arrays.
+GPtrArray *array_list_new(void);
+// NULL if the list has none of that name.
+Array *array_list_find(const GPtrArray *arrays, const char *name);
+
+int64_t dims_product(const int64_t *dims, int rank);
+// "3x224x224"
+char *dims_text(const int64_t *dims, int rank);
+
+static inline int64_t array_size(const Array *array) {
+    return dims_product(array->dims, array->rank);
+}
+
+// Converts `count` elements from `first`, counting in row-major order.
+void array_read(const Array *array, int64_t first, int64_t count, float *values);
+
+// How many samples for `port` the array holds, or 0 with an error that gives both shapes.
+int64_t array_count_samples(const Array *array, const Port *port, GError **error);

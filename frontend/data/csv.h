@@ -1,0 +1,9 @@
+// Tables of numbers, separated by commas, semicolons, tabs or spaces.
+#pragma once
+
+#include "frontend/data/array.h"
+
+// Appends the table as a nameless array of rows, if it has columns besides labels. A column headed
+// "label", "class" or "target" is appended as "labels", and with `labels_only` no other is read
+// then.
+bool csv_parse(GBytes *contents, bool labels_only, GPtrArray *arrays, GError **error);

@@ -1,0 +1,321 @@
+#include "frontend/data/dataset.h"
+
+#include "frontend/data/files.h"
+
+#include <math.h>
+#include <string.h>
+
+// The samples of one port: arrays one after another.
+typedef struct {
+    const Port *port;
+    GPtrArray *arrays; // owned by the data set's files
+    GArray *ends;      // int64_t: samples up to and including each array
+} Column;
+
+struct Dataset {
+    Samples samples;
+    const Graph *graph;
+    char *path;
+    GPtrArray *files;  // lists of arrays
+    Column *columns;   // the inputs, then the outputs
+    GPtrArray *images; // relative to `image_folder`; empty for arrays
+    char *image_folder;
+    Preprocessing preprocessing;
+    const Array *labels;
+    int named_classes;
+};
+
+static guint column_total(const Dataset *dataset) {
+    return dataset->graph->inputs->len + dataset->graph->outputs->len;
+}
+
+static int64_t column_length(const Column *column) {
+    return column->ends->len ? g_array_index(column->ends, int64_t, column->ends->len - 1) : 0;
+}
+
+static bool column_add(Column *column, Array *array, GError **error) {
+    int64_t count = array_count_samples(array, column->port, error);
+    if (!count)
+        return false;
+    int64_t end = column_length(column) + count;
+    g_ptr_array_add(column->arrays, array);
+    g_array_append_val(column->ends, end);
+    return true;
+}
+
+static void column_read(const Column *column, int64_t sample, float *values) {
+    const int64_t *ends = &g_array_index(column->ends, int64_t, 0);
+    guint low = 0, high = column->ends->len - 1;
+    while (low < high) {
+        guint middle = (low + high) / 2;
+        if (ends[middle] > sample)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    int64_t size = shape_size(column->port->node->shape), first = low ? ends[low - 1] : 0;
+    array_read(g_ptr_array_index(column->arrays, low), (sample - first) * size, size, values);
+}
+
+static bool check_values(const Port *port, const float *values, GError **error) {
+    static const double ranges[TYPE_DOUBLE + 1][2] = {[TYPE_UINT8] = {0, 255},
+                                                      [TYPE_INT8] = {-128, 127},
+                                                      [TYPE_UINT16] = {0, 65535},
+                                                      [TYPE_INT16] = {-32768, 32767},
+                                                      [TYPE_BOOL] = {0, 1}};
+    const double *range = ranges[port->type <= TYPE_DOUBLE ? port->type : TYPE_FLOAT];
+    for (int64_t i = 0, size = shape_size(port->node->shape); i < size; i++) {
+        float value = values[i];
+        if (!isfinite(value))
+            return fail(error, "it holds NaN or infinity");
+        if (range[1] > 0 && (value < range[0] || value > range[1] || value != floorf(value)))
+            return fail(error,
+                        "it holds %g, but input '%s' takes whole numbers from %g to %g; give raw "
+                        "data, or if --mean or --scale made it bytes, add --raw-type float",
+                        value, port->name, range[0], range[1]);
+    }
+    return true;
+}
+
+static bool read_sample(const Samples *samples, int64_t sample, int port, float *values,
+                        GError **error) {
+    const Dataset *dataset = (const Dataset *)samples;
+    const Column *column = &dataset->columns[port];
+    if (dataset->images->len) {
+        g_autofree char *path =
+            g_build_filename(dataset->image_folder, dataset_image_name(dataset, sample), NULL);
+        if (!preprocessing_read_image(&dataset->preprocessing, path, column->port, values, error))
+            return false;
+    } else {
+        column_read(column, sample, values);
+    }
+    if (check_values(column->port, values, error))
+        return true;
+    g_prefix_error(error, "%s: sample %" G_GINT64_FORMAT ": ", dataset->path, sample);
+    return false;
+}
+
+static bool refuse_missing_input(const Port *port, const GPtrArray *arrays, GError **error) {
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < arrays->len; i++) {
+        const Array *array = g_ptr_array_index(arrays, i);
+        if (*array->name)
+            g_string_append_printf(names, "%s'%s'", names->len ? ", " : "; it has ", array->name);
+    }
+    return fail(error, "there is no array for input '%s'%s. Use an .npz keyed by input name",
+                port->name, names->str);
+}
+
+// With one input: the model zoo's "inputs", or the only array that is not the labels.
+static Array *find_unnamed_input(const GPtrArray *arrays) {
+    Array *labels = array_list_find(arrays, "labels");
+    if (arrays->len != (labels ? 2 : 1))
+        return array_list_find(arrays, "inputs");
+    return g_ptr_array_index(arrays, g_ptr_array_index(arrays, 0) == labels);
+}
+
+static bool bind_arrays(Dataset *dataset, const GPtrArray *arrays, GError **error) {
+    guint inputs = dataset->graph->inputs->len;
+    for (guint i = 0; i < column_total(dataset); i++) {
+        Column *column = &dataset->columns[i];
+        Array *array = *column->port->name ? array_list_find(arrays, column->port->name) : NULL;
+        if (!array && i < inputs && inputs == 1)
+            array = find_unnamed_input(arrays);
+        if (!array && i >= inputs && dataset->graph->outputs->len == 1)
+            array = array_list_find(arrays, "outputs");
+        if (!array && i < inputs)
+            return refuse_missing_input(column->port, arrays, error);
+        if (array && !column_add(column, array, error))
+            return false;
+    }
+    dataset->labels = dataset->files->len == 1 ? array_list_find(arrays, "labels") : NULL;
+    return true;
+}
+
+// The tensor of input_K.pb or output_K.pb belongs to the port of its name, or else to port K.
+static bool bind_test_tensor(Dataset *dataset, const char *file_name, Array *array,
+                             GError **error) {
+    bool is_input = *file_name == 'i';
+    const GPtrArray *ports = is_input ? dataset->graph->inputs : dataset->graph->outputs;
+    Column *columns = dataset->columns + (is_input ? 0 : dataset->graph->inputs->len);
+    for (guint k = 0; k < ports->len; k++)
+        if (g_str_equal(columns[k].port->name, array->name))
+            return column_add(&columns[k], array, error);
+    guint64 index = g_ascii_strtoull(strchr(file_name, '_') + 1, NULL, 10);
+    // An output of another name is one that --stop-at has cut off.
+    if (!is_input && *array->name)
+        return true;
+    if (index >= ports->len)
+        return fail(error, "the model has only %u %s", ports->len, is_input ? "inputs" : "outputs");
+    return column_add(&columns[index], array, error);
+}
+
+static bool is_test_tensor(const char *path) {
+    return g_regex_match_simple("(^|/)(in|out)put_[0-9]+\\.pb$", path, G_REGEX_RAW, 0);
+}
+
+static bool add_file(Dataset *dataset, const char *path, bool in_folder, GError **error) {
+    GPtrArray *arrays = file_read_arrays(path, false, error);
+    if (!arrays)
+        return false;
+    g_ptr_array_add(dataset->files, arrays);
+    g_autofree char *name = g_path_get_basename(path);
+    if (in_folder && is_test_tensor(name)
+            ? bind_test_tensor(dataset, name, g_ptr_array_index(arrays, 0), error)
+            : bind_arrays(dataset, arrays, error))
+        return true;
+    g_prefix_error(error, "%s: ", path);
+    return false;
+}
+
+// Subfolders named by numbers are those classes; others are numbered in their order.
+static void label_by_subfolder(Dataset *dataset) {
+    int64_t count = dataset->images->len;
+    g_autofree float *by_order = g_new(float, count), *by_number = g_new(float, count);
+    const char *previous = "";
+    bool all_numbers = true;
+    int classes = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const char *name = dataset_image_name(dataset, i), *slash = strchr(name, '/');
+        if (!slash)
+            return;
+        classes += strncmp(name, previous, slash + 1 - name) != 0;
+        previous = name;
+        all_numbers &= name + strspn(name, "0123456789") == slash;
+        by_order[i] = (float)(classes - 1);
+        by_number[i] = (float)g_ascii_strtoull(name, NULL, 10);
+    }
+    GPtrArray *arrays = array_list_new();
+    float *labels = all_numbers ? g_steal_pointer(&by_number) : g_steal_pointer(&by_order);
+    g_ptr_array_add(arrays, array_from_floats("labels", 1, &count, labels));
+    g_ptr_array_add(dataset->files, arrays);
+    dataset->labels = g_ptr_array_index(arrays, 0);
+    dataset->named_classes = all_numbers ? 0 : classes;
+}
+
+static bool add_folder(Dataset *dataset, const char *folder, GError **error) {
+    g_autoptr(GPtrArray) names = folder_list_files(folder, error);
+    if (!names)
+        return false;
+    bool has_test_tensors = false;
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = g_ptr_array_index(names, i);
+        if (path_has_extension(name, "bmp|gif|tif|tiff|webp|heic|avif"))
+            return fail(error, "%s/%s: images must be PNG, JPEG or PNM; convert or remove it",
+                        folder, name);
+        if (path_has_extension(name, PICTURE_EXTENSIONS))
+            g_ptr_array_add(dataset->images, g_strdup(name));
+        has_test_tensors |= is_test_tensor(name);
+    }
+    if (dataset->images->len && !has_test_tensors) {
+        dataset->image_folder = g_strdup(folder);
+        label_by_subfolder(dataset);
+        return true;
+    }
+    g_ptr_array_set_size(dataset->images, 0);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = g_build_filename(folder, g_ptr_array_index(names, i), NULL);
+        bool wanted =
+            has_test_tensors ? is_test_tensor(path) : path_has_extension(path, "npy|npz|pb|csv");
+        if (wanted && !add_file(dataset, path, true, error))
+            return false;
+    }
+    return dataset->files->len || fail(error, "%s holds no images and no data files", folder);
+}
+
+static bool add_path(Dataset *dataset, const char *path, GError **error) {
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return add_folder(dataset, path, error);
+    if (!path_has_extension(path, PICTURE_EXTENSIONS))
+        return add_file(dataset, path, false, error);
+    dataset->image_folder = g_path_get_dirname(path);
+    g_ptr_array_add(dataset->images, g_path_get_basename(path));
+    return true;
+}
+
+static bool count_samples(Dataset *dataset, GError **error) {
+    guint inputs = dataset->graph->inputs->len;
+    if (dataset->images->len) {
+        dataset->samples.count = dataset->images->len;
+        if (inputs != 1)
+            return fail(error, "the model has %u inputs; give an .npz keyed by input name", inputs);
+        g_autofree float *first = g_new(float, shape_size(dataset->columns->port->node->shape));
+        return read_sample(&dataset->samples, 0, 0, first, error);
+    }
+    for (guint i = 0; i < column_total(dataset); i++) {
+        const Column *column = &dataset->columns[i];
+        int64_t length = column_length(column);
+        if (i < inputs && !length)
+            return fail(error, "%s has no data for input '%s'", dataset->path, column->port->name);
+        if (!i)
+            dataset->samples.count = length;
+        if (length && length != dataset->samples.count)
+            return fail(error,
+                        "%s has %" G_GINT64_FORMAT " samples for '%s', but %" G_GINT64_FORMAT
+                        " for '%s'",
+                        dataset->path, length, column->port->name, dataset->samples.count,
+                        dataset->columns->port->name);
+    }
+    return dataset->samples.count || fail(error, "the model has no input to give data to");
+}
+
+static void free_samples(Samples *samples) {
+    dataset_free((Dataset *)samples);
+}
+
+Dataset *dataset_open(const char *path, const Graph *graph, const Preprocessing *preprocessing,
+                      GError **error) {
+    g_autoptr(Dataset) dataset = g_new(Dataset, 1);
+    *dataset = (Dataset){.samples = {0, read_sample, free_samples},
+                         .graph = graph,
+                         .path = g_strdup(path),
+                         .files = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+                         .images = g_ptr_array_new_with_free_func(g_free)};
+    if (preprocessing)
+        dataset->preprocessing = *preprocessing;
+    guint inputs = graph->inputs->len;
+    dataset->columns = g_new(Column, column_total(dataset));
+    for (guint i = 0; i < column_total(dataset); i++)
+        dataset->columns[i] =
+            (Column){i < inputs ? graph_input(graph, i) : graph_output(graph, i - inputs),
+                     g_ptr_array_new(), g_array_new(FALSE, FALSE, sizeof(int64_t))};
+    if (!add_path(dataset, path, error) || !count_samples(dataset, error))
+        return NULL;
+    return g_steal_pointer(&dataset);
+}
+
+void dataset_free(Dataset *dataset) {
+    for (guint i = 0; i < column_total(dataset); i++) {
+        g_ptr_array_unref(dataset->columns[i].arrays);
+        g_array_unref(dataset->columns[i].ends);
+    }
+    g_free(dataset->columns);
+    g_ptr_array_unref(dataset->files);
+    g_ptr_array_unref(dataset->images);
+    g_free(dataset->image_folder);
+    g_free(dataset->path);
+    g_free(dataset);
+}
+
+const Samples *dataset_samples(const Dataset *dataset) {
+    return &dataset->samples;
+}
+
+const char *dataset_image_name(const Dataset *dataset, int64_t sample) {
+    return dataset->images->len ? g_ptr_array_index(dataset->images, sample) : NULL;
+}
+
+const Array *dataset_labels(const Dataset *dataset) {
+    return dataset->labels;
+}
+
+int dataset_named_classes(const Dataset *dataset) {
+    return dataset->named_classes;
+}
+
+bool dataset_read_reference(const Dataset *dataset, int64_t sample, int output, float *values) {
+    const Column *column = &dataset->columns[dataset->graph->inputs->len + output];
+    if (column_length(column))
+        column_read(column, sample, values);
+    return column_length(column) > 0;
+}

@@ -1,0 +1,106 @@
+#include "frontend/data/files.h"
+
+#include "frontend/data/csv.h"
+#include "frontend/data/npy.h"
+#include "frontend/onnx/import.h"
+#include "frontend/text.h"
+
+#include <string.h>
+
+// Deep enough for any data set, and it ends a loop of symbolic links.
+enum { MAX_FOLDER_DEPTH = 8 };
+
+bool path_has_extension(const char *path, const char *extensions) {
+    const char *dot = strrchr(path, '.');
+    g_auto(GStrv) wanted = g_strsplit(extensions, "|", 0);
+    for (char **extension = wanted; dot && *extension; extension++)
+        if (!g_ascii_strcasecmp(dot + 1, *extension))
+            return true;
+    return false;
+}
+
+// The name with zeros in front of the number that ends its stem.
+static char *sort_key(const char *name) {
+    const char *end = strrchr(name, '.') ? strrchr(name, '.') : name + strlen(name), *start = end;
+    while (start > name && g_ascii_isdigit(start[-1]))
+        start--;
+    int zeros = start == end ? 0 : MAX(0, 20 - (int)(end - start));
+    return g_strdup_printf("%.*s%.*d%s", (int)(start - name), name, zeros, 0, start);
+}
+
+static int compare_names(const void *a, const void *b) {
+    const char *a_name = *(char *const *)a, *b_name = *(char *const *)b;
+    g_autofree char *a_key = sort_key(a_name), *b_key = sort_key(b_name);
+    int order = strcmp(a_key, b_key);
+    return order ? order : strcmp(a_name, b_name);
+}
+
+static bool list_below(const char *root, const char *relative, int depth, GPtrArray *files,
+                       GError **error) {
+    g_autofree char *folder = g_build_filename(root, relative, NULL);
+    if (depth > MAX_FOLDER_DEPTH)
+        return fail(error, "%s is nested deeper than the limit of %d folders", folder,
+                    MAX_FOLDER_DEPTH);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, error);
+    if (!listing)
+        return false;
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; (name = g_dir_read_name(listing));)
+        if (*name != '.' && !g_str_equal(name, "__MACOSX"))
+            g_ptr_array_add(names, g_build_filename(relative, name, NULL));
+    g_ptr_array_sort(names, compare_names);
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = g_ptr_array_index(names, i);
+        g_autofree char *path = g_build_filename(root, name, NULL);
+        if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+            g_ptr_array_add(files, g_strdup(name));
+        else if (!list_below(root, name, depth + 1, files, error))
+            return false;
+    }
+    return true;
+}
+
+GPtrArray *folder_list_files(const char *folder, GError **error) {
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    return list_below(folder, "", 0, files, error) ? g_steal_pointer(&files) : NULL;
+}
+
+static bool read_tensor(const char *path, GPtrArray *arrays, GError **error) {
+    OnnxTensor tensor;
+    if (!onnx_read_tensor(path, &tensor, error))
+        return false;
+    g_ptr_array_add(arrays,
+                    array_from_floats(tensor.name, tensor.rank, tensor.dims, tensor.values));
+    g_free(tensor.name);
+    return dims_product(tensor.dims, tensor.rank) > 0 ||
+           fail(error, "%s: the tensor is empty", path);
+}
+
+static bool parse_arrays(const char *path, GBytes *contents, bool labels_only, GPtrArray *arrays,
+                         GError **error) {
+    if (path_has_extension(path, "npz"))
+        return npz_parse(contents, arrays, error);
+    if (path_has_extension(path, "csv|tsv|txt|dat"))
+        return csv_parse(contents, labels_only, arrays, error);
+    if (!path_has_extension(path, "npy"))
+        return fail(
+            error,
+            "data must be .npy, .npz, .pb, .csv, .txt, a PNG, JPEG or PNM image, or a folder");
+    Array *array = npy_parse(contents, "", error);
+    if (array)
+        g_ptr_array_add(arrays, array);
+    return array != NULL;
+}
+
+GPtrArray *file_read_arrays(const char *path, bool labels_only, GError **error) {
+    g_autoptr(GPtrArray) arrays = array_list_new();
+    g_autoptr(GBytes) contents = file_map(path, error);
+    if (!contents)
+        return NULL;
+    if (path_has_extension(path, "pb"))
+        return read_tensor(path, arrays, error) ? g_steal_pointer(&arrays) : NULL;
+    if (parse_arrays(path, contents, labels_only, arrays, error))
+        return g_steal_pointer(&arrays);
+    g_prefix_error(error, "%s: ", path);
+    return NULL;
+}

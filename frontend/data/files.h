@@ -1,0 +1,14 @@
+// Finding data files, and choosing their reader.
+#pragma once
+
+#include "frontend/data/array.h"
+
+// Whether the path ends in one of `extensions`, "png|jpg", in any letter case.
+bool path_has_extension(const char *path, const char *extensions);
+
+// The paths of the files in `folder` and below it, relative to it, without hidden ones. They are
+// sorted by name, with the number that ends a name or a folder's name taken by its value.
+GPtrArray *folder_list_files(const char *folder, GError **error);
+
+// The arrays in a .npy, .npz, .pb or text file; at least one. See csv.h for `labels_only`.
+GPtrArray *file_read_arrays(const char *path, bool labels_only, GError **error);

@@ -1,0 +1,164 @@
+#include "frontend/data/npy.h"
+
+#include <math.h>
+#include <string.h>
+#include <zip.h>
+
+#define NPY_MAGIC "\x93NUMPY"
+#define MAX_UNPACKED_BYTES ((uint64_t)4 << 30)
+enum { MAGIC_SIZE = 6, MAX_HEADER_SIZE = 1 << 16, HEADER_ALIGNMENT = 64 };
+
+// The first group of `pattern` in the header, or NULL.
+static char *header_field(const char *header, const char *pattern) {
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(regex, header, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+static bool parse_type(const char *header, Array *array, GError **error) {
+    g_autofree char *type = header_field(header, "'descr': *'([<>|=](f[248]|[iu][1248]|b1))'");
+    if (!type) {
+        g_set_error(error, G_NUMBER_PARSER_ERROR, G_NUMBER_PARSER_ERROR_INVALID,
+                    "the array holds objects, text or other values that are not plain numbers; "
+                    "save it with astype('float32')");
+        return false;
+    }
+    array->big_endian = type[0] == '>';
+    array->kind = type[1];
+    array->item_size = type[2] - '0';
+    return true;
+}
+
+// `available` is the number of bytes after the header.
+static bool parse_shape(const char *header, size_t available, Array *array, GError **error) {
+    g_autofree char *order = header_field(header, "'fortran_order': *(True|False)");
+    g_autofree char *shape = header_field(header, "'shape': *\\(([0-9L, ]*)\\)");
+    if (!order || !shape)
+        return fail(error, "the .npy header is damaged");
+    array->fortran_order = *order == 'T';
+    double bytes = array->item_size;
+    for (char *at = shape; *(at += strspn(at, "L, "));) {
+        if (array->rank == MAX_ARRAY_RANK)
+            return fail(error, "the array has more axes than the limit of %d", MAX_ARRAY_RANK);
+        int64_t dim = array->dims[array->rank++] = g_ascii_strtoll(at, &at, 10);
+        bytes *= (double)dim;
+    }
+    if (bytes == 0)
+        return fail(error, "the array is empty: its shape is (%s)", shape);
+    if (bytes > (double)available)
+        return fail(error, "the file is truncated: shape (%s) needs %.0f bytes, and there are %zu",
+                    shape, bytes, available);
+    return true;
+}
+
+Array *npy_parse(GBytes *contents, const char *name, GError **error) {
+    gsize size;
+    const uint8_t *file = g_bytes_get_data(contents, &size);
+    if (size < MAGIC_SIZE + 6 || memcmp(file, NPY_MAGIC, MAGIC_SIZE) != 0) {
+        g_set_error(error, TOOL_ERROR, ERROR_JOB, "this is not a file from numpy.save");
+        return NULL;
+    }
+    size_t start = MAGIC_SIZE + 2, length = 0;
+    for (int i = 0; i < (file[MAGIC_SIZE] == 1 ? 2 : 4); i++)
+        length |= (size_t)file[start++] << 8 * i;
+    if (length > MAX_HEADER_SIZE || start + length > size) {
+        g_set_error(error, TOOL_ERROR, ERROR_JOB, "the .npy header is truncated or damaged");
+        return NULL;
+    }
+    g_autofree char *header = g_strndup((const char *)file + start, length);
+    g_autoptr(Array) array = g_new0(Array, 1);
+    array->name = g_strdup(name);
+    array->data = g_bytes_new_from_bytes(contents, start + length, size - start - length);
+    if (!parse_type(header, array, error) ||
+        !parse_shape(header, size - start - length, array, error))
+        return NULL;
+    return g_steal_pointer(&array);
+}
+
+// The buffer grows with what really comes out, not with the size that the archive claims.
+static GBytes *unpack_member(zip_t *archive, const zip_stat_t *member, GError **error) {
+    zip_file_t *file = zip_fopen_index(archive, member->index, 0);
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    char block[1 << 16];
+    zip_int64_t count = -1;
+    while (file && (count = zip_fread(file, block, sizeof block)) > 0 && bytes->len <= member->size)
+        g_string_append_len(bytes, block, count);
+    if (file)
+        zip_fclose(file);
+    if (count != 0) {
+        g_set_error(error, TOOL_ERROR, ERROR_JOB, "the archive is damaged");
+        return NULL;
+    }
+    return g_string_free_to_bytes(g_steal_pointer(&bytes));
+}
+
+static bool read_members(zip_t *archive, GPtrArray *arrays, GError **error) {
+    uint64_t room = MAX_UNPACKED_BYTES;
+    g_autoptr(GError) not_numeric = NULL;
+    for (zip_int64_t i = 0; i < zip_get_num_entries(archive, 0); i++) {
+        zip_stat_t member;
+        if (zip_stat_index(archive, i, 0, &member) || !g_str_has_suffix(member.name, ".npy"))
+            continue;
+        if (member.size > room)
+            return fail(error, "the archive unpacks to more than the limit of 4 GiB; use .npy");
+        room -= member.size;
+        g_autofree char *name = g_strndup(member.name, strlen(member.name) - strlen(".npy"));
+        g_autoptr(GError) problem = NULL;
+        g_autoptr(GBytes) contents = unpack_member(archive, &member, &problem);
+        Array *array = contents ? npy_parse(contents, name, &problem) : NULL;
+        if (array)
+            g_ptr_array_add(arrays, array);
+        else if (problem->domain != G_NUMBER_PARSER_ERROR)
+            return fail(error, "'%s': %s", name, problem->message);
+        else if (!not_numeric)
+            not_numeric = g_steal_pointer(&problem);
+    }
+    return arrays->len ||
+           fail(error, "%s", not_numeric ? not_numeric->message : "the archive holds no arrays");
+}
+
+bool npz_parse(GBytes *contents, GPtrArray *arrays, GError **error) {
+    gsize size;
+    const void *data = g_bytes_get_data(contents, &size);
+    zip_source_t *source = zip_source_buffer_create(data, size, 0, NULL);
+    zip_t *archive = zip_open_from_source(source, ZIP_RDONLY, NULL);
+    if (!archive) {
+        zip_source_free(source);
+        return fail(error, "the file is truncated, or is not from numpy.savez");
+    }
+    bool read = read_members(archive, arrays, error);
+    zip_discard(archive);
+    return read;
+}
+
+static const char *numpy_type(ElementType type) {
+    static const char *const integers[TYPE_DOUBLE + 1] = {
+        [TYPE_UINT8] = "|u1", [TYPE_INT8] = "|i1",  [TYPE_UINT16] = "<u2", [TYPE_INT16] = "<i2",
+        [TYPE_INT32] = "<i4", [TYPE_INT64] = "<i8", [TYPE_BOOL] = "|b1"};
+    return type <= TYPE_DOUBLE && integers[type] ? integers[type] : "<f4";
+}
+
+GBytes *npy_format(ElementType type, int rank, const int64_t *dims, const float *values) {
+    const char *stored = numpy_type(type);
+    GString *file = g_string_new_len(NPY_MAGIC "\1\0\0\0", MAGIC_SIZE + 4);
+    g_string_append_printf(file, "{'descr': '%s', 'fortran_order': False, 'shape': (", stored);
+    for (int axis = 0; axis < rank; axis++)
+        g_string_append_printf(file, "%" G_GINT64_FORMAT ", ", dims[axis]);
+    g_string_append(file, ")}");
+    while ((file->len + 1) % HEADER_ALIGNMENT)
+        g_string_append_c(file, ' ');
+    g_string_append_c(file, '\n');
+    size_t length = file->len - MAGIC_SIZE - 4;
+    file->str[MAGIC_SIZE + 2] = (char)(length & 255);
+    file->str[MAGIC_SIZE + 3] = (char)(length >> 8);
+    for (int64_t i = 0, count = dims_product(dims, rank); i < count; i++) {
+        union {
+            float real;
+            uint32_t bits;
+        } value = {values[i]};
+        uint64_t bits = stored[1] == 'f' ? value.bits : (uint64_t)llrintf(value.real);
+        for (int byte = 0; byte < stored[2] - '0'; byte++)
+            g_string_append_c(file, (char)(bits >> 8 * byte));
+    }
+    return g_string_free_to_bytes(file);
+}

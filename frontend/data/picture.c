@@ -1,0 +1,105 @@
+#include "frontend/data/picture.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+Picture *picture_new(int64_t height, int64_t width, int channels, int white, GError **error) {
+    if (height < 1 || width < 1 || height > MAX_PICTURE_SIDE || width > MAX_PICTURE_SIDE ||
+        height * width > MAX_PICTURE_PIXELS) {
+        g_set_error(error, TOOL_ERROR, ERROR_JOB,
+                    "an image of %" G_GINT64_FORMAT "x%" G_GINT64_FORMAT
+                    " is outside the limits of 1 to %d per side and %d pixels",
+                    width, height, MAX_PICTURE_SIDE, MAX_PICTURE_PIXELS);
+        return NULL;
+    }
+    Picture *picture = g_new(Picture, 1);
+    *picture = (Picture){
+        {(int)height, (int)width, channels}, white, g_new0(uint16_t, height * width * channels)};
+    return picture;
+}
+
+void picture_free(Picture *picture) {
+    g_free(picture->levels);
+    g_free(picture);
+}
+
+Picture *picture_decode(GBytes *contents, GError **error) {
+    gsize size;
+    const uint8_t *file = g_bytes_get_data(contents, &size);
+    if (size > 4 && !memcmp(file, "\x89PNG", 4))
+        return png_decode(file, size, error);
+    if (size > 4 && !memcmp(file, "\xff\xd8", 2))
+        return jpeg_decode(file, size, error);
+    if (size > 4 && file[0] == 'P' && file[1] >= '1' && file[1] <= '6')
+        return pnm_decode(file, size, error);
+    g_set_error(error, TOOL_ERROR, ERROR_JOB, "this is not a PNG, JPEG or PNM image");
+    return NULL;
+}
+
+typedef struct {
+    int before, after;
+    double share; // of `after`
+} Neighbours;
+
+static Neighbours find_neighbours(int position, int new_size, int old_size) {
+    double centre = CLAMP((position + 0.5) * old_size / new_size - 0.5, 0, old_size - 1);
+    int before = (int)centre;
+    return (Neighbours){before, MIN(before + 1, old_size - 1), centre - before};
+}
+
+static double blend_row(const Picture *picture, int y, Neighbours columns, int channel) {
+    return picture_pixel(picture, y, columns.before)[channel] * (1 - columns.share) +
+           picture_pixel(picture, y, columns.after)[channel] * columns.share;
+}
+
+static void resize_into(const Picture *from, Picture *to) {
+    for (int y = 0; y < to->shape.height; y++) {
+        Neighbours rows = find_neighbours(y, to->shape.height, from->shape.height);
+        for (int x = 0; x < to->shape.width; x++) {
+            Neighbours columns = find_neighbours(x, to->shape.width, from->shape.width);
+            for (int c = 0; c < to->shape.channels; c++)
+                picture_pixel(to, y, x)[c] =
+                    (uint16_t)lround(blend_row(from, rows.before, columns, c) * (1 - rows.share) +
+                                     blend_row(from, rows.after, columns, c) * rows.share);
+        }
+    }
+}
+
+// The source of `position` in a centred crop, or -1 for black.
+static int crop_source(int position, int new_size, int old_size, bool reflect) {
+    int source = position + (old_size - new_size) / 2;
+    if (!reflect)
+        return source >= 0 && source < old_size ? source : -1;
+    int period = MAX(1, 2 * (old_size - 1));
+    source = abs(source) % period;
+    return source < old_size ? source : period - source;
+}
+
+static void crop_into(const Picture *from, Picture *to, bool reflect) {
+    for (int y = 0; y < to->shape.height; y++)
+        for (int x = 0; x < to->shape.width; x++) {
+            int row = crop_source(y, to->shape.height, from->shape.height, reflect);
+            int column = crop_source(x, to->shape.width, from->shape.width, reflect);
+            if (row >= 0 && column >= 0)
+                memcpy(picture_pixel(to, y, x), picture_pixel(from, row, column),
+                       to->shape.channels * sizeof *to->levels);
+        }
+}
+
+Picture *picture_apply(const Picture *picture, PictureStep step, GError **error) {
+    Shape shape = picture->shape;
+    int64_t height = step.height, width = step.width;
+    if (step.kind == STEP_FIT || step.kind == STEP_COVER) {
+        double down = (double)height / shape.height, across = (double)width / shape.width;
+        double factor = step.kind == STEP_FIT ? fmin(down, across) : fmax(down, across);
+        height = MAX(1, llround(shape.height * factor));
+        width = MAX(1, llround(shape.width * factor));
+    }
+    Picture *result = picture_new(height, width, shape.channels, picture->white, error);
+    if (result && step.kind >= STEP_CROP)
+        crop_into(picture, result, step.kind == STEP_CROP_REFLECT);
+    else if (result)
+        resize_into(picture, result);
+    return result;
+}

@@ -1,0 +1,172 @@
+#include "frontend/output_stage.h"
+
+#include "frontend/text.h"
+#include "ir/ops/affine.h"
+#include "ir/ops/argmax.h"
+#include "ir/ops/concat.h"
+#include "ir/ops/lookup.h"
+#include "ir/ops/softmax.h"
+
+#include <math.h>
+
+enum { MAX_COLOURED_CLASSES = 256 };
+
+bool colours_parse(const char *text, GArray *colours, GError **error) {
+    g_auto(GStrv) words = text_words(text);
+    for (char **word = words; *word; word++) {
+        int prefix = **word == '#' ? 1 : !g_ascii_strncasecmp(*word, "0x", 2) ? 2 : 0;
+        guint64 value;
+        if (!g_ascii_string_to_unsigned(*word + prefix, prefix ? 16 : 10, 0, 0xffffff, &value,
+                                        NULL))
+            return fail(error, "'%s' is not a colour; write 0xRRGGBB", *word);
+        guint32 colour = (guint32)value;
+        g_array_append_val(colours, colour);
+    }
+    return true;
+}
+
+static guint32 class_colour(const OutputStage *stage, int class) {
+    // Okabe and Ito's colours, which stay apart for colour-blind readers; then scattered ones.
+    static const guint32 palette[] = {0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7,
+                                      0x56b4e9, 0xd55e00, 0xf0e442};
+    if (class == stage->background)
+        return 0;
+    if ((guint) class < stage->colours->len)
+        return g_array_index(stage->colours, guint32, class);
+    return class < (int)G_N_ELEMENTS(palette) ? palette[class]
+                                              : ((guint32) class * 2654435761U) >> 8;
+}
+
+static Node *add_pixel_node(Graph *graph, const Operator *op, const char *port_name,
+                            const char *part, Node *input, void *params) {
+    g_autofree char *name = g_strconcat(port_name, "/", part, NULL);
+    Shape shape = {input->shape.height, input->shape.width, 1};
+    return graph_add(graph, op, name, shape, &input, 1, params);
+}
+
+// Makes a node of one channel yield exactly the whole numbers 0..largest.
+static void keep_whole(Node *node, int largest, Rounding rounding) {
+    node->quantizer = g_new(Quantizer, 1);
+    *node->quantizer = (Quantizer){g_memdup2(&(double){1}, sizeof(double)), g_new0(int32_t, 1), 0,
+                                   largest, rounding};
+}
+
+// Yields 0 below the lower threshold and the last zone from the upper. If the two differ, zone 1
+// lies between them.
+static Node *add_zones(Graph *graph, const Port *port, const OutputStage *stage, int *zones,
+                       GError **error) {
+    double lower = isnan(stage->lower) ? stage->upper : stage->lower;
+    double upper = isnan(stage->upper) ? stage->lower : stage->upper;
+    if (!(lower <= upper)) {
+        g_set_error(error, TOOL_ERROR, ERROR_JOB,
+                    "output '%s' has one score per pixel, so it needs --threshold, or the "
+                    "OutputMapToRGBBinaryThreshold keys with Lower at most Upper",
+                    port->name);
+        return NULL;
+    }
+    *zones = upper > lower ? 3 : 2;
+    float gain = upper > lower ? (float)(1 / (upper - lower)) : 1, bias = (float)(1 - lower * gain);
+    Affine *affine = g_new(Affine, 1);
+    *affine = (Affine){g_memdup2(&gain, sizeof gain), g_memdup2(&bias, sizeof bias)};
+    Node *node = add_pixel_node(graph, &affine_operator, port->name, "class", port->node, affine);
+    keep_whole(node, *zones - 1, ROUND_FLOOR);
+    return node;
+}
+
+static Node *add_best_class(Graph *graph, const Port *port) {
+    Node *scores = port->node;
+    if (scores->op == &argmax_operator)
+        return scores;
+    if (scores->op == &softmax_operator) // it never changes the order
+        scores = scores->inputs[0];
+    return add_pixel_node(graph, &argmax_operator, port->name, "class", scores, g_new0(ArgMax, 1));
+}
+
+static int add_step(GArray *steps, const char *function, int a, int b, double alpha) {
+    FormulaStep step = {scalar_function_find(function), {a, b}, alpha, 0};
+    g_array_append_val(steps, step);
+    return (int)steps->len - 1;
+}
+
+// The line through the points (k, levels[k]): a sum of ramps, one from each point to the next.
+static Lookup *lookup_through(const int *levels, int count) {
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(FormulaStep));
+    int x = add_step(steps, "x", 0, 0, 0), zero = add_step(steps, "constant", 0, 0, 0);
+    int one = add_step(steps, "constant", 0, 0, 1),
+        sum = add_step(steps, "constant", 0, 0, levels[0]);
+    for (int k = 1; k < count; k++) {
+        int ramp = add_step(steps, "Min", add_step(steps, "Max", x, zero, 0), one, 0);
+        int rise = add_step(steps, "constant", 0, 0, levels[k] - levels[k - 1]);
+        x = add_step(steps, "Sub", x, one, 0);
+        sum = add_step(steps, "Add", sum, add_step(steps, "Mul", ramp, rise, 0), 0);
+    }
+    Lookup *lookup = g_new0(Lookup, 1);
+    lookup->formula.step_count = (int)steps->len;
+    lookup->formula.steps = g_array_steal(steps, NULL);
+    return lookup;
+}
+
+static Node *add_colours(Graph *graph, const char *port_name, Node *classes, const guint32 *colours,
+                         int count) {
+    static const char *const names[] = {"red", "green", "blue"};
+    Node *planes[3];
+    for (int plane = 0; plane < 3; plane++) {
+        int levels[MAX_COLOURED_CLASSES] = {0};
+        for (int k = 0; k < count; k++)
+            levels[k] = colours[k] >> (16 - 8 * plane) & 255;
+        planes[plane] = add_pixel_node(graph, &lookup_operator, port_name, names[plane], classes,
+                                       lookup_through(levels, count));
+        keep_whole(planes[plane], 255, ROUND_HALF_UP);
+    }
+    g_autofree char *name = g_strconcat(port_name, "/rgb", NULL);
+    Shape shape = {classes->shape.height, classes->shape.width, 3};
+    return graph_add(graph, &concat_operator, name, shape, planes, 3,
+                     g_memdup2(&(Concat){CONCAT_CHANNELS}, sizeof(Concat)));
+}
+
+// Points the port at `node`, as height x width x channels without the axes that say nothing.
+static void retarget_port(Port *port, Node *node, ElementType type) {
+    Shape shape = node->shape;
+    port->node = node;
+    port->type = type;
+    port->rank = shape.channels > 1 ? 3 : shape_pixels(shape) > 1 ? 2 : 0;
+    port->dims[0] = shape.height;
+    port->dims[1] = shape.width;
+    port->dims[2] = shape.channels;
+    port->layout_rank = 1;
+    port->layout_dims[0] = shape_size(shape);
+    port->layout_strides[0] = 1;
+}
+
+bool output_add_stage(Graph *graph, const OutputStage *stage, GError **error) {
+    if (stage->kind == STAGE_SCORES)
+        return true;
+    if (graph->outputs->len != 1)
+        return fail(error,
+                    "an output stage needs a model with one output; choose it with --stop-at");
+    Port *port = graph_output(graph, 0);
+    bool is_binary = port->node->shape.channels == 1 && port->node->op != &argmax_operator;
+    int count = 0;
+    Node *classes =
+        is_binary ? add_zones(graph, port, stage, &count, error) : add_best_class(graph, port);
+    if (!classes)
+        return false;
+    if (stage->kind == STAGE_TOP1) {
+        retarget_port(port, classes, TYPE_INT32);
+        return count != 3 || fail(error, "the top-1 stage takes one threshold, not two");
+    }
+    if (!is_binary)
+        count = classes->inputs[0]->shape.channels;
+    if (count > MAX_COLOURED_CLASSES)
+        return fail(error, "output '%s' has %d classes, and the limit for colours is %d",
+                    port->name, count, MAX_COLOURED_CLASSES);
+    guint32 colours[MAX_COLOURED_CLASSES];
+    for (int k = 0; k < count; k++)
+        colours[k] = class_colour(stage, k);
+    if (is_binary && count == 3) { // undecided pixels are black
+        colours[2] = colours[1];
+        colours[1] = 0;
+    }
+    retarget_port(port, add_colours(graph, port->name, classes, colours, count), TYPE_UINT8);
+    return true;
+}

@@ -1,0 +1,20 @@
+// Stages after the model, composed of ordinary operators: the best class, and its colour.
+#pragma once
+
+#include "ir/graph.h"
+
+typedef enum { STAGE_SCORES, STAGE_TOP1, STAGE_RGB } StageKind;
+
+typedef struct {
+    StageKind kind;
+    GArray *colours; // guint32 0xRRGGBB by class; classes beyond it get a built-in palette
+    int background;  // the class shown in black, or -1
+    double lower,
+        upper; // a single score is class 0 up to `lower` and 1 from `upper`; NaN if not given
+} OutputStage;
+
+// Replaces the scores of the only output by the best class of each pixel, or by its colour.
+bool output_add_stage(Graph *graph, const OutputStage *stage, GError **error);
+
+// Appends colours written as "#RRGGBB", "0xRRGGBB" or in decimal, between spaces or commas.
+bool colours_parse(const char *text, GArray *colours, GError **error);

@@ -1,0 +1,40 @@
+// Everything that says how a model file becomes a float graph, and how data reaches it. An N2D2 INI
+// file and the command line both fill one in.
+#pragma once
+
+#include "frontend/data/preprocessing.h"
+#include "frontend/data/score.h"
+#include "frontend/input_stage.h"
+#include "frontend/output_stage.h"
+
+// What a design folder must remember about data.
+typedef struct {
+    Preprocessing preprocessing;
+    Scoring scoring;
+} DataRules;
+
+json_t *data_rules_store(const DataRules *rules);
+// False if `stored` is damaged.
+bool data_rules_load(json_t *stored, DataRules *rules);
+
+typedef struct {
+    char *model_path;
+    GPtrArray *input_shapes, *stop_at, *ignore; // as in ImportOptions; they own their text
+    bool transpose;
+
+    Shape data_shape;       // N2D2's [sp]; zero if not given
+    bool impose_data_shape; // on the model, instead of checking it
+    int axis_order[3];      // from the data to the model, over (x, y, channel)
+
+    Normalization normalization;
+    RawType raw_type;
+    OutputStage stage;
+    DataRules rules;
+} Recipe;
+
+Recipe *recipe_new(void);
+void recipe_free(Recipe *recipe);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recipe, recipe_free)
+
+// Imports the model and adds its input and output stages. The graph is not yet simplified.
+Graph *recipe_build(const Recipe *recipe, GError **error);
