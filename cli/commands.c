@@ -2,6 +2,9 @@
 
 // One row per command, in the order of the help.
 #define COMMANDS(ROW)                                                                              \
+    ROW(compile_command)                                                                           \
+    ROW(run_command)                                                                               \
+    ROW(explore_command)                                                                           \
     ROW(manual_command)                                                                            \
     ROW(completion_command)
 

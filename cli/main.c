@@ -1,6 +1,7 @@
 // Picks the command, runs it, and turns its result into output and an exit status.
 #include "cli/help.h"
 #include "cli/terminal.h"
+#include "export/json_fields.h"
 #include "frontend/spelling.h"
 
 #include <errno.h>
@@ -73,10 +74,8 @@ static json_t *dispatch(char **words, const Command *named, bool as_json, GError
 
 static void print_json(json_t *result, const GError *error) {
     json_auto_t *object = result ? json_incref(result) : json_object();
-    if (error) {
-        g_autofree char *message = g_utf8_make_valid(error->message, -1);
-        json_object_set_new(object, "error", json_string(message));
-    }
+    if (error)
+        json_object_set_new(object, "error", json_valid_string(error->message));
     json_dumpf(object, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
     putchar('\n');
 }

@@ -2,10 +2,20 @@
 #pragma once
 
 #include "cli/options.h"
+#include "frontend/n2d2/ini.h"
 #include "frontend/onnx/import.h"
+#include "frontend/recipe.h"
 
 // --input-shape, --stop-at, --ignore and --transpose.
 extern const OptionGroup import_options;
+// What happens to data before the model and after it.
+extern const OptionGroup processing_options;
 
 // The result points into `arguments`.
 ImportOptions import_options_from(const Arguments *arguments);
+
+// The operand, an ONNX or INI file, with both groups of options laid over it.
+Recipe *recipe_from(const Arguments *arguments, GError **error);
+
+// Errors name the file.
+Ini *ini_read_file(const char *path, GError **error);

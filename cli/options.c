@@ -156,3 +156,10 @@ int option_choice(const Arguments *arguments, const char *name, int fallback) {
     const char *text = option_text(arguments, name, NULL);
     return text ? parse_choice(find_option(arguments, name), text) : fallback;
 }
+
+bool option_blame(const char *name, GError **error) {
+    g_prefix_error(error, "--%s: ", name);
+    if (error)
+        (*error)->code = ERROR_USAGE;
+    return false;
+}

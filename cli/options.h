@@ -56,3 +56,6 @@ double option_number(const Arguments *arguments, const char *name, double fallba
 int option_choice(const Arguments *arguments, const char *name, int fallback);
 // Every value given, ending with NULL; or NULL. Owned by `arguments`.
 char **option_list(const Arguments *arguments, const char *name);
+
+// Makes `error` a mistake in that option's value, and yields false.
+bool option_blame(const char *name, GError **error);

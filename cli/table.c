@@ -38,6 +38,14 @@ void table_cell(Table *table, const char *format, ...) {
     g_ptr_array_add(table->cells, g_strconcat(start, "...", end, NULL));
 }
 
+void table_optional(Table *table, const json_t *object, const char *key, const char *format) {
+    const json_t *number = json_object_get(object, key);
+    if (json_is_number(number))
+        table_cell(table, format, json_number_value(number));
+    else
+        table_cell(table, "-");
+}
+
 static void print_row(const Table *table, char **cells, const int *widths, bool is_heading) {
     g_autoptr(GString) line = g_string_new(NULL);
     for (guint column = 0; column < table->columns; column++) {

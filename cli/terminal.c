@@ -88,6 +88,12 @@ void terminal_note(const char *format, ...) {
     print_message("1;36", "note:", message);
 }
 
+void terminal_note_kept(const GPtrArray *kept) {
+    for (guint i = 0; i < kept->len; i++)
+        terminal_note("a generated file had been edited, and is kept as %s",
+                      (const char *)g_ptr_array_index(kept, i));
+}
+
 void terminal_heading(FILE *stream, const char *text) {
     print_styled(stream, "1", text);
     fputc('\n', stream);

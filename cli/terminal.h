@@ -13,6 +13,8 @@ void terminal_end_progress(void);
 
 void terminal_error(const char *message);
 void terminal_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
+// Tells where edited files of a design folder were kept; `kept` is from export/folder.h.
+void terminal_note_kept(const GPtrArray *kept);
 
 // Writes a line in bold, if `stream` is a terminal and NO_COLOR is not set.
 void terminal_heading(FILE *stream, const char *text);

@@ -1,0 +1,34 @@
+#include "cli/job.h"
+
+Job job_start(const Arguments *arguments) {
+    return (Job){.arguments = arguments,
+                 .layer_bits = g_array_new(FALSE, FALSE, sizeof(LayerBits)),
+                 .input_ranges = g_array_new(FALSE, FALSE, sizeof(InputRange)),
+                 .pins = g_array_new(FALSE, FALSE, sizeof(Pin)),
+                 .names = g_string_chunk_new(256)};
+}
+
+void job_clear(Job *job) {
+    json_decref(job->account);
+    g_clear_pointer(&job->calibration, dataset_free);
+    g_clear_pointer(&job->graph, graph_free);
+    g_clear_pointer(&job->config, ini_free);
+    g_clear_pointer(&job->recipe, recipe_free);
+    g_array_unref(job->layer_bits);
+    g_array_unref(job->input_ranges);
+    g_array_unref(job->pins);
+    g_string_chunk_free(job->names);
+}
+
+bool job_quantize(Job *job, GError **error) {
+    const char *path = option_text(job->arguments, "calib", NULL);
+    if (path) {
+        job->calibration = dataset_open(path, job->graph, &job->recipe->rules.preprocessing, error);
+        if (!job->calibration)
+            return false;
+        data_note_raw_pixels(job->calibration, job->graph, job->recipe);
+        job->quantize.calibration = dataset_samples(job->calibration);
+    }
+    job->account = graph_quantize(job->graph, &job->quantize, error);
+    return job->account != NULL;
+}

@@ -1,0 +1,25 @@
+// JSON for display. A missing field reads as 0, or as empty.
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+
+static inline double field_number(const json_t *object, const char *key) {
+    return json_number_value(json_object_get(object, key));
+}
+
+static inline const char *field_text(const json_t *object, const char *key) {
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+// Names of files and tensors need not be UTF-8, and JSON must be.
+static inline json_t *json_valid_string(const char *text) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string(valid);
+}
+
+static inline double schedule_fps(const json_t *schedule) {
+    return field_number(schedule, "clock_mhz") * 1e6 /
+           MAX(1, field_number(schedule, "cycles_per_frame"));
+}
