@@ -16,4 +16,18 @@ foreach(suite ${suites})
   add_executable(test_${suite} ${suite_sources})
   target_link_libraries(test_${suite} PRIVATE test_support)
   add_test(NAME ${suite} COMMAND test_${suite})
+  if(ONNX2HW_FUZZ AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${suite}/fuzz.c)
+    add_executable(fuzz_${suite} ${suite}/fuzz.c)
+    target_link_libraries(fuzz_${suite} PRIVATE compiler -fsanitize=fuzzer)
+  endif()
+endforeach()
+
+# Each *_test.py is one CTest test, FOLDER_NAME, whose argument is the tool.
+set(TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "Python with the packages that the tests need")
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.py)
+foreach(script ${scripts})
+  string(REGEX REPLACE "(.*)/(.*)_test.py" "\\1_\\2" name ${script})
+  add_test(NAME ${name}
+    COMMAND ${TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} $<TARGET_FILE:onnx2hw>)
+  set_tests_properties(${name} PROPERTIES LABELS python)
 endforeach()

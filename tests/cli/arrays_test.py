@@ -1,0 +1,127 @@
+"""NumPy, ONNX and CSV data, labels and references."""
+
+import unittest
+from pathlib import Path
+
+import numpy as np
+from harness import ToolCase, identity
+from numpy.testing import assert_array_equal
+from onnx import numpy_helper
+
+
+class Arrays(ToolCase):
+    def test_every_type_and_order(self):
+        model = identity(2, 3, 4)
+        data = self.random.integers(-100, 100, (5, 2, 3, 4))
+        for kind in [
+            "<f2",
+            ">f4",
+            "<f4",
+            "<f8",
+            "i1",
+            "<i2",
+            ">i4",
+            "<i8",
+            "u1",
+            ">u2",
+            "<u8",
+            "?",
+        ]:
+            for order in "CF":
+                with self.subTest(kind=kind, order=order):
+                    typed = np.array(abs(data) if "u" in kind else data, kind, order=order)
+                    np.save("data.npy", typed)
+                    assert_array_equal(self.outputs(model, "data.npy"), typed)
+
+    def test_containers_and_leading_axes(self):
+        model = identity(1, 3, 4)
+        data = self.pixels(12, 1, 3, 4)
+        np.savez_compressed("packed.npz", anything=data, files=np.array(["a"] * 12))
+        np.save("squeezed.npy", data[:, 0])
+        np.save("batches.npy", data[:, None])
+        Path("data.pb").write_bytes(numpy_helper.from_array(data).SerializeToString())
+        Path("each").mkdir()
+        for index, sample in enumerate(data):
+            np.save(f"each/sample{index}.npy", sample)
+        for path in ["packed.npz", "squeezed.npy", "batches.npy", "data.pb", "each"]:
+            with self.subTest(path):
+                assert_array_equal(self.outputs(model, path), data)
+
+    def test_bad_arrays(self):
+        model = identity(3, 4, 5)
+        for data, words in [
+            (np.zeros((2, 4, 5, 3)), ["2x4x5x3", "Nx3x4x5", "NHWC"]),
+            (np.zeros((0, 3, 4, 5)), ["empty"]),
+            (np.full((2, 3, 4, 5), np.nan), ["NaN", "sample"]),
+            (np.array([{}, []], object), ["objects"]),
+        ]:
+            np.save("bad.npy", data)
+            self.refused(["run", model, "--input", "bad.npy"], "bad.npy", *words)
+
+    def test_references(self):
+        model = identity(6)
+        data = self.random.normal(size=(1, 6)).astype(np.float32)
+        np.savez("zoo.npz", inputs=data[None], outputs=data[None])
+        self.assertTrue(self.report("run", model, "--input", "zoo.npz")["references"][0]["matches"])
+        folder = Path("test_data_set_0")
+        folder.mkdir()
+        for name, value in [("input_0.pb", data), ("output_0.pb", data + 0.25)]:
+            (folder / name).write_bytes(numpy_helper.from_array(value).SerializeToString())
+        result = self.report("run", model, "--input", folder, status=1)
+        self.assertAlmostEqual(result["references"][0]["max_error"], 0.25, 5)
+
+    def test_scores(self):
+        model = identity(4)
+        np.save("scores.npy", [[9, 1, 2, 3], [1, 9, 8, 3], [1, 2, 3, 9], [5, 5, 0, 0]])
+        np.save("labels.npy", [0, 2, 0, 1])
+        np.save("hot.npy", np.eye(4)[[0, 2, 0, 1]])
+        Path("labels.csv").write_bytes(b"\xef\xbb\xbffile;Label\r\na;0\r\n\r\nb; 2\r\nc;0\r\nd;1")
+        for labels in ["labels.npy", "hot.npy", "labels.csv"]:
+            result = self.report(
+                "run", model, "--input", "scores.npy", "--labels", labels, "--top", 2
+            )
+            self.assertEqual((result["top1"], result["top2"]), (25, 75))
+        for labels, words in [([0, 1, 2], "3 labels for 4"), ([1, 2, 3, 4], "from 0 to 3")]:
+            np.save("labels.npy", labels)
+            self.refused(["run", model, "--input", "scores.npy", "--labels", "labels.npy"], words)
+
+    def test_scores_per_pixel(self):
+        scores = self.random.normal(size=(2, 3, 4, 5))
+        labels = scores.argmax(1)
+        labels[0, 0] = (labels[0, 0] + 1) % 3
+        np.savez("data.npz", x=scores, labels=labels)
+        self.assertEqual(self.report("run", identity(3, 4, 5), "--input", "data.npz")["top1"], 87.5)
+
+
+class Tables(ToolCase):
+    def test_spellings(self):
+        model = identity(3)
+        for text in [
+            "1.5,-2,300\n4,5,6\n",
+            "\ufeffa,b,c\r\n 1.5 , -2,3e2\r\n\r\n4,5,6,\r\n,,\r\n",
+            "Run 7 of the bench\n\na;b;c\n1,5;-2;300\n4;5;6",
+            '"x, mm","y","z"\r"1.5","-2","300"\r"4","5","6"\r',
+            "# saved by numpy\n1.5  -2 300\n4 5 6\n",
+            "1.5\t-2\t300\n4\t5\t6\n",
+            ",0,1,2\n0,1.5,-2,300\n1,4,5,6\n",
+            "a,b,label,c\n1.5,-2,0,300\n4,5,2,6\n",
+        ]:
+            with self.subTest(text):
+                Path("data.csv").write_bytes(text.encode())
+                assert_array_equal(self.outputs(model, "data.csv"), [[1.5, -2, 300], [4, 5, 6]])
+
+    def test_refusals(self):
+        model = identity(3)
+        for contents, words in [
+            (b"1,2,3\n4,5\n", "line 2"),
+            (b"1,2,x\n4,5,6\n", "line 1: column 3"),
+            (b"1,2,3\n4,,6\n", "line 2: column 2"),
+            (b"0,1,2\n4,5,6\n", "header"),
+            ("1,2,3\n".encode("utf-16"), "UTF-16"),
+            (b"a,b,c\n", "no row of numbers"),
+        ]:
+            Path("data.csv").write_bytes(contents)
+            self.refused(["run", model, "--input", "data.csv"], words)
+
+
+unittest.main()

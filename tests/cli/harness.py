@@ -1,0 +1,76 @@
+"""A test case that runs onnx2hw in a temporary folder. The tool's path is the first argument."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+
+ROOT = Path(__file__).resolve().parents[2]
+FASHION = ROOT / "examples" / "fashion"
+TOOL = str(Path(sys.argv.pop(1)).resolve())
+
+
+class ToolCase(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir(scratch.name)
+        self.random = np.random.default_rng(7)
+
+    def call(self, *arguments, status=0):
+        done = subprocess.run([TOOL, *map(str, arguments)], capture_output=True, text=True)
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done
+
+    def report(self, *arguments, status=0):
+        return json.loads(self.call(*arguments, "--json", status=status).stdout)
+
+    def refused(self, arguments, *words, status=1):
+        message = self.call(*arguments, status=status).stderr
+        for word in words:
+            self.assertIn(word, message)
+
+    def outputs(self, subject, data, *options, command="run"):
+        self.call(command, subject, "--input", data, "--output", "out.npz", *options)
+        with np.load("out.npz") as stored:
+            return stored[stored.files[0]]
+
+    def pixels(self, *shape):
+        return self.random.integers(0, 256, shape, dtype=np.uint8)
+
+
+def save_model(path, shape, nodes, **constants):
+    """A model from the tensor "x" to the first output of its last node."""
+    graph = helper.make_graph(
+        nodes,
+        "test",
+        [helper.make_tensor_value_info("x", onnx.TensorProto.FLOAT, [1, *shape])],
+        [helper.make_tensor_value_info(nodes[-1].output[0], onnx.TensorProto.FLOAT, None)],
+        [numpy_helper.from_array(value, name) for name, value in constants.items()],
+    )
+    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)]), path)
+    return path
+
+
+def identity(*shape):
+    return save_model("identity.onnx", shape, [helper.make_node("Identity", ["x"], ["y"])])
+
+
+def convolution(shape, outputs, name="y"):
+    """One padded 3x3 convolution."""
+    weights = np.random.default_rng(1).normal(size=(outputs, shape[0], 3, 3)).astype(np.float32)
+    node = helper.make_node("Conv", ["x", "w"], [name], pads=[1, 1, 1, 1])
+    return save_model("conv.onnx", shape, [node], w=weights)
+
+
+def folder_contents(folder):
+    files = (path for path in Path(folder).rglob("*") if path.is_file())
+    return {str(path.relative_to(folder)): path.read_bytes() for path in files}

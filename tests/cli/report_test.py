@@ -1,0 +1,64 @@
+"""report.html as Chromium lays it out."""
+
+import html
+import json
+import re
+import shutil
+import subprocess
+import unittest
+from pathlib import Path
+
+from harness import FASHION, ToolCase, convolution
+
+# Added to a copy of the page, to describe it in its title.
+PROBE = """<script>
+const all = selector => [...document.querySelectorAll(selector)];
+const middle = element => (box => box.top + box.height / 2)(element.getBoundingClientRect());
+document.title = JSON.stringify({
+  names: all("#layers .layer th").map(cell => cell.textContent),
+  slowest: all("#layers .slowest th").map(cell => cell.textContent),
+  rows: all("#layers tbody tr").map(middle),
+  dots: all("#graph circle").map(middle),
+  skips: all("#graph .skip").length,
+  active: all("script, img, link, iframe, [src], [href], [onerror]").length - 1,
+  overflow: document.documentElement.scrollWidth - innerWidth,
+  timing: document.querySelector("#timing").innerText,
+  registers: all("#registers tbody tr").length,
+});
+</script>"""
+
+
+@unittest.skipUnless(shutil.which("chromium"), "needs Chromium")
+class Report(ToolCase):
+    def browse(self, folder, width=1200):
+        page = Path("probed.html").resolve()
+        page.write_text(Path(folder, "report.html").read_text() + PROBE)
+        options = ["--headless", "--no-sandbox", "--disable-background-networking", "--dump-dom"]
+        options += ["--user-data-dir=profile", f"--window-size={width},900"]
+        dom = subprocess.run(["chromium", *options, page.as_uri()], capture_output=True, text=True)
+        title = re.search("<title>(.*?)</title>", dom.stdout)
+        assert title, dom.stderr
+        return json.loads(html.unescape(title[1]))
+
+    def test_layout(self):
+        plan = self.report(FASHION / "model.onnx", "--calib", FASHION / "calib.npy", "-o", "d")
+        names = [layer["name"] for layer in plan["layers"]]
+        for width in [600, 1200]:
+            page = self.browse("d", width)
+            self.assertEqual((page["names"], page["slowest"]), (names, [names[plan["bottleneck"]]]))
+            self.assertEqual(page["dots"], page["rows"])
+            self.assertEqual((page["skips"], page["active"]), (1, 0))
+            self.assertLessEqual(page["overflow"], 0)
+            self.assertGreater(page["registers"], 4)
+
+    def test_names_stay_text_and_sim_adds_figures(self):
+        name = "\"'></th><img src=x onerror=alert(1)><script>%s&amp;"
+        self.call(convolution((1, 4, 4), 2, name), "--input-range", "0:1", "--dsps", 2, "-o", "d")
+        self.assertNotIn("Measured", self.browse("d")["timing"])
+        measured = self.report("sim", "d", "--frames", 3)
+        page = self.browse("d")
+        self.assertEqual((page["names"], page["active"]), ([name], 0))
+        self.assertRegex(page["timing"], rf"(?s)Measured.*\t{measured['cycles_per_frame']}\n")
+
+
+unittest.main()
