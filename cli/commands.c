@@ -5,6 +5,7 @@
     ROW(compile_command)                                                                           \
     ROW(run_command)                                                                               \
     ROW(explore_command)                                                                           \
+    ROW(devices_command)                                                                           \
     ROW(manual_command)                                                                            \
     ROW(completion_command)
 

@@ -61,13 +61,20 @@ const Device *device_table(int *count) {
     return devices;
 }
 
+json_t *resources_put(json_t *object, Resources resources) {
+    json_object_set_new(object, "dsps", json_integer(llround(resources.dsps)));
+    json_object_set_new(object, "luts", json_integer(llround(resources.luts)));
+    json_object_set_new(object, "ffs", json_integer(llround(resources.ffs)));
+    json_object_set_new(object, "ram_blocks", json_real(resources.ram_blocks));
+    json_object_set_new(object, "large_ram_blocks",
+                        json_integer(llround(resources.large_ram_blocks)));
+    return object;
+}
+
 json_t *device_to_json(const Device *device) {
-    const Resources *has = &device->capacity;
-    return json_pack("{s:s, s:s, s:s, s:I, s:I, s:I, s:I, s:I}", "name", device->name, "family",
-                     device->family->name, "part", device->part, "dsps", (json_int_t)has->dsps,
-                     "luts", (json_int_t)has->luts, "ffs", (json_int_t)has->ffs, "ram_blocks",
-                     (json_int_t)has->ram_blocks, "large_ram_blocks",
-                     (json_int_t)has->large_ram_blocks);
+    return resources_put(json_pack("{s:s, s:s, s:s}", "name", device->name, "family",
+                                   device->family->name, "part", device->part),
+                         device->capacity);
 }
 
 static bool check_device(const Device *device, const char *path, GError **error) {
@@ -109,10 +116,10 @@ static const Device *read_device(const char *path, GError **error) {
                        "name", &device.name, "family", &family, "part", &device.part, "dsps",
                        &has->dsps, "luts", &has->luts, "ffs", &has->ffs, "ram_blocks",
                        &has->ram_blocks, "large_ram_blocks", &has->large_ram_blocks)) {
-        (void)fail(
-            error,
-            "%s is not a device file: %s. `onnx2hw devices NAME --json` prints one to start from",
-            path, fault.text);
+        (void)fail(error,
+                   "%s is not a device file: %s. `onnx2hw devices --device NAME --json` prints one "
+                   "to start from",
+                   path, fault.text);
         return NULL;
     }
     device.family = family_find(family);

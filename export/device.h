@@ -39,6 +39,9 @@ static inline Resources resources_times(Resources a, double count) {
                        a.large_ram_blocks * count};
 }
 
+// Sets the five counts in a JSON object, and returns it.
+json_t *resources_put(json_t *object, Resources resources);
+
 typedef struct {
     const char *name;
     const Family *family;

@@ -20,17 +20,8 @@ static void put_integer(json_t *object, const char *key, int64_t value) {
     json_object_set_new(object, key, json_integer(value));
 }
 
-static json_t *put_resources(json_t *object, Resources resources) {
-    put_integer(object, "dsps", llround(resources.dsps));
-    put_integer(object, "luts", llround(resources.luts));
-    put_integer(object, "ffs", llround(resources.ffs));
-    json_object_set_new(object, "ram_blocks", json_real(resources.ram_blocks));
-    put_integer(object, "large_ram_blocks", llround(resources.large_ram_blocks));
-    return object;
-}
-
 static json_t *put_tally(json_t *object, const Tally *tally) {
-    put_resources(object, tally->resources);
+    resources_put(object, tally->resources);
     put_integer(object, "lut_macs", tally->lut_macs);
     put_integer(object, "weight_bytes", ceil_div(tally->weight_bits, 8));
     put_integer(object, "activation_bytes", ceil_div(tally->activation_bits, 8));
@@ -121,7 +112,7 @@ json_t *summarize_network(const Network *network) {
     put_integer(summary, "dsp_budget",
                 llround(isfinite(budget) ? budget : network->usage.resources.dsps));
     if (isfinite(device->capacity.luts))
-        json_object_set_new(summary, "capacity", put_resources(json_object(), device->capacity));
+        json_object_set_new(summary, "capacity", resources_put(json_object(), device->capacity));
     put_integer(summary, "cycles_per_frame", network->interval);
     put_integer(summary, "latency_cycles", network_latency(network));
     put_layers(summary, network);

@@ -2,6 +2,8 @@
 
 #include "ir/ops/gather.h"
 
+#include <glib.h>
+
 GatherAxis gather_axis_survey(const int32_t *offsets, int count) {
     GatherAxis axis = {.offsets = offsets, .count = count, .trough = count - 1};
     if (!offsets)

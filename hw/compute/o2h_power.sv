@@ -26,7 +26,7 @@ module o2h_power #(
 
   always_ff @(posedge clk_i) begin
     if (advance_i[0])
-      shift_q <= |(d_i >> (FRACTION_BITS + SHIFT_BITS)) ? '1 : SHIFT_BITS'(d_i >> FRACTION_BITS);
+      shift_q <= |(d_i >> (FRACTION_BITS + SHIFT_BITS)) ? '1 : SHIFT_BITS'(d_i[IN_BITS-1:FRACTION_BITS]);
     if (advance_i[1]) {entry_q, later_shift_q} <= {entry, shift_q};
     if (advance_i[2]) power_o <= entry_q >> later_shift_q;
   end

@@ -1,0 +1,15 @@
+// Synthesizes a compiled design with Yosys and, on iCE40 and ECP5, places and routes it.
+#pragma once
+
+#include "export/folder.h"
+
+typedef struct {
+    bool route;          // where the family has an open place-and-route tool
+    const char *router;  // the nextpnr program; NULL for the family's usual one
+    int seed;            // of the placement
+    const char *netlist; // optional: a file for the mapped design, as Verilog
+} SynthOptions;
+
+// Returns the findings (docs/synthesis.md). A design that does not fit, or cannot be routed, sets
+// `error` and returns them too.
+json_t *synth_run(const Folder *folder, const SynthOptions *options, GError **error);
