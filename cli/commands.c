@@ -4,6 +4,7 @@
 #define COMMANDS(ROW)                                                                              \
     ROW(compile_command)                                                                           \
     ROW(run_command)                                                                               \
+    ROW(sim_command)                                                                               \
     ROW(explore_command)                                                                           \
     ROW(devices_command)                                                                           \
     ROW(manual_command)                                                                            \

@@ -47,3 +47,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Folder, folder_free)
 // The names that `subfolder`/files.f lists, in order. Fails if one of these files or, for "rtl", a
 // memory image is missing. Free with g_strfreev.
 char **folder_sources(const Folder *folder, const char *subfolder, GError **error);
+
+// The path in the folder of a file of rtl/ or driver/ that is no longer as it was written, or NULL.
+char *folder_first_edit(const Folder *folder);
+
+// The samples that were exported to sim/. `folder` must outlive the result.
+Samples *folder_samples(const Folder *folder, GError **error);

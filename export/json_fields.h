@@ -3,9 +3,23 @@
 
 #include <glib.h>
 #include <jansson.h>
+#include <stdint.h>
 
 static inline double field_number(const json_t *object, const char *key) {
     return json_number_value(json_object_get(object, key));
+}
+
+static inline int64_t field_integer(const json_t *object, const char *key) {
+    return (int64_t)field_number(object, key);
+}
+
+// Of the array at `key`.
+static inline int field_length(const json_t *object, const char *key) {
+    return (int)json_array_size(json_object_get(object, key));
+}
+
+static inline json_t *field_element(const json_t *object, const char *key, int64_t index) {
+    return json_array_get(json_object_get(object, key), index);
 }
 
 static inline const char *field_text(const json_t *object, const char *key) {

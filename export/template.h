@@ -17,3 +17,11 @@ char *template_renamed(const char *path, const char *design_name);
 // appends their file names to `sources` in compile order. Those already there are skipped.
 void template_add_module(const char *module, const char *design_name, Files *files,
                          GPtrArray *sources);
+
+// Adds a renamed copy of the template to the folder `destination` of `files`. The file's name is
+// renamed too, and so is o2h.h, wherever it is included, to the design's NAME.h.
+void template_add_file(const char *path, const char *design_name, const char *destination,
+                       Files *files);
+// The same for each file directly in `folder`.
+void template_add_folder(const char *folder, const char *design_name, const char *destination,
+                         Files *files);

@@ -12,9 +12,14 @@ bool graph_run(const Graph *graph, Arithmetic arithmetic, const Samples *samples
                int64_t count, float *const *outputs, const Progress *progress, GError **error);
 
 // Runs one sample in fixed point and returns the codes of every node, indexed by node id.
+// It refuses data as graph_run does.
 GPtrArray *graph_trace(const Graph *graph, const Samples *samples, int64_t sample, GError **error);
 
+// The same from the codes of each input port.
+GPtrArray *graph_trace_codes(const Graph *graph, const Code *const *inputs);
+
 // Between a sample in the model's layout and units and the codes of the port's stream.
-// Encoding returns how many values were clipped.
+// Encoding is rint(value / scale) + zero in double, so ties go to even, and returns how many
+// values were clipped.
 int64_t port_encode(const Port *port, const float *values, Code *codes);
 void port_decode(const Port *port, const Code *codes, float *values);

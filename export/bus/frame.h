@@ -1,0 +1,16 @@
+// A frame as it crosses the bus: the codes of a port in stream order, at one byte per code, or two
+// (low byte first) above 8 bits.
+#pragma once
+
+#include "ir/graph.h"
+
+static inline int frame_code_bytes(const Port *port) {
+    return port->node->format.bits > 8 ? 2 : 1;
+}
+
+static inline int64_t frame_bytes(const Port *port) {
+    return shape_size(port->node->shape) * frame_code_bytes(port);
+}
+
+void frame_append(GByteArray *frames, const Port *port, const Code *codes);
+void frame_read(const uint8_t *frame, const Port *port, Code *codes);

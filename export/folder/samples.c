@@ -1,0 +1,112 @@
+// The samples of sim/: exported with their golden results, and read back.
+#include "export/bus/frame.h"
+#include "export/folder/parts.h"
+#include "export/json_fields.h"
+#include "ir/evaluate.h"
+
+// Two show the frame interval. More than the most would only slow the compile and fill the folder.
+enum { FEWEST_SAMPLES = 2, MOST_SAMPLES = 16, RANDOM_SAMPLES = 3, BYTE_BUDGET = 1 << 17 };
+
+typedef struct {
+    Samples samples;
+    const Graph *graph;
+    GPtrArray *frames; // for exported samples: GMappedFile of each input
+} PortSamples;
+
+static void free_port_samples(Samples *samples) {
+    g_ptr_array_unref(((PortSamples *)samples)->frames);
+    g_free(samples);
+}
+
+static bool read_random(const Samples *samples, int64_t sample, int input, float *values,
+                        GError **error G_GNUC_UNUSED) {
+    const Port *port = graph_input(((const PortSamples *)samples)->graph, input);
+    g_autoptr(GRand) random = g_rand_new_with_seed(sample * MAX_SHELL_PORTS + input);
+    int64_t count = shape_size(port->node->shape);
+    if (port->range_is_assumed) {
+        for (int64_t i = 0; i < count; i++)
+            values[i] = (float)g_rand_double_range(random, port->range_low, port->range_high);
+        return true;
+    }
+    g_autofree Code *codes = g_new(Code, count);
+    for (int64_t i = 0; i < count; i++)
+        codes[i] = g_rand_int_range(random, 0, 1 << port->node->format.bits);
+    port_decode(port, codes, values);
+    return true;
+}
+
+static int affordable_samples(const Shell *shell, int64_t available) {
+    int64_t bytes = 1;
+    for (int i = 0; i < shell_port_count(shell); i++)
+        bytes += frame_bytes(shell->ports[i].port);
+    return (int)MIN(available, CLAMP(BYTE_BUDGET / bytes, FEWEST_SAMPLES, MOST_SAMPLES));
+}
+
+static void add_labels(const int64_t *labels, int count, Files *files) {
+    GString *text = g_string_new(NULL);
+    for (int i = 0; i < count; i++)
+        g_string_append_printf(text, "%" G_GINT64_FORMAT "\n", labels[i]);
+    files_add_text(files, g_string_free(text, FALSE), "sim/labels.txt");
+}
+
+int folder_add_samples(const FolderContents *contents, const Shell *shell, Files *files,
+                       GError **error) {
+    PortSamples random = {{RANDOM_SAMPLES, read_random, NULL}, contents->graph, NULL};
+    const Samples *samples = contents->examples ? contents->examples : &random.samples;
+    int count = affordable_samples(shell, samples->count);
+    g_autoptr(GPtrArray) frames =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_byte_array_unref);
+    for (int i = 0; i < shell_port_count(shell); i++)
+        g_ptr_array_add(frames, g_byte_array_new());
+
+    for (int sample = 0; sample < count; sample++) {
+        g_autoptr(GPtrArray) trace = graph_trace(contents->graph, samples, sample, error);
+        if (!trace)
+            return 0;
+        for (int i = 0; i < shell_port_count(shell); i++) {
+            const Port *port = shell->ports[i].port;
+            frame_append(frames->pdata[i], port, trace->pdata[port->node->id]);
+        }
+    }
+    for (int i = 0; i < shell_port_count(shell); i++) {
+        const GByteArray *bytes = frames->pdata[i];
+        files_add_bytes(files, g_bytes_new(bytes->data, bytes->len), "sim/%s%d.bin",
+                        shell->ports[i].is_output ? "output" : "input", shell->ports[i].index);
+    }
+    if (contents->examples && contents->labels)
+        add_labels(contents->labels, count, files);
+    return count;
+}
+
+static bool read_exported(const Samples *samples, int64_t sample, int input, float *values,
+                          GError **error G_GNUC_UNUSED) {
+    const PortSamples *exported = (const PortSamples *)samples;
+    const Port *port = graph_input(exported->graph, input);
+    const char *frames = g_mapped_file_get_contents(exported->frames->pdata[input]);
+    g_autofree Code *codes = g_new(Code, shape_size(port->node->shape));
+    frame_read((const uint8_t *)frames + sample * frame_bytes(port), port, codes);
+    port_decode(port, codes, values);
+    return true;
+}
+
+Samples *folder_samples(const Folder *folder, GError **error) {
+    PortSamples *exported = g_new(PortSamples, 1);
+    *exported =
+        (PortSamples){{field_integer(folder->json, "samples"), read_exported, free_port_samples},
+                      folder->graph,
+                      g_ptr_array_new_with_free_func((GDestroyNotify)g_mapped_file_unref)};
+    g_autoptr(Samples) samples = &exported->samples;
+    for (guint k = 0; k < folder->graph->inputs->len; k++) {
+        g_autofree char *path = g_strdup_printf("%s/sim/input%u.bin", folder->path, k);
+        GMappedFile *file = g_mapped_file_new(path, FALSE, NULL);
+        if (file)
+            g_ptr_array_add(exported->frames, file);
+        int64_t size = file ? (int64_t)g_mapped_file_get_length(file) : 0;
+        if (!size || size != samples->count * frame_bytes(graph_input(folder->graph, k))) {
+            (void)fail(error, "%s is missing or damaged; give --input, or compile the model again",
+                       path);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&samples);
+}

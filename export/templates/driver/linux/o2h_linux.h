@@ -1,0 +1,31 @@
+// The platform on Linux: registers through UIO, and frames in a contiguous u-dma-buf buffer.
+// syn/overlay.dts declares both.
+#ifndef O2H_LINUX_H
+#define O2H_LINUX_H
+
+#include "o2h.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Owned by the caller. It must stay where it is while it is open.
+typedef struct {
+    o2h_platform platform; // for o2h_open
+    o2h_frame *frames;     // the only ones that the DMA can reach
+    size_t frame_count;
+    char problem[320]; // why opening failed
+
+    uint64_t buffer_address;
+    int sync_for_device, sync_for_cpu;
+} o2h_linux;
+
+// Finds the devices by the names that the overlay gives them. `root` is put in front of /dev and
+// /sys, and is normally "". Returns 0, or -1 with `problem` set and nothing left open.
+int o2h_linux_open(o2h_linux *host, const char *root);
+void o2h_linux_close(o2h_linux *host);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

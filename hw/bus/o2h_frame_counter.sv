@@ -1,0 +1,30 @@
+// Counts the frames that have passed all of PORTS ports. One port may lead another by fewer than
+// 2^16 frames.
+module o2h_frame_counter #(
+    parameter int PORTS = 2
+) (
+    input  logic             clk_i,
+    input  logic             rst_i,
+    input  logic [PORTS-1:0] port_done_i,
+    output logic             done_o,       // a pulse, in the cycle before count_o rises
+    output logic             uneven_o,     // some port has passed a frame that is not counted yet
+    output logic [     31:0] count_o
+);
+  localparam int LEAD_BITS = PORTS > 1 ? 16 : 1;
+
+  logic [PORTS-1:0] leads;
+  assign done_o   = &leads;
+  assign uneven_o = |{leads, port_done_i};
+
+  for (genvar port = 0; port < PORTS; port++) begin : g_port
+    logic [LEAD_BITS-1:0] lead_q;
+    assign leads[port] = lead_q != '0;
+    always_ff @(posedge clk_i)
+      if (rst_i) lead_q <= '0;
+      else if (port_done_i[port] != done_o) lead_q <= lead_q + (done_o ? '1 : LEAD_BITS'(1));
+  end
+
+  always_ff @(posedge clk_i)
+    if (rst_i) count_o <= '0;
+    else if (done_o) count_o <= count_o + 1'b1;
+endmodule

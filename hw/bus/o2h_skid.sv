@@ -1,0 +1,33 @@
+// A skid buffer: passes a beat per cycle, one cycle after it came, with every output a register.
+// The beat that arrives as the reader stalls waits in a spare register.
+module o2h_skid #(
+    parameter int WIDTH = 8
+) (
+    input  logic             clk_i,
+    input  logic             rst_i,
+    input  logic             in_valid_i,
+    output logic             in_ready_o,
+    input  logic [WIDTH-1:0] in_data_i,
+    output logic             out_valid_o,
+    input  logic             out_ready_i,
+    output logic [WIDTH-1:0] out_data_o
+);
+  logic [WIDTH-1:0] spare_q;
+
+  wire advance = out_ready_i || !out_valid_o;
+  wire offered = in_valid_i || !in_ready_o;
+
+  always_ff @(posedge clk_i)
+    if (rst_i) begin
+      in_ready_o  <= 1'b1;
+      out_valid_o <= 1'b0;
+    end else begin
+      in_ready_o <= advance || !offered;
+      if (advance) out_valid_o <= offered;
+    end
+
+  always_ff @(posedge clk_i) begin
+    if (in_ready_o) spare_q <= in_data_i;
+    if (advance && offered) out_data_o <= in_ready_o ? in_data_i : spare_q;
+  end
+endmodule

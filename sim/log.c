@@ -1,0 +1,192 @@
+#include "sim/log.h"
+
+#include "export/bus/frame.h"
+#include "export/harness.h"
+#include "export/json_fields.h"
+#include "ir/evaluate.h"
+#include "ir/integers.h"
+
+struct OutputReader {
+    GMappedFile *expected;
+    GString *digits; // of the frame so far
+    int64_t frames;
+};
+
+Log *log_new(const Workspace *workspace, int64_t frames, GPtrArray *traces, int64_t first_tapped,
+             GError **error) {
+    const json_t *schedule = workspace->folder->schedule;
+    g_autoptr(Log) log = g_new0(Log, 1);
+    log->workspace = workspace;
+    log->frames = frames;
+    log->traces = traces;
+    log->first_tapped = first_tapped;
+    log->streams = g_new0(StreamState, field_length(schedule, "streams"));
+    log->layers = g_new0(LayerCycles, field_length(schedule, "layers"));
+    log->outputs = g_new0(OutputReader, workspace->shell->output_count);
+    for (int k = 0; k < workspace->shell->output_count; k++) {
+        g_autofree char *path = g_strdup_printf("%s/output%d.bin", workspace->bench, k);
+        log->outputs[k].expected = g_mapped_file_new(path, FALSE, error);
+        if (!log->outputs[k].expected)
+            return NULL;
+        log->outputs[k].digits = g_string_new(NULL);
+    }
+    return g_steal_pointer(&log);
+}
+
+void log_free(Log *log) {
+    for (int k = 0; k < log->workspace->shell->output_count && log->outputs[k].expected; k++) {
+        g_mapped_file_unref(log->outputs[k].expected);
+        g_string_free(log->outputs[k].digits, TRUE);
+    }
+    g_clear_pointer(&log->traces, g_ptr_array_unref);
+    g_free(log->outputs);
+    g_free(log->streams);
+    g_free(log->layers);
+    g_free(log->complaint);
+    g_free(log);
+}
+
+// `count` bits from bit `first` of the hex number that ends before `end`; -1 if any is unknown.
+static int hex_bits(const char *end, int64_t first, int count) {
+    int value = 0;
+    for (int64_t digit = (first + count - 1) / 4; digit >= first / 4; digit--) {
+        int nibble = g_ascii_xdigit_value(end[-1 - digit]);
+        if (nibble < 0)
+            return -1;
+        value = value << 4 | nibble;
+    }
+    return value >> first % 4 & ((1 << count) - 1);
+}
+
+// Code `element` of a frame whose bytes `digits` spells in order; -1 if unknown.
+static int frame_code(const char *digits, int64_t element, int code_bytes) {
+    const char *first = digits + 2 * element * code_bytes;
+    int low = hex_bits(first + 2, 0, 8), high = code_bytes == 2 ? hex_bits(first + 4, 0, 8) : 0;
+    return low < 0 || high < 0 ? -1 : high << 8 | low;
+}
+
+static void count_delivered(Log *log) {
+    int64_t delivered = log->frames;
+    for (int k = 0; k < log->workspace->shell->output_count; k++)
+        delivered = MIN(delivered, log->outputs[k].frames);
+    log->delivered = delivered;
+    progress_report(log->workspace->simulation->progress, "simulating", delivered, log->frames);
+}
+
+static void compare_frame(Log *log, int output) {
+    const Simulation *simulation = log->workspace->simulation;
+    const Port *port = graph_output(log->workspace->folder->graph, output);
+    OutputReader *reader = &log->outputs[output];
+    int64_t frame = reader->frames++, count = shape_size(port->node->shape), wrong = 0;
+    g_autofree Code *codes = g_new(Code, count);
+    const char *expected = g_mapped_file_get_contents(reader->expected) +
+                           frame % log->workspace->samples * frame_bytes(port);
+    frame_read((const uint8_t *)expected, port, codes);
+    for (int64_t i = 0; i < count; i++) {
+        int actual = frame_code(reader->digits->str, i, frame_code_bytes(port));
+        if (actual != codes[i] &&
+            (!log->first_at_output.node || frame < log->first_at_output.frame))
+            log->first_at_output = (Difference){port->node, -1, frame, i, actual, codes[i]};
+        wrong += actual != codes[i];
+        codes[i] = MAX(actual, 0);
+    }
+    log->mismatches += wrong;
+    if (simulation->frame_mismatches)
+        simulation->frame_mismatches[frame] += wrong;
+    if (simulation->outputs)
+        port_decode(port, codes, simulation->outputs[output] + frame * count);
+    count_delivered(log);
+}
+
+static void take_output(Log *log, int64_t output, const char *digits) {
+    if (log->traces || output >= log->workspace->shell->output_count)
+        return;
+    OutputReader *reader = &log->outputs[output];
+    g_string_append(reader->digits, digits);
+    int64_t bytes = frame_bytes(graph_output(log->workspace->folder->graph, output));
+    if ((int64_t)reader->digits->len < 2 * bytes)
+        return;
+    if (reader->frames < log->frames)
+        compare_frame(log, (int)output);
+    g_string_truncate(reader->digits, 0);
+}
+
+// The first wrong beat in time is a cause, and the later ones may be its effects.
+static void take_tap(Log *log, int64_t id, int64_t beat, const char *digits) {
+    const Folder *folder = log->workspace->folder;
+    const json_t *stream = field_element(folder->schedule, "streams", id);
+    if (!log->traces || !stream || log->first_inside.node)
+        return;
+    const Node *node = graph_node(folder->graph, field_integer(stream, "node"));
+    int bits = (int)field_integer(stream, "bits");
+    int64_t lanes = field_integer(stream, "lanes"), period = field_integer(stream, "period");
+    int64_t frame_beats = harness_stream_beats(folder->graph, stream);
+    int64_t frame = beat / frame_beats, run_beats = ceil_div(period, lanes);
+    int64_t run = beat % frame_beats / run_beats, first = beat % run_beats * lanes;
+    int64_t length = (int64_t)strlen(digits), tapped = frame - log->first_tapped;
+    if (tapped < 0 || tapped >= log->traces->len || 4 * length < bits * lanes)
+        return;
+    const Code *codes = ((GPtrArray *)log->traces->pdata[tapped])->pdata[node->id];
+    for (int64_t lane = 0; lane < lanes && first + lane < period; lane++) {
+        int64_t element = run * period + first + lane;
+        int actual = hex_bits(digits + length, lane * bits, bits);
+        if (element < shape_size(node->shape) && actual != codes[element]) {
+            log->first_inside = (Difference){node, (int)id, frame, element, actual, codes[element]};
+            return;
+        }
+    }
+}
+
+static void take_frame_end(Log *log, int64_t frame, int64_t cycle) {
+    // Lines come in order of time, so the last of a frame's outputs wins.
+    if (frame == 0)
+        log->first_end = cycle;
+    if (frame == log->frames - 2)
+        log->next_to_last_end = cycle;
+    if (frame == log->frames - 1)
+        log->last_end = cycle;
+}
+
+// If `line` starts with `word`, reads `count` numbers after it and returns what follows them.
+static const char *match(const char *line, const char *word, int count, int64_t *numbers) {
+    if (!g_str_has_prefix(line, word))
+        return NULL;
+    char *rest = (char *)line + strlen(word);
+    for (int i = 0; i < count; i++)
+        numbers[i] = (int64_t)(g_ascii_strtoull(rest, &rest, 10) & INT64_MAX);
+    return rest + (*rest == ' ');
+}
+
+static void take_monitor_line(Log *log, const char *line) {
+    const json_t *schedule = log->workspace->folder->schedule;
+    int64_t n[4];
+    if (match(line, "@start", 0, n))
+        log->first_inside.node = NULL; // earlier frames were the driver's own tests
+    else if (match(line, "@stuck", 0, n))
+        log->is_stuck = true;
+    else if (match(line, "@frame ", 3, n))
+        take_frame_end(log, n[1], n[2]);
+    else if (match(line, "@cycles ", 1, n))
+        log->cycles = n[0];
+    else if (match(line, "@stream ", 4, n) && n[0] < field_length(schedule, "streams"))
+        log->streams[n[0]] = (StreamState){n[1], n[2], n[3]};
+    else if (match(line, "@layer ", 3, n) && n[0] < field_length(schedule, "layers"))
+        log->layers[n[0]] = (LayerCycles){n[1], n[2]};
+}
+
+bool log_take_line(void *context, const char *line) {
+    Log *log = context;
+    int64_t n[2];
+    const char *rest = match(line, "@out ", 1, n);
+    if (rest)
+        take_output(log, n[0], rest);
+    rest = match(line, "@tap ", 2, n);
+    if (rest)
+        take_tap(log, n[0], n[1], rest);
+    take_monitor_line(log, line);
+    rest = match(line, "FAIL: ", 0, n);
+    if (rest && !log->complaint)
+        log->complaint = g_strdup(rest);
+    log->has_passed |= g_str_equal(line, "PASS");
+    return line[0] == '@';
+}

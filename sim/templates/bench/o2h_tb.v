@@ -1,0 +1,141 @@
+// A self-checking bench in plain Verilog. Run it from this folder; it prints PASS, or lines that
+// start with FAIL. Plusargs:
+//   +frames=N        frames to send back to back (default: one per sample)
+//   +samples=N       samples in inputK.bin and outputK.bin
+//   +stall=N         withhold each valid and ready in N of 65536 cycles (default: a quarter)
+//   +seed=N
+//   +reset_at=N      reset once, N cycles after the first beat, and start over
+//   +short_frame=F   end the packets of frame F early
+//   +long_frame=F    let the packets of frame F run on
+//   +trace           write trace.vcd
+//   +log             print what `onnx2hw sim` reads
+// Define NETLIST to run it on a synthesized top level, and EXTERNAL_CLOCK to drive `clk` yourself.
+module o2h_tb (
+`ifdef EXTERNAL_CLOCK
+    input wire clk
+`endif
+);
+  `include "o2h_bench.vh"
+
+`ifndef EXTERNAL_CLOCK
+  reg clk = 0;
+  always #5 clk = !clk;
+`endif
+
+  integer frames, samples, stall, seed, reset_at, short_frame, long_frame;
+  reg log;
+  initial begin
+    if (!$value$plusargs("samples=%d", samples)) samples = SAMPLES;
+    if (!$value$plusargs("frames=%d", frames)) frames = samples;
+    if (!$value$plusargs("stall=%d", stall)) stall = 16384;
+    if (!$value$plusargs("seed=%d", seed)) seed = 1;
+    if (!$value$plusargs("reset_at=%d", reset_at)) reset_at = -1;
+    if (!$value$plusargs("short_frame=%d", short_frame)) short_frame = -1;
+    if (!$value$plusargs("long_frame=%d", long_frame)) long_frame = -1;
+    log = $test$plusargs("log") != 0;
+  end
+
+  reg resetn = 0, report = 0;
+  wire [INPUTS-1:0] in_valid, in_ready, in_last, pin_in_ready, host_in_ready;
+  wire [INPUTS*BEAT_BITS-1:0] in_data;
+  wire [INPUTS*BEAT_BITS/8-1:0] in_keep;
+  wire [OUTPUTS-1:0] out_valid, out_ready, out_last, pin_out_valid, host_out_valid;
+  wire [OUTPUTS*BEAT_BITS-1:0] out_data, pin_out_data, host_out_data;
+  wire [OUTPUTS*BEAT_BITS/8-1:0] out_keep;
+  wire [OUTPUTS-1:0] sink_done, sink_failed;
+  wire awvalid, awready, wvalid, wready, bvalid, arvalid, arready, rvalid;
+  wire [11:0] address;
+  wire [31:0] wdata, rdata;
+  wire host_loading, host_done, host_failed;
+
+  // On the memory-mapped bus the host carries the streams through the registers.
+  assign in_ready  = MEMORY_MAPPED ? host_in_ready : pin_in_ready;
+  assign out_valid = MEMORY_MAPPED ? host_out_valid : pin_out_valid;
+  assign out_data  = MEMORY_MAPPED ? host_out_data : pin_out_data;
+
+  o2h_harness harness (
+      .clk(clk), .resetn(resetn), .report(report && log),
+      .in_valid(in_valid), .in_ready(pin_in_ready), .in_data(in_data),
+      .in_keep(in_keep), .in_last(in_last),
+      .out_valid(pin_out_valid), .out_ready(out_ready), .out_data(pin_out_data),
+      .out_keep(out_keep), .out_last(out_last),
+      .s_axi_awvalid(awvalid), .s_axi_awready(awready), .s_axi_awaddr(address),
+      .s_axi_wvalid(wvalid), .s_axi_wready(wready), .s_axi_wdata(wdata), .s_axi_wstrb(4'hF),
+      .s_axi_bvalid(bvalid), .s_axi_bready(1'b1), .s_axi_bresp(),
+      .s_axi_arvalid(arvalid), .s_axi_arready(arready), .s_axi_araddr(address),
+      .s_axi_rvalid(rvalid), .s_axi_rready(1'b1), .s_axi_rdata(rdata), .s_axi_rresp(), .irq()
+  );
+
+  genvar k;
+  generate
+    for (k = 0; k < INPUTS; k = k + 1) begin : g_input
+      o2h_tb_source #(
+          .PORT(k), .WIDTH(BEAT_BITS),
+          .BEAT_BYTES(INPUT_BEAT_BYTES[32*k+:32]), .FRAME_BYTES(INPUT_FRAME_BYTES[32*k+:32])
+      ) source (
+          .clk(clk), .resetn(resetn), .frames(frames), .samples(samples), .stall(stall),
+          .seed(seed), .short_frame(short_frame), .long_frame(long_frame),
+          .valid(in_valid[k]), .ready(in_ready[k]), .data(in_data[k*BEAT_BITS+:BEAT_BITS]),
+          .keep(in_keep[k*BEAT_BITS/8+:BEAT_BITS/8]), .last(in_last[k])
+      );
+    end
+
+    for (k = 0; k < OUTPUTS; k = k + 1) begin : g_output
+      o2h_tb_sink #(
+          .PORT(k), .WIDTH(BEAT_BITS), .FRAMED(HAS_REGISTERS && !MEMORY_MAPPED),
+          .BEAT_BYTES(OUTPUT_BEAT_BYTES[32*k+:32]), .FRAME_BYTES(OUTPUT_FRAME_BYTES[32*k+:32])
+      ) sink (
+          .clk(clk), .resetn(resetn), .frames(frames), .samples(samples), .stall(stall),
+          .seed(seed), .unchecked_frame(short_frame), .log(log),
+          .valid(out_valid[k]), .ready(out_ready[k]), .data(out_data[k*BEAT_BITS+:BEAT_BITS]),
+          .keep(out_keep[k*BEAT_BITS/8+:BEAT_BITS/8]), .last(out_last[k]),
+          .done(sink_done[k]), .failed(sink_failed[k])
+      );
+    end
+
+    if (HAS_REGISTERS) begin : g_host
+      o2h_tb_host #(
+          .SOURCES(INPUTS), .SINKS(OUTPUTS), .WIDTH(BEAT_BITS)
+      ) host (
+          .clk(clk), .resetn(resetn), .frames(frames), .streams_done(&sink_done),
+          .expect_short(short_frame >= 0), .expect_long(long_frame >= 0),
+          .in_valid(in_valid), .in_ready(host_in_ready), .in_data(in_data),
+          .out_valid(host_out_valid), .out_ready(out_ready), .out_data(host_out_data),
+          .awvalid(awvalid), .awready(awready), .wvalid(wvalid), .wready(wready), .bvalid(bvalid),
+          .arvalid(arvalid), .arready(arready), .rvalid(rvalid),
+          .address(address), .wdata(wdata), .rdata(rdata),
+          .loading(host_loading), .done(host_done), .failed(host_failed)
+      );
+    end else begin : g_no_host
+      assign {host_loading, host_done, host_failed} = {1'b0, &sink_done, 1'b0};
+    end
+  endgenerate
+
+  integer reset_left = 16, age = 0;
+  reg [63:0] quiet = 0;
+  reg stuck = 0, reported = 0;
+  wire moving = |(in_valid & in_ready) || |(out_valid & out_ready);
+
+  always @(posedge clk) begin
+    if (reset_left != 0) reset_left <= reset_left - 1;
+    resetn <= reset_left == 0;
+    if (resetn && (age != 0 || moving) && age <= reset_at) begin
+      age <= age + 1;
+      if (age == reset_at) reset_left <= 16;
+    end
+
+    quiet <= resetn && moving !== 1'b1 && host_loading !== 1'b1 ? quiet + 1 : 0;
+    if (quiet == QUIET_CYCLES) begin
+      $display("FAIL: no beat has moved for %0d cycles", QUIET_CYCLES);
+      if (log) $display("@stuck");
+      stuck <= 1;
+    end
+
+    if (resetn && (stuck || host_done)) report <= 1;
+    reported <= report;
+    if (reported) begin
+      if (!stuck && !host_failed && sink_failed == 0) $display("PASS");
+      $finish;
+    end
+  end
+endmodule
