@@ -6,6 +6,7 @@
     ROW(run_command)                                                                               \
     ROW(sim_command)                                                                               \
     ROW(explore_command)                                                                           \
+    ROW(synth_command)                                                                             \
     ROW(devices_command)                                                                           \
     ROW(manual_command)                                                                            \
     ROW(completion_command)

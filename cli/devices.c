@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/table.h"
 #include "export/device.h"
+#include "export/json_fields.h"
 
 static const OptionGroup device_options = {
     "Devices",
@@ -27,13 +28,13 @@ static json_t *run(const Arguments *arguments, GError **error) {
 
 static void add_row(Table *table, const json_t *device) {
     static const char *const counts[] = {"dsps", "luts", "ffs", "ram_blocks", "large_ram_blocks"};
-    const Family *family = family_find(json_string_value(json_object_get(device, "family")));
-    table_cell(table, "%s", json_string_value(json_object_get(device, "name")));
+    const Family *family = family_find(field_text(device, "family"));
+    table_cell(table, "%s", field_text(device, "name"));
     table_cell(table, "%s", family->name);
     table_cell(table, "%d of %dx%d", family->multipliers_per_dsp, family->wide_port,
                family->narrow_port);
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
-        table_cell(table, "%.10g", json_number_value(json_object_get(device, counts[i])));
+        table_cell(table, "%.10g", field_number(device, counts[i]));
     table_cell(table, "%s", family->synthesis ? "Yosys" : "estimate only");
 }
 

@@ -4,6 +4,8 @@
 #include "cli/command.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
+#include "export/json_fields.h"
+#include "export/report.h"
 
 static const OptionGroup synth_options = {
     "Synthesis",
@@ -18,17 +20,6 @@ static const OptionGroup synth_options = {
     },
 };
 
-static bool save(const Folder *folder, const json_t *findings, GError **error) {
-    g_autoptr(GTree) files = files_new();
-    g_autofree char *text = json_dumps(findings, JSON_INDENT(1) | JSON_REAL_PRECISION(10));
-    files_add_text(files, g_strconcat(text, "\n", NULL), "synth.json");
-    g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
-    bool saved = folder_update(files, folder->path, kept, error);
-    for (guint i = 0; i < kept->len; i++)
-        terminal_note("kept your edited copy as %s", (const char *)g_ptr_array_index(kept, i));
-    return saved;
-}
-
 static json_t *run(const Arguments *arguments, GError **error) {
     g_autoptr(Folder) folder = folder_open(arguments_operand(arguments), error);
     if (!folder)
@@ -38,13 +29,11 @@ static json_t *run(const Arguments *arguments, GError **error) {
                             .seed = (int)option_integer(arguments, "seed", 1),
                             .netlist = option_text(arguments, "netlist", NULL)};
     json_t *findings = synth_run(folder, &options, error);
+    g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
     if (findings)
-        save(folder, findings, *error ? NULL : error);
+        report_record(folder, "synth", findings, kept, *error ? NULL : error);
+    terminal_note_kept(kept);
     return findings;
-}
-
-static double number(const json_t *object, const char *key) {
-    return json_number_value(json_object_get(object, key));
 }
 
 static void add_counts(Table *table, const char *name, const json_t *counts) {
@@ -52,9 +41,9 @@ static void add_counts(Table *table, const char *name, const json_t *counts) {
     const json_t *estimate = json_object_get(counts, "estimate");
     table_cell(table, "%s", name);
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        table_cell(table, "%.10g", number(counts, keys[i]));
+        table_cell(table, "%.10g", field_number(counts, keys[i]));
         if (estimate)
-            table_cell(table, "(%.10g)", number(estimate, keys[i]));
+            table_cell(table, "(%.10g)", field_number(estimate, keys[i]));
         else
             table_cell(table, "%s", "");
     }
@@ -62,11 +51,11 @@ static void add_counts(Table *table, const char *name, const json_t *counts) {
 
 static void print_timing(const json_t *result) {
     const json_t *path = json_object_get(result, "critical_path"), *net;
-    double fmax = number(result, "fmax_mhz"), clock = number(result, "clock_mhz");
+    double fmax = field_number(result, "fmax_mhz"), clock = field_number(result, "clock_mhz");
     printf("\nPlaced and routed: %.1f MHz, which %s the %g MHz that it was compiled for.\n", fmax,
            fmax >= clock ? "meets" : "misses", clock);
     printf("The critical path takes %.2f ns, %.2f of them in routing, through these nets:\n",
-           number(path, "ns"), number(path, "routing_ns"));
+           field_number(path, "ns"), field_number(path, "routing_ns"));
     size_t index;
     json_array_foreach(json_object_get(path, "nets"), index, net) {
         printf("  %.96s\n", json_string_value(net));
@@ -78,15 +67,13 @@ static void print(const json_t *result, const Arguments *arguments G_GNUC_UNUSED
     size_t index;
     const json_t *layer;
     json_array_foreach(json_object_get(result, "layers"), index, layer) {
-        add_counts(table, json_string_value(json_object_get(layer, "name")), layer);
+        add_counts(table, field_text(layer, "name"), layer);
     }
     add_counts(table, "total, with the bus", result);
     if (json_object_get(result, "capacity"))
-        add_counts(table, json_string_value(json_object_get(result, "device")),
-                   json_object_get(result, "capacity"));
+        add_counts(table, field_text(result, "device"), json_object_get(result, "capacity"));
     table_print(table);
-    printf("Counted by %s; estimates in brackets.\n",
-           json_string_value(json_object_get(result, "tool")));
+    printf("Counted by %s; estimates in brackets.\n", field_text(result, "tool"));
     if (json_object_get(result, "fmax_mhz"))
         print_timing(result);
 }

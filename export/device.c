@@ -14,15 +14,68 @@ static const RamShape ecp5_ram[] = {{512, 36, 1}, {1024, 18, 1}, {2048, 9, 1}, {
 static const RamShape ice40_ram[] = {
     {256, 16, 1}, {512, 8, 1}, {1024, 4, 1}, {2048, 2, 1}, {0, 0, 0}};
 
+static const RamShape xcup_lut_ram[] = {{32, 14, 8}, {64, 7, 8}, {0, 0, 0}};
+static const RamShape xc7_lut_ram[] = {{32, 6, 4}, {64, 3, 4}, {0, 0, 0}};
+static const RamShape arria_lut_ram[] = {{32, 20, 10}, {0, 0, 0}};
+static const RamShape ecp5_lut_ram[] = {{16, 4, 6}, {0, 0, 0}};
+
+#define SIX_INPUT_LUTS                                                                             \
+    .lut_inputs = 6, .joined_luts = 4, .luts_per_input = 0.55, .luts_per_rom_lut = 1.35
+#define XILINX                                                                                     \
+    SIX_INPUT_LUTS, .narrow_port = 18, .multipliers_per_dsp = 1, .ram_shapes = xilinx_ram,         \
+                    .block_score = 514, .write_lane = 9
+
 enum { XCUP, XC7, ARRIA10, ECP5, ICE40 };
 
 static const Family families[] = {
-    [XCUP] =
-        {"xcup", 27, 18, 1, 6, true, xilinx_ram, {4096, 72, 1}, "synth_xilinx -family xcup", false},
-    [XC7] = {"xc7", 25, 18, 1, 6, true, xilinx_ram, {0, 0, 0}, "synth_xilinx -family xc7", true},
-    [ARRIA10] = {"arria10", 19, 18, 2, 6, true, arria_ram, {0, 0, 0}, NULL, true},
-    [ECP5] = {"ecp5", 18, 18, 1, 4, true, ecp5_ram, {0, 0, 0}, "synth_ecp5", false},
-    [ICE40] = {"ice40", 16, 16, 1, 4, false, ice40_ram, {16384, 16, 1}, "synth_ice40 -dsp", false},
+    [XCUP] = {.name = "xcup",
+              XILINX,
+              .wide_port = 27,
+              .lut_ram_shapes = xcup_lut_ram,
+              .large_ram = {4096, 72, 1},
+              .synthesis = "synth_xilinx -family xcup"},
+    [XC7] = {.name = "xc7",
+             XILINX,
+             .wide_port = 25,
+             .lut_ram_shapes = xc7_lut_ram,
+             .synthesis = "synth_xilinx -family xc7",
+             .infers_dsp_registers = true},
+    [ARRIA10] = {.name = "arria10",
+                 SIX_INPUT_LUTS,
+                 .wide_port = 19,
+                 .narrow_port = 18,
+                 .multipliers_per_dsp = 2,
+                 .lut_ram_shapes = arria_lut_ram,
+                 .ram_shapes = arria_ram,
+                 .block_score = 256,
+                 .write_lane = 10,
+                 .infers_dsp_registers = true},
+    [ECP5] = {.name = "ecp5",
+              .wide_port = 18,
+              .narrow_port = 18,
+              .multipliers_per_dsp = 1,
+              .lut_inputs = 4,
+              .joined_luts = 8,
+              .luts_per_input = 1.1,
+              .luts_per_rom_lut = 1.5,
+              .lut_ram_shapes = ecp5_lut_ram,
+              .ram_shapes = ecp5_ram,
+              .block_score = 256,
+              .write_lane = 9,
+              .synthesis = "synth_ecp5"},
+    [ICE40] = {.name = "ice40",
+               .wide_port = 16,
+               .narrow_port = 16,
+               .multipliers_per_dsp = 1,
+               .lut_inputs = 4,
+               .joined_luts = 1,
+               .luts_per_input = 0.72,
+               .luts_per_rom_lut = 2,
+               .ram_shapes = ice40_ram,
+               .block_score = 128,
+               .write_lane = 1,
+               .large_ram = {16384, 16, 1},
+               .synthesis = "synth_ice40 -dsp"},
 };
 
 static const Device default_device = {"unlimited",

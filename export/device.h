@@ -16,11 +16,16 @@ typedef struct {
     int wide_port, narrow_port; // signed operand bits of one multiplier
     int multipliers_per_dsp;
     int lut_inputs;
-    bool has_lut_ram;
-    const RamShape *ram_shapes; // the ways to configure a block RAM; ends with depth 0
-    RamShape large_ram;         // UltraRAM or SPRAM, which cannot be preloaded; depth 0 if none
-    const char *synthesis;      // the Yosys command; NULL if figures are estimates only
-    bool infers_dsp_registers;  // Yosys moves registers and a first adder into the DSP
+    int joined_luts;                // so many LUTs join in dedicated multiplexers
+    double luts_per_input;          // of a multiplexer too large for one LUT, per bit
+    double luts_per_rom_lut;        // the same for the LUTs that hold a deep ROM, these included
+    const RamShape *lut_ram_shapes; // with LUTs as `blocks`; ends with depth 0; NULL if none
+    double block_score;             // what Yosys weighs a RAM block as, in multiplexer bits
+    int write_lane;                 // bits per write enable at a block's widest
+    const RamShape *ram_shapes;     // the ways to configure a block RAM; ends with depth 0
+    RamShape large_ram;             // UltraRAM or SPRAM, which cannot be preloaded; depth 0 if none
+    const char *synthesis;          // the Yosys command; NULL if figures are estimates only
+    bool infers_dsp_registers;      // Yosys moves registers and a first adder into the DSP
 } Family;
 
 typedef struct {

@@ -1,6 +1,5 @@
 #include "export/instance.h"
 
-#include "export/memory_cost.h"
 #include "ir/graph.h"
 #include "ir/integers.h"
 
@@ -51,7 +50,9 @@ static MemoryStyle add_memory(Instance *instance, int64_t depth, int64_t width, 
     bool use_blocks = logic.luts - blocks.luts > blocks.ram_blocks * instance->luts_per_block;
     instance->cost =
         resources_add(instance->cost, resources_times(use_blocks ? blocks : logic, copies));
-    return use_blocks ? MEMORY_BLOCK : MEMORY_LOGIC;
+    if (use_blocks)
+        return MEMORY_BLOCK;
+    return writable ? memory_logic_ram_style(instance->family) : MEMORY_LOGIC;
 }
 
 static Image *add_roms(Instance *instance, const char *name, int64_t depth, int64_t width,

@@ -5,9 +5,7 @@
 
 #include "export/device.h"
 #include "export/image.h"
-
-// The values of the STYLE parameter of o2h_rom and o2h_ram.
-typedef enum { MEMORY_LOGIC, MEMORY_BLOCK, MEMORY_LARGE } MemoryStyle;
+#include "export/memory_cost.h"
 
 typedef struct {
     const Family *family;

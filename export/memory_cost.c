@@ -5,33 +5,38 @@
 #include <math.h>
 
 double multiplexer_luts(const Family *family, int64_t inputs) {
-    return family->lut_inputs >= 6 ? ceil((double)(inputs - 1) / 3) : (double)(inputs - 1) * 0.8;
+    if (inputs <= 1)
+        return 0;
+    return inputs <= family->lut_inputs - 2 ? 1 : (double)inputs * family->luts_per_input;
 }
 
 static Resources rom_in_logic(const Family *family, int64_t depth, int64_t width) {
     // Equal columns share their logic, and a shallow ROM has few distinct ones.
-    double columns = depth < 16 ? fmin((double)width, exp2((double)depth) - 2) : (double)width;
+    double patterns = exp2((double)MIN(depth, 32));
+    double columns = (patterns - 2) * -expm1((double)-width / patterns);
     int64_t leaves = ceil_div(depth, 1 << family->lut_inputs);
-    // Six-input families join four LUTs in dedicated multiplexers.
-    int64_t joined = family->lut_inputs >= 6 ? ceil_div(leaves, 4) : leaves;
-    return (Resources){.luts = columns * ((double)leaves + multiplexer_luts(family, joined)),
-                       .ffs = (double)width};
+    double luts = leaves <= family->joined_luts ? exp2(unsigned_bits(leaves - 1))
+                                                : (double)leaves * family->luts_per_rom_lut;
+    return (Resources){.luts = columns * luts, .ffs = columns};
 }
 
 static Resources ram_in_logic(const Family *family, int64_t depth, int64_t width) {
     double bits = (double)width;
-    if (!family->has_lut_ram)
+    if (!family->lut_ram_shapes)
         return (Resources){.luts = bits * multiplexer_luts(family, depth) + (double)depth,
                            .ffs = bits * (double)(depth + 1)};
-    // A group of LUTs has one write port and gives `group_bits` bits at `group_depth` addresses.
-    bool wide = family->lut_inputs >= 6;
-    int group_depth = !wide ? 16 : depth <= 32 ? 32 : 64;
-    int group_bits = !wide ? 4 : depth <= 32 ? 6 : 3;
-    int group_luts = wide ? 4 : 6;
-    int64_t layers = ceil_div(depth, group_depth);
-    return (Resources){.luts = (double)(layers * (ceil_div(width, group_bits) * group_luts + 1)) +
-                               bits * multiplexer_luts(family, layers),
-                       .ffs = bits};
+    Resources best = {.luts = INFINITY, .ffs = bits};
+    for (const RamShape *shape = family->lut_ram_shapes; shape->depth; shape++) {
+        int64_t layers = ceil_div(depth, shape->depth);
+        double storage = (double)(layers * ceil_div(width, shape->width)) * shape->blocks;
+        best.luts = MIN(best.luts,
+                        storage + (double)(layers - 1) + bits * multiplexer_luts(family, layers));
+    }
+    return best;
+}
+
+MemoryStyle memory_logic_ram_style(const Family *family) {
+    return family->lut_ram_shapes ? MEMORY_LUT_RAM : MEMORY_LOGIC;
 }
 
 Resources memory_in_logic(const Family *family, int64_t depth, int64_t width, bool writable) {
@@ -40,17 +45,18 @@ Resources memory_in_logic(const Family *family, int64_t depth, int64_t width, bo
 
 Resources memory_in_blocks(const Family *family, int64_t depth, int64_t width, bool writable) {
     // Yosys weighs a block against the multiplexers that join blocks in depth.
-    const double multiplexer_bit_in_blocks = 0.5 / (family->lut_inputs >= 6 ? 257 : 128);
     Resources best = {0};
     double best_score = INFINITY;
     for (const RamShape *shape = family->ram_shapes; shape->depth; shape++) {
         int64_t layers = ceil_div(depth, shape->depth);
         // Layers lie side by side in a block: bit by bit in a ROM, else by write-enable lane.
-        int lane = !writable ? 1 : shape->width % 9 == 0 ? 9 : shape->width;
+        bool has_lanes = shape->width >= 9;
+        int lane = !writable ? 1 : has_lanes ? family->write_lane : shape->width;
         int64_t count = ceil_div(layers * ceil_div(width, lane), shape->width / lane);
         double blocks = (double)count * shape->blocks;
-        double score = blocks + (double)((layers - 1) * width) * multiplexer_bit_in_blocks +
-                       (double)count / 257;
+        double score =
+            blocks * family->block_score +
+            (double)((layers - 1) * width + count + (writable && layers > 1 ? layers : 0));
         if (score < best_score) {
             best_score = score;
             best = (Resources){.ram_blocks = blocks,

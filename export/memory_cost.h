@@ -3,6 +3,12 @@
 
 #include "export/device.h"
 
+// The values of the STYLE parameter of o2h_rom and o2h_ram.
+typedef enum { MEMORY_LOGIC, MEMORY_BLOCK, MEMORY_LARGE, MEMORY_LUT_RAM } MemoryStyle;
+
+// The style of a writable memory_in_logic: LUT RAM where there is any, else flip-flops.
+MemoryStyle memory_logic_ram_style(const Family *family);
+
 // LUTs per bit of a multiplexer.
 double multiplexer_luts(const Family *family, int64_t inputs);
 

@@ -2,6 +2,7 @@
 // of every layer. Multipliers that take DSPs stay modules too, and so are mapped only once.
 #include "sim/synth.h"
 
+#include "export/json_fields.h"
 #include "sim/process.h"
 #include "sim/synth_cells.h"
 #include "sim/synth_route.h"
@@ -124,8 +125,8 @@ static bool check_fit(const json_t *findings, GError **error) {
     const json_t *capacity = json_object_get(findings, "capacity");
     g_autoptr(GString) shortages = g_string_new("");
     for (size_t i = 0; capacity && i < G_N_ELEMENTS(resource_keys); i++) {
-        double used = json_number_value(json_object_get(findings, resource_keys[i]));
-        double available = json_number_value(json_object_get(capacity, resource_keys[i]));
+        double used = field_number(findings, resource_keys[i]);
+        double available = field_number(capacity, resource_keys[i]);
         if (used > available)
             g_string_append_printf(shortages, "%s%.10g %s of %.10g", shortages->len ? ", " : "",
                                    used, words[i], available);

@@ -1,5 +1,6 @@
 #include "sim/synth_route.h"
 
+#include "export/json_fields.h"
 #include "sim/process.h"
 
 #include <math.h>
@@ -64,7 +65,7 @@ static json_t *critical_path(const json_t *report) {
     json_t *nets = json_array();
     double total = 0, routing = 0;
     json_array_foreach(steps, index, step) {
-        double delay = json_number_value(json_object_get(step, "delay"));
+        double delay = field_number(step, "delay");
         total += delay;
         if (json_is_string(json_object_get(step, "net"))) {
             routing += delay;
@@ -83,7 +84,7 @@ static bool read_report(const char *work, json_t *findings, GError **error) {
     const char *name;
     json_t *entry;
     json_object_foreach(json_object_get(report, "fmax"), name, entry) {
-        fmax = MIN(fmax, json_number_value(json_object_get(entry, "achieved")));
+        fmax = MIN(fmax, field_number(entry, "achieved"));
     }
     if (isinf(fmax))
         return fail(error, "nextpnr found no clock in the design");
@@ -92,7 +93,7 @@ static bool read_report(const char *work, json_t *findings, GError **error) {
 
     json_t *placed = json_object();
     json_object_foreach(json_object_get(report, "utilization"), name, entry) {
-        if (json_number_value(json_object_get(entry, "used")) > 0)
+        if (field_number(entry, "used") > 0)
             json_object_set(placed, name, entry);
     }
     json_object_set_new(findings, "placed", placed);
@@ -108,8 +109,8 @@ bool route_design(const Folder *folder, const Family *family, const SynthOptions
                            "or 85k-CABGA381");
     const char *dash = strrchr(part, '-');
     g_autofree char *chip = g_strdup_printf("--%.*s", (int)(dash - part), part);
-    g_autofree char *clock = g_strdup_printf(
-        "--freq=%g", json_number_value(json_object_get(folder->schedule, "clock_mhz")));
+    g_autofree char *clock =
+        g_strdup_printf("--freq=%g", field_number(folder->schedule, "clock_mhz"));
     g_autofree char *seed = g_strdup_printf("--seed=%d", options->seed);
     g_autofree char *program = find_program(family, options);
     const char *arguments[] = {program,

@@ -1,7 +1,6 @@
 // Concatenation that takes its inputs in turn. See wiring.c for a whole pixel per beat.
 #include "ir/ops/concat.h"
 
-#include "export/memory_cost.h"
 #include "export/units/pixelwise.h"
 #include "ir/integers.h"
 

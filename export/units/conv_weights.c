@@ -74,7 +74,8 @@ static Image *declare_loadable(Instance *instance, int64_t depth, int64_t width)
             style = MEMORY_LARGE;
     }
     instance_set(instance, "LOADABLE", 1);
-    instance_set(instance, "WEIGHTS_STYLE", style);
+    instance_set(instance, "WEIGHTS_STYLE",
+                 style == MEMORY_LOGIC ? memory_logic_ram_style(family) : style);
     instance->cost = resources_add(instance->cost, costs[style]);
     instance_logic(instance, 10, (double)width + 10);
     instance->weight_bits += depth * width;

@@ -1,6 +1,5 @@
 #include "export/units/links.h"
 
-#include "export/memory_cost.h"
 #include "ir/integers.h"
 
 void fifo_describe(Instance *instance, int64_t width, int64_t depth) {
@@ -34,9 +33,7 @@ static Side side_in_granules(Beat beat, int granule) {
 static void add_ring(Instance *instance, int width, Side in, Side out) {
     int banks = MAX(in.lanes, out.lanes);
     int rows = (int)ceil_div(banks + 2 * MIN(in.lanes, out.lanes) + in.idle + out.idle, banks);
-    Resources bank = memory_in_logic(instance->family, rows, width, true);
-    instance->cost = resources_add(instance->cost, resources_times(bank, banks));
-    instance->activation_bits += (int64_t)banks * rows * width;
+    instance_ram(instance, "BANK", rows, width, banks);
 
     int stages = unsigned_bits(banks - 1), row_bits = unsigned_bits(rows - 1);
     const Side sides[] = {in, out};

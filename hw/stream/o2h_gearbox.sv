@@ -8,7 +8,8 @@ module o2h_gearbox #(
     parameter int IN_LANES = 3,
     parameter int IN_PERIOD = 7,
     parameter int OUT_LANES = 2,
-    parameter int OUT_PERIOD = 21
+    parameter int OUT_PERIOD = 21,
+    parameter int BANK_STYLE = 0
 ) (
     input  logic                      clk_i,
     input  logic                      rst_i,
@@ -76,7 +77,8 @@ module o2h_gearbox #(
         .IN(IN),
         .IN_RUN(IN_RUN),
         .OUT(OUT),
-        .OUT_RUN(OUT_RUN)
+        .OUT_RUN(OUT_RUN),
+        .STYLE(BANK_STYLE)
     ) ring (
         .in_data_i (in_data),
         .out_data_o(out_data),

@@ -5,7 +5,8 @@ module o2h_gearbox_ring #(
     parameter int IN = 3,
     parameter int IN_RUN = 7,
     parameter int OUT = 2,
-    parameter int OUT_RUN = 21
+    parameter int OUT_RUN = 21,
+    parameter int STYLE = 0
 ) (
     input  logic                 clk_i,
     input  logic                 rst_i,
@@ -88,7 +89,8 @@ module o2h_gearbox_ring #(
   for (genvar b = 0; b < BANKS; b++) begin : g_bank
     o2h_ram #(
         .WIDTH(WIDTH),
-        .DEPTH(ROWS)
+        .DEPTH(ROWS),
+        .STYLE(STYLE)
     ) bank (
         .clk_i,
         .write_i(write && in_banks[b]),
