@@ -39,9 +39,9 @@ static bool fits(const Network *network) {
 }
 
 // Makes whatever ran short dearer by `factor`. False if no price can help.
-static bool reprice(Problem *problem, Usage usage, double factor) {
+static bool reprice(const Problem *problem, Usage usage, double factor, Prices *prices) {
     Resources used = usage.resources, most = problem->limits.resources;
-    Prices *prices = &problem->prices;
+
     double logic = fmax(used.luts / most.luts, used.ffs / most.ffs);
     double blocks = used.ram_blocks / most.ram_blocks;
     if (logic > 1) {
@@ -58,20 +58,31 @@ static bool reprice(Problem *problem, Usage usage, double factor) {
     return fmin(logic, blocks) < 1.25 || problem->options.loadable_weights;
 }
 
+static Network *build_at_prices(const Problem *problem, Prices prices, int64_t cycles) {
+    Problem priced = *problem;
+    priced.prices = prices;
+    g_autoptr(GArray) choices = allocate_choices(&priced, cycles);
+    Network *network = build(&priced, choices, choose_stream_bits(problem, cycles));
+    network->problem = problem;
+    return network;
+}
+
 // The design that takes at most `cycles`, which the DSP budget must allow. If no prices make it
-// fit, this is the last one tried.
+// fit, this is the one at the usual prices.
 static Network *try_interval(const Problem *problem, int64_t cycles) {
     static const double factors[] = {3, 3, 2, 2, 1.5, 1.3, 1.2, 1.1};
-    Problem priced = *problem;
-    for (size_t round = 0;; round++) {
-        g_autoptr(GArray) choices = allocate_choices(&priced, cycles);
-        Network *network = build(&priced, choices, choose_stream_bits(problem, cycles));
-        network->problem = problem;
-        if (fits(network) || round == G_N_ELEMENTS(factors) ||
-            !reprice(&priced, network->usage, factors[round]))
-            return network;
-        network_free(network);
+    Prices prices = problem->prices;
+    g_autoptr(Network) usual = build_at_prices(problem, prices, cycles);
+    Usage usage = usual->usage;
+    for (size_t i = 0;
+         !fits(usual) && i < G_N_ELEMENTS(factors) && reprice(problem, usage, factors[i], &prices);
+         i++) {
+        g_autoptr(Network) network = build_at_prices(problem, prices, cycles);
+        if (fits(network))
+            return g_steal_pointer(&network);
+        usage = network->usage;
     }
+    return g_steal_pointer(&usual);
 }
 
 // The fastest design that fits, given that one of `too_few` cycles does not.

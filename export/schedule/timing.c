@@ -128,7 +128,8 @@ static void await_edge(const Timing *timing, const Edge *edge, const double *end
         double first = ends[source] + delay - (double)(cursor.made - taken) * cycles_per_element;
         source = cursor_reach(&cursor, needed);
         double last = ends[source] + delay - (double)(cursor.made - needed) * cycles_per_element;
-        double end = has_store(to) ? last + to->step_cycles : fmax(first + to->step_cycles, last);
+        double end =
+            has_store(to) ? last + to->step_cycles - 1 : fmax(first + to->step_cycles, last);
         if (from->unit && from->unit->plan.pixels > 1)
             end = ends[source] + delay - to->head_start + to->step_cycles;
         earliest[step] = fmax(earliest[step], end);

@@ -5,9 +5,6 @@
 #include "export/units/links.h"
 #include "ir/ops/reshape.h"
 
-// From the beat that completes a step's input until a unit with a store starts on it.
-enum { STORE_LATENCY = 1 };
-
 // Where a reader picks up a tensor.
 typedef struct {
     int stream, actor;
@@ -133,7 +130,7 @@ static Lead connect(Wiring *wiring, const Node *node, Reader reader, int *stream
         lead.capacity = &add_link(network, BLOCK_FIFO, reader.layer, stream, reader.beat)->capacity;
         lead.edge.latency += FIFO_LATENCY;
     }
-    lead.edge.latency += reader.has_store && reader.capacity ? STORE_LATENCY : 0;
+
     return lead;
 }
 

@@ -37,7 +37,7 @@ static void list_lanes(const Node *node, Plan plan, GArray *plans) {
         int array = 3 + unsigned_bits(conv_terms(&plan) - 1);
         int drain = plan.form == FORM_WINOGRAD ? 4 : 2;
         plan.latency =
-            sweep_latency(&sweep) + array + drain + RESCALE_LATENCY + drain_cycles(&plan) - 1;
+            sweep_latency(&sweep) + array + drain + RESCALE_LATENCY + drain_cycles(&plan);
         g_array_append_val(plans, plan);
     }
 }
@@ -115,7 +115,7 @@ static bool matches(int pinned, int lanes, int64_t channels) {
 }
 
 static bool family_agrees(const Plan *plan, const Pin *pin) {
-    return plan->form != FORM_WINOGRAD && plan->pixels <= 2 &&
+    return plan->form != FORM_WINOGRAD && plan->pixels == 1 &&
            matches(pin->inputs, plan->in.lanes, plan->in.period) &&
            (!pin->tap_rows || pin->tap_rows == plan->tap_rows) &&
            (!pin->tap_columns || pin->tap_columns == plan->tap_columns);

@@ -27,7 +27,7 @@ static void list_plans(const Node *node, const Family *family G_GNUC_UNUSED, GAr
                      .pixels = 1,
                      .outputs = lanes};
         Sweep sweep = pool_sweep(node, &plan);
-        plan.latency = sweep_latency(&sweep) + 1 + drain_cycles(&plan) +
+        plan.latency = sweep_latency(&sweep) + 2 + drain_cycles(&plan) +
                        (pool->kind == POOL_SUM ? RESCALE_LATENCY : 0);
         g_array_append_val(plans, plan);
     }

@@ -64,7 +64,7 @@ int sweep_banks(const Sweep *sweep, int *pitch) {
 }
 
 int sweep_latency(const Sweep *sweep) {
-    return sweep_reads(sweep) > 1 ? 7 : 4;
+    return sweep_reads(sweep) > 1 ? 8 : 5;
 }
 
 static int64_t tile_stride(const Sweep *sweep) {

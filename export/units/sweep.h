@@ -36,7 +36,7 @@ static inline int64_t sweep_window_cycles(const Sweep *sweep) {
 // `pitch` gets the distance between rows that keeps the reads in different banks.
 int sweep_banks(const Sweep *sweep, int *pitch);
 
-// Cycles from the issue of a beat to the window's output.
+// Cycles from the last input beat that a tile awaits to its first beat at the window's output.
 int sweep_latency(const Sweep *sweep);
 
 // As in UnitKind.

@@ -48,7 +48,7 @@ module o2h_array #(
   assign done_o = valid && last;
 
   for (genvar s = 0; s < SETS; s++) begin : g_set
-    for (genvar p = 0; p < PIXELS; p += PACK_PIXELS) begin : g_pixel
+    for (genvar p = 0; p < PIXELS; p = p + PACK_PIXELS) begin : g_pixel
       logic [TERMS*A_BITS-1:0] a_q;
       for (genvar t = 0; t < TERMS; t++) begin : g_term
         localparam int LOW = ((p * OUTER + t / INNER) * SETS + s) * INNER + t % INNER;

@@ -35,6 +35,6 @@ module o2h_window_room #(
     if (rst_i) stored_q <= '0;
     else stored_q <= stored_q + (new_frame_q ? BITS'(-FRAME_PIXELS) : '0) + BITS'(store_i);
 
-    ready_o <= !rst_i && !spare[BITS-1] && (spare[BITS-2:1] != 0 || (spare[0] && !store_i));
+    ready_o <= rst_i || (!spare[BITS-1] && (spare[BITS-2:1] != 0 || (spare[0] && !store_i)));
   end
 endmodule
