@@ -1,5 +1,6 @@
-// Greedy: the layer whose next faster plan saves the most latency for its price goes first. A worth
-// is brought up to date only when it comes out on top.
+// A move makes one layer faster, or the slowest of all layers from one on: in a chain of equally
+// slow layers, one alone gains little. The move that saves the most latency for its price goes
+// first. A move's worth is brought up to date only when it comes out on top.
 #include "export/schedule/hasten.h"
 
 #include "export/schedule/choices.h"
@@ -8,96 +9,127 @@
 
 // A faster plan takes at most this share of the cycles.
 static const double speed_step = 0.8;
-// It must cut the latency by at least this much for each part by which it raises the price.
+// A move must cut the latency by at least this much for each part by which it raises the price.
 static const double least_worth = 0.25;
 // Steps of the timing model to spend in all, which keeps large images quick to schedule.
 static const double most_work = 2e7;
 
 typedef struct {
+    guint first, end; // layers
+    double worth;     // infinite until it is known
+    bool is_current;
+} Move;
+
+// A layer's next faster plan.
+typedef struct {
+    bool is_known, exists;
     Choice choice;
-    int64_t latency; // of the design with it
-    double worth;    // infinite until it is known
-    bool is_listed, is_current;
-} Offer;
+} Faster;
 
 typedef struct {
-    const Network *start;
     GArray *choices;
     Usage usage;
     int64_t latency;
+} Outcome;
+
+typedef struct {
+    const Network *start;
+    Outcome now;
+    Faster *faster; // per layer
     double work;
 } Hastening;
 
-static int64_t latency_with(Hastening *state, guint layer, const Choice *choice) {
-    g_autoptr(GArray) choices = g_array_copy(state->choices);
-    g_array_index(choices, Choice, layer) = *choice;
-    g_autoptr(Network) network =
-        network_new(state->start->problem, choices, state->start->stream_bits);
+static int64_t cycles_now(const Hastening *state, guint layer) {
+    return unit_cycles(&g_array_index(state->now.choices, Choice, layer).unit);
+}
+
+static const Faster *faster_plan(Hastening *state, guint layer) {
+    const Problem *problem = state->start->problem;
+    Faster *faster = &state->faster[layer];
+    if (faster->is_known)
+        return faster;
+    double dsps = g_array_index(state->now.choices, Choice, layer).usage.resources.dsps +
+                  problem->limits.resources.dsps - state->now.usage.resources.dsps;
+    int64_t cycles = (int64_t)((double)cycles_now(state, layer) * speed_step);
+    g_autoptr(GArray) choices = layer_choices(problem, problem_layer(problem, layer), cycles, dsps);
+    *faster = (Faster){.is_known = true, .exists = choices->len > 0};
+    if (faster->exists)
+        faster->choice = g_array_index(choices, Choice, choices->len - 1);
+    return faster;
+}
+
+// Returns false if the move changes nothing or exceeds a limit. The caller frees the choices.
+static bool try_move(Hastening *state, const Move *move, Outcome *outcome) {
+    const Problem *problem = state->start->problem;
+    *outcome = (Outcome){g_array_copy(state->now.choices), state->now.usage, 0};
+    int64_t slowest = 0;
+    for (guint layer = move->first; layer < move->end; layer++)
+        if (faster_plan(state, layer)->exists)
+            slowest = MAX(slowest, cycles_now(state, layer));
+    for (guint layer = move->first; layer < move->end; layer++) {
+        const Faster *faster = &state->faster[layer];
+        Choice *choice = &g_array_index(outcome->choices, Choice, layer);
+        if (!faster->exists || (double)cycles_now(state, layer) <= (double)slowest * speed_step)
+            continue;
+        outcome->usage =
+            usage_add(usage_add(outcome->usage, choice->usage, -1), faster->choice.usage, 1);
+        *choice = faster->choice;
+    }
+    state->work += outcome->choices->len;
+    if (!slowest || !usage_within(outcome->usage, problem->limits))
+        return false;
+    g_autoptr(Network) network = network_new(problem, outcome->choices, state->start->stream_bits);
     for (guint i = 0; i < network->timing.actors->len; i++)
-        state->work += (double)g_array_index(network->timing.actors, Actor, i).steps;
-    return network_latency(network);
+        state->work += 10 + (double)g_array_index(network->timing.actors, Actor, i).steps;
+    outcome->latency = network_latency(network);
+    return true;
 }
 
-static Usage usage_with(const Hastening *state, guint layer, const Choice *choice) {
-    Usage without = usage_add(state->usage, g_array_index(state->choices, Choice, layer).usage, -1);
-    return usage_add(without, choice->usage, 1);
+static double worth(const Hastening *state, const Outcome *outcome) {
+    const Prices *prices = &state->start->problem->prices;
+    double growth = usage_price(outcome->usage, prices) / usage_price(state->now.usage, prices) - 1;
+    return (1 - (double)outcome->latency / (double)state->now.latency) / fmax(growth, 1e-4);
 }
 
-static bool find_faster(const Hastening *state, guint layer, Choice *faster) {
-    const Problem *problem = state->start->problem;
-    const Choice *current = &g_array_index(state->choices, Choice, layer);
-    double most_dsps = current->usage.resources.dsps + problem->limits.resources.dsps -
-                       state->usage.resources.dsps;
-    int64_t cycles = (int64_t)((double)unit_cycles(&current->unit) * speed_step);
-    g_autoptr(GArray) choices =
-        layer_choices(problem, problem_layer(problem, layer), cycles, most_dsps);
-    if (choices->len)
-        *faster = g_array_index(choices, Choice, choices->len - 1);
-    return choices->len > 0;
-}
-
-static void appraise(Hastening *state, guint layer, Offer *offer) {
-    const Problem *problem = state->start->problem;
-    offer->is_current = true;
-    offer->worth = 0;
-    if (!offer->is_listed && !find_faster(state, layer, &offer->choice))
-        return;
-    offer->is_listed = true;
-    Usage usage = usage_with(state, layer, &offer->choice);
-    if (!usage_within(usage, problem->limits))
-        return;
-    offer->latency = latency_with(state, layer, &offer->choice);
-    double growth =
-        usage_price(usage, &problem->prices) / usage_price(state->usage, &problem->prices) - 1;
-    offer->worth = (1 - (double)offer->latency / (double)state->latency) / fmax(growth, 1e-4);
+static void adopt(Hastening *state, const Outcome *outcome) {
+    Outcome before = state->now;
+    state->now = *outcome;
+    g_array_ref(state->now.choices);
+    for (guint layer = 0; layer < before.choices->len; layer++)
+        if (cycles_now(state, layer) !=
+            unit_cycles(&g_array_index(before.choices, Choice, layer).unit))
+            state->faster[layer].is_known = false;
+    g_array_unref(before.choices);
 }
 
 GArray *hasten(const Network *network) {
-    guint count = network->choices->len;
-    g_autoptr(GArray) choices = g_array_copy(network->choices);
-    Hastening state = {network, choices, network->usage, network_latency(network), 0};
-    g_autofree Offer *offers = g_new(Offer, count);
+    guint layers = network->choices->len, count = 2 * layers;
+    int64_t first_latency = network_latency(network);
+    g_autofree Faster *faster = g_new0(Faster, layers);
+    Hastening state = {
+        network, {g_array_copy(network->choices), network->usage, first_latency}, faster, 0};
+    g_autofree Move *moves = g_new(Move, count);
     for (guint i = 0; i < count; i++)
-        offers[i] = (Offer){.worth = INFINITY};
-    bool changed = false;
+        moves[i] = (Move){i / 2, i % 2 ? layers : i / 2 + 1, INFINITY, false};
     while (count && state.work < most_work) {
-        guint best = 0;
-        for (guint i = 1; i < count; i++)
-            best = offers[i].worth > offers[best].worth ? i : best;
-        Offer *offer = &offers[best];
-        if (offer->worth < least_worth)
+        // Among equals the last layers come first, as they are the cheapest to speed up.
+        Move *best = moves;
+        for (Move *move = moves; move < moves + count; move++)
+            best = move->worth >= best->worth ? move : best;
+        if (best->worth < least_worth && best->is_current)
             break;
-        if (!offer->is_current) {
-            appraise(&state, best, offer);
-            continue;
+        Outcome outcome;
+        bool is_possible = try_move(&state, best, &outcome);
+        if (best->is_current) {
+            adopt(&state, &outcome);
+            for (guint i = 0; i < count; i++)
+                moves[i].is_current = false;
+        } else {
+            *best = (Move){best->first, best->end, is_possible ? worth(&state, &outcome) : 0, true};
         }
-        state.usage = usage_with(&state, best, &offer->choice);
-        state.latency = offer->latency;
-        g_array_index(choices, Choice, best) = offer->choice;
-        changed = true;
-        *offer = (Offer){.worth = INFINITY};
-        for (guint i = 0; i < count; i++)
-            offers[i].is_current = false;
+        g_array_unref(outcome.choices);
     }
-    return changed ? g_steal_pointer(&choices) : NULL;
+    if (state.now.latency == first_latency)
+        g_clear_pointer(&state.now.choices, g_array_unref);
+    return state.now.choices;
 }
