@@ -2,7 +2,8 @@
 # Sets `template_table`. See export/template.h.
 find_program(COMPILE_RESOURCES glib-compile-resources REQUIRED)
 file(GLOB_RECURSE templates CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-  hw/* export/templates/* sim/templates/* ir/golden/*)
+  hw/* export/templates/* sim/templates/* ir/golden/* ir/node.h ir/ops/*.h)
+list(REMOVE_ITEM templates ir/ops/operator.h)
 list(TRANSFORM templates REPLACE "(.+)" "<file>\\1</file>" OUTPUT_VARIABLE entries)
 list(JOIN entries "\n" entries)
 set(listing ${PROJECT_BINARY_DIR}/generated/templates.xml)

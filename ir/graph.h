@@ -1,94 +1,17 @@
 // The graph says what is computed, for one sample. It is float after import; quantization adds
 // integer formats and constants to the same nodes, which makes it the fixed-point dataflow IR.
 //
-// Every node has one result, a height x width x channels tensor in that order (channels last),
-// which is also the order of its hardware stream. The model's own layouts exist only in the ports.
+// Tensors are channels last (ir/node.h). The model's own layouts exist only in the ports.
 #pragma once
 
 #include "ir/error.h"
+#include "ir/node.h"
 
-#include <stdint.h>
+enum { MAX_RANK = 12, MAX_TENSOR_SIZE = 1 << 30 };
 
-enum { MAX_RANK = 12, MAX_BITS = 16 };
-
-typedef struct {
-    int height, width, channels;
-} Shape;
-
-static inline int64_t shape_pixels(Shape shape) {
-    return (int64_t)shape.height * shape.width;
+static inline bool shape_is_allowed(Shape shape) {
+    return (double)shape_pixels(shape) * shape.channels <= MAX_TENSOR_SIZE;
 }
-
-static inline int64_t shape_size(Shape shape) {
-    return shape_pixels(shape) * shape.channels;
-}
-
-// An activation in fixed point. Codes are always unsigned, below 2^bits.
-typedef uint16_t Code;
-
-// real = scale[c] * (code - zero[c]). `bits` is 0 until the graph is quantized.
-typedef struct {
-    int bits;
-    double *scale; // [channels], positive
-    int32_t *zero; // [channels]; may lie outside the range of codes
-} Format;
-
-typedef enum {
-    ROUND_HALF_UP,
-    ROUND_HALF_EVEN,
-    ROUND_HALF_AWAY,
-    ROUND_HALF_TOWARD_ZERO,
-    ROUND_FLOOR,
-    ROUND_CEIL,
-    ROUND_TOWARD_ZERO,
-    ROUND_AWAY,
-} Rounding;
-
-// How a wide sum becomes a code, per channel:
-//   code = clamp(round((sum * multiplier + offset) / 2^shift) + zero, low, high)
-typedef struct {
-    int64_t offset;
-    int32_t multiplier; // signed
-    int32_t shift;      // 0..62
-    int32_t zero, low, high;
-} ChannelRescale;
-
-// A multiplier whose magnitude fits this many bits is a few adders; a wider one takes DSPs.
-enum { ADDER_MULTIPLIER_BITS = 6 };
-
-typedef struct {
-    Rounding rounding;
-    ChannelRescale *channels; // NULL for operators that only move codes
-} Rescale;
-
-// A quantizer that the model file itself applies:
-//   y = scale[c] * (clamp(round(x / scale[c]) + zero[c], low, high) - zero[c])
-typedef struct {
-    double *scale; // [channels]
-    int32_t *zero; // [channels]
-    int32_t low, high;
-    Rounding rounding;
-} Quantizer;
-
-typedef struct Operator Operator;
-typedef struct Node Node;
-
-struct Node {
-    const Operator *op;
-    char *name; // of the ONNX tensor that it yields; any text, so never emit it unescaped
-    int id;     // position in Graph.nodes
-    int input_count;
-    Node **inputs;
-    Shape shape;
-    void *params; // the operator's own struct, from its header in ir/ops
-
-    // Applied in this order to the float result of conv, affine, elementwise and sum pooling.
-    float low, high;      // clamp; infinite by default
-    Quantizer *quantizer; // usually NULL
-
-    Format format;
-    Rescale rescale;
-};
 
 // Numbered as in ONNX.
 typedef enum {
@@ -115,7 +38,8 @@ typedef struct {
     int layout_rank;
     int64_t layout_dims[MAX_RANK], layout_strides[MAX_RANK];
     Node *node;
-    // Inputs of a design quantized without samples: the range that it was built for.
+    // Inputs of a design quantized without samples: the range that it was built for. Before that,
+    // the range that graph_simplify read from the input's leading scaling, or 0 to 0.
     bool range_is_assumed;
     double range_low, range_high;
 } Port;
@@ -150,6 +74,23 @@ static inline Port *graph_output(const Graph *graph, guint index) {
     return g_ptr_array_index(graph->outputs, index);
 }
 
+// Position in the node's tensor of each element of a sample, in the model's order.
+int32_t *port_positions(const Port *port);
+
+// Between a sample in the model's order and a tensor in the node's.
+float *port_to_tensor(const Port *port, const float *sample);
+void port_from_tensor(const Port *port, const float *tensor, float *sample);
+
+// Makes `order` the graph's nodes and takes it over. Nodes that no port needs are freed; the inputs
+// of the others must come before them.
+void graph_reorder(Graph *graph, GPtrArray *order);
+
+// How many node inputs and graph outputs read each node, by id.
+int *graph_count_readers(const Graph *graph);
+
+// The operator's name, such as "conv".
+const char *node_kind(const Node *node);
+
 // Multiply-accumulates per sample of direct convolution, padding taps included.
 int64_t node_macs(const Node *node);
 
@@ -158,3 +99,6 @@ bool graph_verify(const Graph *graph, GError **error);
 
 // One line per node.
 char *graph_dump(const Graph *graph);
+
+// The values of an integer type that codes can hold as they are. False for other types.
+bool element_type_codes(ElementType type, int *low, int *high);

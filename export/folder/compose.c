@@ -1,5 +1,6 @@
 #include "export/bus/registers.h"
 #include "export/driver.h"
+#include "export/emulator.h"
 #include "export/folder/parts.h"
 #include "ir/store.h"
 
@@ -83,6 +84,7 @@ Files *folder_compose(const FolderContents *contents, json_t **json, GError **er
     folder_add_synthesis(shell, &rtl, files);
     folder_add_notes(shell, files);
     driver_emit(shell, contents->graph, files);
+    emulator_emit(contents->graph, shell->name, files);
 
     json_object_set(design, "quantization", contents->quantization);
     json_object_set_new(design, "build_hash", json_sprintf("%08x", shell->build_hash));

@@ -2,10 +2,13 @@
 // of format. In fixed point: rescale(code).
 #pragma once
 
-#include "ir/graph.h"
+#include "ir/node.h"
 
 typedef struct {
     float *gain, *bias; // [channel]
 } Affine;
 
 extern const Operator affine_operator;
+
+// Params that change nothing.
+Affine *affine_identity(int channels);

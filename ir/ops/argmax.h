@@ -2,7 +2,7 @@
 // In fixed point all input channels share one format, and codes are compared.
 #pragma once
 
-#include "ir/graph.h"
+#include "ir/node.h"
 
 typedef struct {
     bool last_wins; // among equals

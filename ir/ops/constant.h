@@ -1,7 +1,7 @@
 // A fixed tensor, for element-wise and concat operands that do not fold away.
 #pragma once
 
-#include "ir/graph.h"
+#include "ir/node.h"
 
 typedef struct {
     float *values; // [shape_size]

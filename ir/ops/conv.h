@@ -3,7 +3,7 @@
 // The bias and the zero points of the input are part of the rescale offset.
 #pragma once
 
-#include "ir/graph.h"
+#include "ir/node.h"
 #include "ir/ops/window.h"
 
 typedef struct {
@@ -21,3 +21,23 @@ typedef struct {
 } Conv;
 
 extern const Operator conv_operator;
+
+static inline int conv_group_inputs(const Node *node) {
+    const Conv *conv = node->params;
+    return node->inputs[0]->shape.channels / conv->groups;
+}
+
+// Weights per output channel.
+static inline int64_t conv_depth(const Node *node) {
+    const Conv *conv = node->params;
+    return (int64_t)window_taps(conv->window) * conv_group_inputs(node);
+}
+
+// The first input channel of the group that an output channel belongs to.
+static inline int conv_first_input(const Node *node, int output) {
+    const Conv *conv = node->params;
+    return output / (node->shape.channels / conv->groups) * conv_group_inputs(node);
+}
+
+// The float input with its padding, laid out as ir/golden/tiling.h says.
+float *conv_image_new(const Node *node, const float *input);

@@ -3,7 +3,7 @@
 // and the result is rescale(term 0 combined with term 1).
 #pragma once
 
-#include "ir/graph.h"
+#include "ir/node.h"
 
 typedef enum { COMBINE_ADD, COMBINE_MUL, COMBINE_MAX, COMBINE_MIN } Combine;
 

@@ -1,6 +1,9 @@
 // A scalar function of x as a list of steps, each applied to the results of earlier ones.
 #pragma once
 
+#include <stdbool.h>
+#include <stdint.h>
+
 typedef struct ScalarFunction {
     const char *name; // the ONNX operator, or "x" or "constant" (which yields alpha)
     int arity;        // 0, 1 or 2
@@ -23,3 +26,7 @@ typedef struct {
 } Formula;
 
 double formula_evaluate(const Formula *formula, double x);
+void formula_evaluate_all(const Formula *formula, const float *inputs, int64_t count,
+                          float *results);
+
+bool formula_is_valid(const Formula *formula);

@@ -4,7 +4,7 @@
 // unchanged, so all sources of an output channel share its format.
 #pragma once
 
-#include "ir/graph.h"
+#include "ir/node.h"
 
 enum { GATHER_FILL = -1 };
 
@@ -16,3 +16,13 @@ typedef struct {
 } Gather;
 
 extern const Operator gather_operator;
+
+// The input element that result[y][x][c] takes, or GATHER_FILL.
+static inline int64_t gather_source(const Gather *gather, int y, int x, int c) {
+    int64_t row = gather->row_offsets[y], column = gather->column_offsets[x];
+    int64_t channel = gather->channel_offsets[c];
+    return (row | column | channel) < 0 ? GATHER_FILL : row + column + channel;
+}
+
+// Whether any element of a gather's result is the fill value.
+bool gather_fills(const Node *node);

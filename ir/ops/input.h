@@ -1,6 +1,6 @@
 // A model input. No inputs and no params.
 #pragma once
 
-#include "ir/graph.h"
+#include "ir/node.h"
 
 extern const Operator input_operator;

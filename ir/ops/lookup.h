@@ -4,7 +4,7 @@
 // where >> rounds down.
 #pragma once
 
-#include "ir/graph.h"
+#include "ir/node.h"
 #include "ir/ops/formula.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
 // Sum in fixed point: rescale(sum of codes), where padding reads `pad_codes`.
 #pragma once
 
-#include "ir/graph.h"
+#include "ir/node.h"
 #include "ir/ops/window.h"
 
 typedef enum { POOL_MAX, POOL_SUM } PoolKind;

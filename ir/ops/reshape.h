@@ -1,6 +1,6 @@
 // The same elements in the same order under another shape. No params, and free in hardware.
 #pragma once
 
-#include "ir/graph.h"
+#include "ir/node.h"
 
 extern const Operator reshape_operator;

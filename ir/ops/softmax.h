@@ -9,7 +9,7 @@
 // All output channels share one format and one rescale.
 #pragma once
 
-#include "ir/graph.h"
+#include "ir/node.h"
 
 enum { SOFTMAX_ONE_BIT = 22 };
 

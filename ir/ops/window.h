@@ -3,6 +3,9 @@
 // Whatever falls outside the input is padding; the node's shape says how far the window slides.
 #pragma once
 
+#include <stdbool.h>
+#include <stdint.h>
+
 typedef struct {
     int size, stride, dilation;
     int pad; // before the first element; at least 0
@@ -21,4 +24,13 @@ static inline int window_taps(Window window) {
 // Input positions from the first tap to the last.
 static inline int window_span(WindowAxis axis) {
     return (axis.size - 1) * axis.dilation + 1;
+}
+
+// The input pixel that a tap of output pixel (y, x) reads, or -1 for padding.
+static inline int64_t window_pixel(Window window, int height, int width, int y, int x, int tap) {
+    WindowAxis rows = window.rows, columns = window.columns;
+    int row = y * rows.stride - rows.pad + tap / columns.size * rows.dilation;
+    int column = x * columns.stride - columns.pad + tap % columns.size * columns.dilation;
+    bool inside = row >= 0 && row < height && column >= 0 && column < width;
+    return inside ? (int64_t)row * width + column : -1;
 }

@@ -1,0 +1,110 @@
+#include "ir/evaluate.h"
+
+#include "ir/frame.h"
+#include "ir/range.h"
+
+// Data that stays within this share of an assumed range would lose too many bits.
+static const double least_use_of_range = 1.0 / 64;
+
+int64_t port_encode(const Port *port, const float *values, Code *codes) {
+    g_autofree float *tensor = port_to_tensor(port, values);
+    return node_encode(port->node, tensor, codes);
+}
+
+void port_decode(const Port *port, const Code *codes, float *values) {
+    g_autofree float *tensor = g_new(float, shape_size(port->node->shape));
+    node_decode(port->node, codes, tensor);
+    port_from_tensor(port, tensor, values);
+}
+
+// Single samples may be faint or blank, so this reads on until the data proves large enough.
+static bool check_use_of_range(const Port *port, int index, const Samples *samples,
+                               GError **error) {
+    double least = least_use_of_range * (port->range_high - port->range_low);
+    int64_t size = shape_size(port->node->shape);
+    g_autofree float *values = g_new(float, size);
+    Range seen = EMPTY_RANGE;
+    for (int64_t sample = 0; sample < samples->count && range_width(seen) < least; sample++) {
+        if (!samples->read(samples, sample, index, values, error))
+            return false;
+        for (int64_t i = 0; i < size; i++)
+            seen = range_include(seen, values[i]);
+    }
+    return range_width(seen) <= 0 || range_width(seen) >= least ||
+           fail(error,
+                "the data for input '%s' spans only %g to %g, but the design was built for %g to "
+                "%g; compile it again with --input-range LO:HI or --calib",
+                port->name, seen.low, seen.high, port->range_low, port->range_high);
+}
+
+static bool check_use_of_ranges(const Graph *graph, const Samples *samples, GError **error) {
+    for (guint i = 0; i < graph->inputs->len; i++)
+        if (graph_input(graph, i)->range_is_assumed &&
+            !check_use_of_range(graph_input(graph, i), (int)i, samples, error))
+            return false;
+    return true;
+}
+
+typedef struct {
+    const Program *program;
+    const Samples *samples;
+    int64_t first;
+    float *const *outputs;
+} Run;
+
+static bool run_sample(void *context, int64_t index, void **result G_GNUC_UNUSED, GError **error) {
+    const Run *run = context;
+    const Graph *graph = run->program->graph;
+    g_autoptr(Frame) frame = frame_new(run->program);
+    if (!frame_load(frame, run->samples, run->first + index, error))
+        return false;
+    for (guint id = 0; id < graph->nodes->len; id++)
+        frame_step(frame, graph_node(graph, id));
+    for (guint k = 0; k < graph->outputs->len; k++) {
+        const Port *port = graph_output(graph, k);
+        float *values = run->outputs[k] + index * shape_size(port->node->shape);
+        if (run->program->arithmetic == IN_FLOAT)
+            port_from_tensor(port, frame->values[port->node->id], values);
+        else
+            port_decode(port, frame->values[port->node->id], values);
+    }
+    return true;
+}
+
+bool graph_run(const Graph *graph, Arithmetic arithmetic, const Samples *samples, int64_t first,
+               int64_t count, float *const *outputs, const Progress *progress, GError **error) {
+    if (arithmetic == IN_FIXED_POINT && !check_use_of_ranges(graph, samples, error))
+        return false;
+    g_autoptr(Program) program = program_new(graph, arithmetic);
+    Run run = {program, samples, first, outputs};
+    return for_each_sample(&(SampleWork){run_sample, NULL, &run, "running", progress}, count,
+                           error);
+}
+
+static GPtrArray *trace_frame(Frame *frame) {
+    const Graph *graph = frame->program->graph;
+    for (guint id = 0; id < graph->nodes->len; id++)
+        frame_compute(frame, graph_node(graph, id));
+    GPtrArray *trace = g_ptr_array_new_full(graph->nodes->len, g_free);
+    for (guint id = 0; id < graph->nodes->len; id++)
+        g_ptr_array_add(trace, g_steal_pointer(&frame->values[id]));
+    return trace;
+}
+
+GPtrArray *graph_trace(const Graph *graph, const Samples *samples, int64_t sample, GError **error) {
+    g_autoptr(Program) program = program_new(graph, IN_FIXED_POINT);
+    g_autoptr(Frame) frame = frame_new(program);
+    if (!check_use_of_ranges(graph, samples, error) || !frame_load(frame, samples, sample, error))
+        return NULL;
+    return trace_frame(frame);
+}
+
+GPtrArray *graph_trace_codes(const Graph *graph, const Code *const *inputs) {
+    g_autoptr(Program) program = program_new(graph, IN_FIXED_POINT);
+    g_autoptr(Frame) frame = frame_new(program);
+    for (guint i = 0; i < graph->inputs->len; i++) {
+        const Node *node = graph_input(graph, i)->node;
+        frame->values[node->id] = g_memdup2(inputs[i], shape_size(node->shape) * sizeof(Code));
+    }
+    return trace_frame(frame);
+}

@@ -1,0 +1,187 @@
+#include "ir/graph.h"
+
+#include "ir/finish.h"
+#include "ir/ops/conv.h"
+#include "ir/ops/operator.h"
+
+static void node_free(Node *node) {
+    node_free_arrays(node, true);
+    quantizer_free(node->quantizer);
+    g_free(node->params);
+    g_free(node->inputs);
+    g_free(node->name);
+    g_free(node);
+}
+
+static void port_free(void *data) {
+    Port *port = data;
+    g_free(port->name);
+    g_free(port);
+}
+
+Graph *graph_new(void) {
+    Graph *graph = g_new(Graph, 1);
+    graph->nodes = g_ptr_array_new();
+    graph->inputs = g_ptr_array_new_with_free_func(port_free);
+    graph->outputs = g_ptr_array_new_with_free_func(port_free);
+    return graph;
+}
+
+void graph_free(Graph *graph) {
+    if (!graph)
+        return;
+    for (guint id = 0; id < graph->nodes->len; id++)
+        node_free(graph_node(graph, id));
+    g_ptr_array_unref(graph->nodes);
+    g_ptr_array_unref(graph->inputs);
+    g_ptr_array_unref(graph->outputs);
+    g_free(graph);
+}
+
+Node *graph_add(Graph *graph, const Operator *op, const char *name, Shape shape,
+                Node *const *inputs, int input_count, void *params) {
+    Node *node = g_new(Node, 1);
+    *node = (Node){.op = op,
+                   .name = g_strdup(name),
+                   .id = (int)graph->nodes->len,
+                   .input_count = input_count,
+                   .inputs = g_memdup2(inputs, input_count * sizeof *inputs),
+                   .shape = shape,
+                   .params = params,
+                   .low = -INFINITY,
+                   .high = INFINITY};
+    g_ptr_array_add(graph->nodes, node);
+    return node;
+}
+
+Port *graph_add_port(GPtrArray *ports, const char *name, Node *node) {
+    Shape shape = node->shape;
+    Port *port = g_new(Port, 1);
+    *port = (Port){.name = g_strdup(name),
+                   .type = TYPE_FLOAT,
+                   .rank = 3,
+                   .dims = {shape.height, shape.width, shape.channels},
+                   .layout_rank = 1,
+                   .layout_dims = {shape_size(shape)},
+                   .layout_strides = {1},
+                   .node = node};
+    g_ptr_array_add(ports, port);
+    return port;
+}
+
+int32_t *port_positions(const Port *port) {
+    int32_t *positions = g_new(int32_t, shape_size(port->node->shape));
+    positions[0] = 0;
+    int64_t count = 1;
+    for (int axis = port->layout_rank - 1; axis >= 0; axis--) {
+        for (int64_t index = 1; index < port->layout_dims[axis]; index++) {
+            int32_t step = (int32_t)(index * port->layout_strides[axis]);
+            for (int64_t i = 0; i < count; i++)
+                positions[index * count + i] = positions[i] + step;
+        }
+        count *= port->layout_dims[axis];
+    }
+    return positions;
+}
+
+float *port_to_tensor(const Port *port, const float *sample) {
+    int64_t size = shape_size(port->node->shape);
+    g_autofree int32_t *positions = port_positions(port);
+    float *tensor = g_new(float, size);
+    for (int64_t i = 0; i < size; i++)
+        tensor[positions[i]] = sample[i];
+    return tensor;
+}
+
+void port_from_tensor(const Port *port, const float *tensor, float *sample) {
+    int64_t size = shape_size(port->node->shape);
+    g_autofree int32_t *positions = port_positions(port);
+    for (int64_t i = 0; i < size; i++)
+        sample[i] = tensor[positions[i]];
+}
+
+void graph_reorder(Graph *graph, GPtrArray *order) {
+    g_autofree bool *needed = g_new0(bool, graph->nodes->len);
+    for (guint i = 0; i < graph->inputs->len; i++)
+        needed[graph_input(graph, i)->node->id] = true;
+    for (guint i = 0; i < graph->outputs->len; i++)
+        needed[graph_output(graph, i)->node->id] = true;
+    for (guint i = order->len; i-- > 0;) {
+        const Node *node = g_ptr_array_index(order, i);
+        for (int k = 0; needed[node->id] && k < node->input_count; k++)
+            needed[node->inputs[k]->id] = true;
+    }
+    guint kept = 0;
+    for (guint i = 0; i < order->len; i++) {
+        Node *node = g_ptr_array_index(order, i);
+        if (needed[node->id]) {
+            node->id = (int)kept;
+            order->pdata[kept++] = node;
+        }
+    }
+    g_ptr_array_set_size(order, (int)kept);
+    for (guint id = 0; id < graph->nodes->len; id++)
+        if (!needed[id])
+            node_free(graph_node(graph, id));
+    g_ptr_array_unref(graph->nodes);
+    graph->nodes = order;
+}
+
+int *graph_count_readers(const Graph *graph) {
+    int *readers = g_new0(int, graph->nodes->len);
+    for (guint id = 0; id < graph->nodes->len; id++)
+        for (int k = 0; k < graph_node(graph, id)->input_count; k++)
+            readers[graph_node(graph, id)->inputs[k]->id]++;
+    for (guint i = 0; i < graph->outputs->len; i++)
+        readers[graph_output(graph, i)->node->id]++;
+    return readers;
+}
+
+const char *node_kind(const Node *node) {
+    return node->op->name;
+}
+
+int64_t node_macs(const Node *node) {
+    return node->op == &conv_operator ? shape_size(node->shape) * conv_depth(node) : 0;
+}
+
+static void dump_node(GString *text, const Node *node) {
+    g_autofree char *name = g_strescape(node->name, NULL);
+    g_string_append_printf(text, "%%%d \"%s\" = %s(", node->id, name, node->op->name);
+    for (int k = 0; k < node->input_count; k++)
+        g_string_append_printf(text, "%s%%%d", k ? ", " : "", node->inputs[k]->id);
+    g_string_append_printf(text, ") %dx%dx%d", node->shape.height, node->shape.width,
+                           node->shape.channels);
+    Record params = node_record(node, 1);
+    for (const Field *field = params.fields; field->name; field++)
+        if (field_is_scalar(field) && record_scalar(params, field) != field->low)
+            g_string_append_printf(text, " %s=%d", field->name, record_scalar(params, field));
+    if (node_is_clamped(node))
+        g_string_append_printf(text, " clamp=%g:%g", node->low, node->high);
+    if (node->quantizer)
+        g_string_append_printf(text, " quantizer=%d:%d", node->quantizer->low,
+                               node->quantizer->high);
+    if (node->format.bits)
+        g_string_append_printf(text, " bits=%d", node->format.bits);
+    g_string_append_c(text, '\n');
+}
+
+char *graph_dump(const Graph *graph) {
+    GString *text = g_string_new(NULL);
+    for (guint id = 0; id < graph->nodes->len; id++)
+        dump_node(text, graph_node(graph, id));
+    return g_string_free(text, FALSE);
+}
+
+bool element_type_codes(ElementType type, int *low, int *high) {
+    static const int limits[TYPE_DOUBLE + 1][2] = {
+        [TYPE_UINT8] = {0, UINT8_MAX},
+        [TYPE_INT8] = {INT8_MIN, INT8_MAX},
+        [TYPE_UINT16] = {0, UINT16_MAX},
+        [TYPE_INT16] = {INT16_MIN, INT16_MAX},
+        [TYPE_BOOL] = {0, 1},
+    };
+    *low = limits[type][0];
+    *high = limits[type][1];
+    return *low < *high;
+}

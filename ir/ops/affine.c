@@ -1,0 +1,51 @@
+#include "ir/ops/affine.h"
+
+#include "ir/quant/multiplier.h"
+
+static const Field fields[] = {FLOAT_FIELD(Affine, gain), FLOAT_FIELD(Affine, bias), {0}};
+
+VECTORIZED static void evaluate(const Node *node, const void *prepared G_GNUC_UNUSED,
+                                const float *const *inputs, float *restrict result) {
+    const Affine *affine = node->params;
+    int channels = node->shape.channels;
+    for (int64_t at = 0; at < shape_size(node->shape); at += channels)
+        for (int c = 0; c < channels; c++)
+            result[at + c] = affine->gain[c] * inputs[0][at + c] + affine->bias[c];
+}
+
+static void bound(const Node *node, const Range *const *inputs, Range *result) {
+    const Affine *affine = node->params;
+    for (int c = 0; c < node->shape.channels; c++)
+        result[c] = range_affine(inputs[0][c], affine->gain[c], affine->bias[c]);
+}
+
+static void quantize(Plan *plan, Node *node) {
+    const Affine *affine = node->params;
+    for (int c = 0; c < node->shape.channels; c++) {
+        const Grid *input = plan_settle_input(plan, plan_grid(plan, node->inputs[0], c),
+                                              affine->gain[c], plan_grid(plan, node, c));
+        plan_rescale(plan, node, c,
+                     (SumMeaning){affine->gain[c] * input->scale, affine->bias[c], input->zero,
+                                  (double)input->top + abs(input->zero)});
+    }
+}
+
+Affine *affine_identity(int channels) {
+    Affine *affine = g_new(Affine, 1);
+    *affine = (Affine){g_new(float, channels), g_new0(float, channels)};
+    for (int c = 0; c < channels; c++)
+        affine->gain[c] = 1;
+    return affine;
+}
+
+const Operator affine_operator = {
+    .name = "affine",
+    .input_count = 1,
+    OPERATOR_PARAMS(Affine, fields),
+    .traits = {.rescales = true, .finishes = true, .holds = HOLD_STREAMED},
+    .check = check_same_shape,
+    .evaluate = evaluate,
+    .bound = bound,
+    .quantize = quantize,
+    .kernel = &affine_kernel,
+};

@@ -1,0 +1,153 @@
+#include "ir/ops/conv.h"
+
+#include "ir/golden/tiling.h"
+#include "ir/quant/weights.h"
+
+#include <string.h>
+
+static int64_t count_weights(const Node *node) {
+    const Conv *conv = node->params;
+    double count = (double)conv->window.rows.size * conv->window.columns.size *
+                   conv_group_inputs(node) * node->shape.channels;
+    return (int64_t)fmin(count, 0x1p50); // this is also asked of damaged designs
+}
+
+static const Field fields[] = {
+    WINDOW_AXIS_FIELDS(Conv, rows),
+    WINDOW_AXIS_FIELDS(Conv, columns),
+    SCALAR_FIELD(Conv, groups, FIELD_INT, 1, MAX_TENSOR_SIZE),
+    SCALAR_FIELD(Conv, weight_bits, FIELD_INT, 0, MAX_BITS),
+    FLOAT_FIELD(Conv, weights),
+    FLOAT_FIELD(Conv, bias),
+    FLOAT_FIELD(Conv, pad_values),
+    FLOAT_FIELD(Conv, weight_scale),
+    ARRAY_FIELD(Conv, weight_codes, FIELD_INT16, count_weights),
+    ARRAY_FIELD(Conv, pad_codes, FIELD_CODE, count_input_channels),
+    {0},
+};
+
+static const char *check(const Node *node) {
+    const Conv *conv = node->params;
+    const Node *input = node->inputs[0];
+    if (input->shape.channels % conv->groups || node->shape.channels % conv->groups)
+        return "its groups do not divide its channels";
+    if (!node->format.bits)
+        return conv->weights && conv->bias ? check_window(node, conv->window) : "it lacks weights";
+    if (conv->weight_bits < 2 ||
+        !codes_fit(conv->pad_codes, input->shape.channels, input->format.bits))
+        return "its widths do not suit its codes";
+    int limit = 1 << (conv->weight_bits - 1);
+    for (int64_t i = count_weights(node); i-- > 0;)
+        if (conv->weight_codes[i] < -limit || conv->weight_codes[i] >= limit)
+            return "a weight is too large";
+    return check_window(node, conv->window);
+}
+
+typedef struct {
+    Tiling tiling;
+    float *weights;   // [block][depth][lane]
+    int32_t *offsets; // [depth]
+} PreparedConv;
+
+static void *prepare(const Node *node) {
+    const Conv *conv = node->params;
+    Tiling tiling = tiling_of(node);
+    int64_t depth = tiling.depth;
+    PreparedConv *prepared = g_malloc0(sizeof *prepared + depth * sizeof(int32_t) +
+                                       (tiling.block_count * depth + 1) * LANES * sizeof(float));
+    *prepared = (PreparedConv){.tiling = tiling, .offsets = (int32_t *)(prepared + 1)};
+    prepared->weights = lane_aligned((float *)(prepared->offsets + depth));
+    tiling_offsets(&tiling, prepared->offsets);
+    for (int b = 0; b < tiling.block_count; b++) {
+        TileBlock block = tiling_block(&tiling, b);
+        for (int64_t k = 0; k < depth; k++)
+            for (int lane = 0; lane < block.count; lane++)
+                prepared->weights[(b * depth + k) * LANES + lane] =
+                    conv->weights[(block.first_output + lane) * depth + k];
+    }
+    return prepared;
+}
+
+float *conv_image_new(const Node *node, const float *input) {
+    const Conv *conv = node->params;
+    Tiling tiling = tiling_of(node);
+    float *image = tiling_image_new(&tiling, conv->pad_values);
+    int64_t row = (int64_t)tiling.input.width * tiling.input.channels;
+    for (int y = 0; y < tiling.input.height; y++)
+        memcpy(image + tiling_row(&tiling, y), input + y * row, row * sizeof *image);
+    return image;
+}
+
+VECTORIZED static void store_tile(float sums[restrict][LANES], int pixels, int lanes,
+                                  const float *restrict bias, float *restrict result, int stride) {
+    for (int p = 0; p < pixels; p++, result += stride)
+        for (int lane = 0; lane < lanes; lane++)
+            result[lane] = sums[p][lane] + bias[lane];
+}
+
+static void evaluate(const Node *node, const void *state, const float *const *inputs,
+                     float *result) {
+    const PreparedConv *prepared = state;
+    const Conv *conv = node->params;
+    const Tiling *tiling = &prepared->tiling;
+    g_autofree float *image = conv_image_new(node, inputs[0]);
+    int channels = node->shape.channels;
+    for (int64_t pixel = 0; pixel < shape_pixels(node->shape); pixel += TILE_PIXELS) {
+        TilePixels pixels = tiling_pixels(tiling, pixel);
+        for (int b = 0; b < tiling->block_count; b++) {
+            TileBlock block = tiling_block(tiling, b);
+            _Alignas(64) float sums[TILE_PIXELS][LANES];
+            tile_multiply(image + block.first_input, &pixels, prepared->offsets,
+                          prepared->weights + (int64_t)b * tiling->depth * LANES, tiling->depth,
+                          tiling->depthwise, sums);
+            store_tile(sums, pixels.count, block.count, conv->bias + block.first_output,
+                       result + pixel * channels + block.first_output, channels);
+        }
+    }
+}
+
+static void bound(const Node *node, const Range *const *inputs, Range *result) {
+    const Conv *conv = node->params;
+    int group_inputs = conv_group_inputs(node), channels = node->inputs[0]->shape.channels;
+    g_autofree Range *read = g_memdup2(inputs[0], channels * sizeof *read);
+    for (int c = 0; c < channels && window_is_padded(node, conv->window); c++)
+        read[c] = range_include(read[c], conv->pad_values ? conv->pad_values[c] : 0);
+    const float *weight = conv->weights;
+    for (int o = 0; o < node->shape.channels; o++) {
+        const Range *group = read + conv_first_input(node, o);
+        Range sum = {conv->bias[o], conv->bias[o]};
+        for (int tap = 0; tap < window_taps(conv->window); tap++)
+            for (int c = 0; c < group_inputs; c++) {
+                Range product = range_affine(group[c], *weight++, 0);
+                sum = (Range){sum.low + product.low, sum.high + product.high};
+            }
+        result[o] = sum;
+    }
+}
+
+static bool link(Plan *plan, const Node *node) {
+    const Conv *conv = node->params;
+    const Node *input = node->inputs[0];
+    bool ok = true;
+    for (int c = 0; c < input->shape.channels && window_is_padded(node, conv->window); c++)
+        ok &= grid_require(plan_grid(plan, input, c), conv->pad_values ? conv->pad_values[c] : 0);
+    // The file's integer weights fit only inputs of one scale.
+    int group_inputs = conv_group_inputs(node);
+    for (int c = 0; plan_layer(plan, node)->keeps_weights && c < input->shape.channels; c++)
+        grid_tie(plan_grid(plan, input, c), plan_grid(plan, input, c - c % group_inputs));
+    return ok;
+}
+
+const Operator conv_operator = {
+    .name = "conv",
+    .input_count = 1,
+    OPERATOR_PARAMS(Conv, fields),
+    .traits = {.rescales = true, .finishes = true, .adapts = true, .holds = HOLD_STORED},
+    .check = check,
+    .prepare = prepare,
+    .evaluate = evaluate,
+    .bound = bound,
+    .link = link,
+    .quantize = quantize_weights,
+    .kernel = &conv_kernel,
+};

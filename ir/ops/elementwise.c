@@ -1,0 +1,211 @@
+#include "ir/ops/elementwise.h"
+
+#include "ir/quant/multiplier.h"
+
+#define TERM_FIELDS(k)                                                                             \
+    FLOAT_FIELD(Elementwise, terms[k].gain), FLOAT_FIELD(Elementwise, terms[k].bias),              \
+        ARRAY_FIELD(Elementwise, terms[k].multiplier, FIELD_INT, count_channels),                  \
+        ARRAY_FIELD(Elementwise, terms[k].offset, FIELD_INT64, count_channels)
+
+static const Field fields[] = {
+    SCALAR_FIELD(Elementwise, combine, FIELD_INT, COMBINE_ADD, COMBINE_MIN),
+    TERM_FIELDS(0),
+    TERM_FIELDS(1),
+    {0},
+};
+
+enum { LARGEST_SMALL_MULTIPLIER = (1 << ADDER_MULTIPLIER_BITS) - 1 };
+
+VECTORIZED static void evaluate(const Node *node, const void *prepared G_GNUC_UNUSED,
+                                const float *const *inputs, float *restrict result) {
+    const Elementwise *params = node->params;
+    const Term *terms = params->terms;
+    Combine combine = params->combine;
+    int channels = node->shape.channels;
+    for (int64_t at = 0; at < shape_size(node->shape); at += channels)
+        for (int c = 0; c < channels; c++) {
+            float a = terms[0].gain[c] * inputs[0][at + c] + terms[0].bias[c];
+            float b = terms[1].gain[c] * inputs[1][at + c] + terms[1].bias[c];
+            if (combine == COMBINE_ADD)
+                result[at + c] = a + b;
+            else if (combine == COMBINE_MUL)
+                result[at + c] = a * b;
+            else
+                result[at + c] = (a > b) == (combine == COMBINE_MAX) ? a : b;
+        }
+}
+
+static Range combine_ranges(Combine combine, Range a, Range b) {
+    switch (combine) {
+    case COMBINE_ADD:
+        return (Range){a.low + b.low, a.high + b.high};
+    case COMBINE_MUL:
+        return isfinite(range_width(a) + range_width(b))
+                   ? range_join(range_affine(a, b.low, 0), range_affine(a, b.high, 0))
+                   : (Range){a.low >= 0 && b.low >= 0 ? 0 : -INFINITY, INFINITY};
+    case COMBINE_MAX:
+        return (Range){fmax(a.low, b.low), fmax(a.high, b.high)};
+    default:
+        return (Range){fmin(a.low, b.low), fmin(a.high, b.high)};
+    }
+}
+
+static void bound(const Node *node, const Range *const *inputs, Range *result) {
+    const Elementwise *params = node->params;
+    const Term *terms = params->terms;
+    for (int c = 0; c < node->shape.channels; c++)
+        result[c] = combine_ranges(params->combine,
+                                   range_affine(inputs[0][c], terms[0].gain[c], terms[0].bias[c]),
+                                   range_affine(inputs[1][c], terms[1].gain[c], terms[1].bias[c]));
+}
+
+// One channel of a term.
+typedef struct {
+    Grid *grid;
+    double gain, bias;
+    bool is_shared; // with other readers, who would suffer from a much coarser scale
+    int32_t *multiplier;
+    int64_t *offset;
+} Operand;
+
+// What one step of its code adds to the term.
+static double step_of(const Operand *operand) {
+    return fabs(operand->gain) * operand->grid->scale;
+}
+
+static double magnitude_of(const Operand *operand) {
+    return fabs((double)*operand->multiplier) * (operand->grid->top + abs(operand->grid->zero)) +
+           fabs((double)*operand->offset);
+}
+
+// Settles the operands so that their steps stand in a ratio of small integers. One of them is the
+// anchor, whose multiplier is a power of two, so that a rescale that is cheap for it stays cheap.
+static void settle_in_ratio(const Plan *plan, const Operand *operands, const Grid *output) {
+    bool second_leads = operands[0].grid->settled == operands[1].grid->settled
+                            ? step_of(&operands[1]) > step_of(&operands[0])
+                            : operands[1].grid->settled;
+    const Operand *anchor = &operands[second_leads], *follower = &operands[!second_leads];
+    plan_settle_input(plan, anchor->grid, anchor->gain, output);
+    double wanted = step_of(follower), step = wanted;
+    for (int multiplier = 1; multiplier <= LARGEST_SMALL_MULTIPLIER; multiplier *= 2) {
+        double unit = step_of(anchor) / multiplier;
+        if (unit == 0 || wanted / unit > LARGEST_SMALL_MULTIPLIER)
+            break;
+        step = unit * ceil(wanted / unit);
+        if (step <= 1.15 * wanted)
+            break;
+    }
+    if (wanted > 0 && (step <= 2 * wanted || !follower->is_shared))
+        grid_settle_at(follower->grid, step / fabs(follower->gain));
+    grid_settle(follower->grid);
+}
+
+// The largest unit that both steps are small multiples of, with an error of at most `tolerance`
+// over the finer operand's range; 0 if there is none.
+static double small_unit(const Operand *operands, double tolerance) {
+    const Operand *fine = &operands[step_of(&operands[1]) < step_of(&operands[0])];
+    double coarse_step = fmax(step_of(&operands[0]), step_of(&operands[1]));
+    double codes = MAX(abs(fine->grid->zero), abs(fine->grid->top - fine->grid->zero));
+    for (int multiplier = 1; multiplier <= LARGEST_SMALL_MULTIPLIER; multiplier++) {
+        double unit = coarse_step / multiplier;
+        if (fabs(remainder(step_of(fine), unit)) * codes <= tolerance)
+            return unit;
+    }
+    return 0;
+}
+
+// The value of one step of the terms.
+static double common_unit(const Operand *operands, const Grid *output) {
+    double coarse_step = fmax(step_of(&operands[0]), step_of(&operands[1]));
+    double unit = small_unit(operands, output->scale / 4096);
+    if (unit == 0 && output->kind != GRID_PINNED)
+        unit = small_unit(operands, output->scale / 8);
+    if (unit > 0)
+        return unit;
+    if (!output->settled)
+        return ldexp(coarse_step, 1 - WIDE_MULTIPLIER_BITS);
+    // The terms take the whole ratio, which leaves the rescale only a shift.
+    return coarse_step > 0
+               ? ldexp(output->scale, ilogb(coarse_step / output->scale) + 1 - WIDE_MULTIPLIER_BITS)
+               : output->scale;
+}
+
+static SumMeaning align_terms(const Plan *plan, Combine combine, const Operand *operands,
+                              const Grid *output) {
+    settle_in_ratio(plan, operands, output);
+    SumMeaning sum = {.unit = common_unit(operands, output), .bias = operands[0].bias};
+    for (int k = 0; k < 2; k++) {
+        const Operand *operand = &operands[k];
+        *operand->multiplier = (int32_t)lrint(operand->gain * operand->grid->scale / sum.unit);
+        int64_t origin = (int64_t)*operand->multiplier * operand->grid->zero;
+        if (combine == COMBINE_ADD) {
+            sum.origin += origin;
+        } else {
+            double lead = (operand->bias - operands[0].bias) / sum.unit;
+            *operand->offset = llrint(CLAMP(lead, -0x1p40, 0x1p40)) - origin;
+        }
+        sum.magnitude += magnitude_of(operand);
+    }
+    if (combine == COMBINE_ADD)
+        sum.bias += operands[1].bias;
+    return sum;
+}
+
+static SumMeaning multiply_terms(const Plan *plan, const Operand *operands, const Grid *output) {
+    const Operand *last = &operands[!operands[1].grid->settled],
+                  *first = &operands[last == operands];
+    grid_settle(first->grid);
+    plan_settle_input(plan, last->grid, last->gain * step_of(first), output);
+    SumMeaning sum = {.unit = 1, .magnitude = 1};
+    for (int k = 0; k < 2; k++) {
+        const Operand *operand = &operands[k];
+        double step = operand->gain * operand->grid->scale, shift = operand->bias / step;
+        if (!(fabs(shift) < 0x1p24)) { // the term is constant
+            *operand->offset = 1;
+            sum.unit *= operand->bias;
+            continue;
+        }
+        // A bias between two codes takes finer steps.
+        int parts = fabs(shift - rint(shift)) > 0.01 ? 16 : 1;
+        *operand->multiplier = parts;
+        *operand->offset = llrint((shift - operand->grid->zero) * parts);
+        sum.unit *= step / parts;
+        sum.magnitude *= magnitude_of(operand);
+    }
+    return sum;
+}
+
+static void quantize(Plan *plan, Node *node) {
+    Elementwise *params = node->params;
+    for (int k = 0; k < 2; k++) {
+        params->terms[k].multiplier = g_new0(int32_t, node->shape.channels);
+        params->terms[k].offset = g_new0(int64_t, node->shape.channels);
+    }
+    for (int c = 0; c < node->shape.channels; c++) {
+        Operand operands[2];
+        for (int k = 0; k < 2; k++) {
+            const Term *term = &params->terms[k];
+            const Node *input = node->inputs[k];
+            operands[k] = (Operand){
+                plan_grid(plan, input, c),          term->gain[c],        term->bias[c],
+                plan_layer(plan, input)->is_shared, &term->multiplier[c], &term->offset[c]};
+        }
+        const Grid *output = plan_grid(plan, node, c);
+        plan_rescale(plan, node, c,
+                     params->combine == COMBINE_MUL
+                         ? multiply_terms(plan, operands, output)
+                         : align_terms(plan, params->combine, operands, output));
+    }
+}
+
+const Operator elementwise_operator = {
+    .name = "elementwise",
+    .input_count = 2,
+    OPERATOR_PARAMS(Elementwise, fields),
+    .traits = {.rescales = true, .finishes = true, .holds = HOLD_STREAMED},
+    .check = check_same_shape,
+    .evaluate = evaluate,
+    .bound = bound,
+    .quantize = quantize,
+    .kernel = &elementwise_kernel,
+};

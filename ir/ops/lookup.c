@@ -1,0 +1,120 @@
+#include "ir/ops/lookup.h"
+
+#include "ir/finish.h"
+#include "ir/quant/plan.h"
+
+enum {
+    TABLE_BITS = 10, // wider inputs are interpolated
+    PROBES = 2048,   // intervals at whose ends a formula is probed
+};
+
+static int64_t count_entries(const Node *node) {
+    const Lookup *lookup = node->params;
+    return ((1 << node->inputs[0]->format.bits) >> lookup->fraction_bits) + 1;
+}
+
+static const Field fields[] = {
+    FLOAT_FIELD(Lookup, formula.steps),
+    SCALAR_FIELD(Lookup, fraction_bits, FIELD_INT, 0, MAX_BITS),
+    ARRAY_FIELD(Lookup, table, FIELD_CODE, count_entries),
+    {0},
+};
+
+static const char *check(const Node *node) {
+    const Lookup *lookup = node->params;
+    if (!node->format.bits)
+        return formula_is_valid(&lookup->formula) ? check_same_shape(node) : "its formula is wrong";
+    if (!format_is_shared(node) || !format_is_shared(node->inputs[0]))
+        return "its channels differ in format";
+    if (count_entries(node) < 2 ||
+        !codes_fit(lookup->table, count_entries(node), node->format.bits))
+        return "its table does not suit its formats";
+    return check_same_shape(node);
+}
+
+static void evaluate(const Node *node, const void *prepared G_GNUC_UNUSED,
+                     const float *const *inputs, float *result) {
+    const Lookup *lookup = node->params;
+    formula_evaluate_all(&lookup->formula, inputs[0], shape_size(node->shape), result);
+}
+
+static double finished(const Node *node, double x) {
+    const Lookup *lookup = node->params;
+    return finish_value(node, 0, formula_evaluate(&lookup->formula, x));
+}
+
+// The probes crowd around zero, where functions bend. They can miss a peak, so the quantizer never
+// lets a bound cut off a value that it has seen.
+static void bound(const Node *node, const Range *const *inputs, Range *result) {
+    const Lookup *lookup = node->params;
+    Range domain = EMPTY_RANGE, image = EMPTY_RANGE;
+    for (int c = 0; c < node->shape.channels; c++)
+        domain = range_join(domain, inputs[0][c]);
+    domain = range_clamp(domain, (Range){-1e9, 1e9});
+    double first = asinh(domain.low), step = (asinh(domain.high) - first) / PROBES;
+    for (int i = 0; i <= PROBES; i++)
+        image = range_include(image, formula_evaluate(&lookup->formula, sinh(first + i * step)));
+    for (int c = 0; c < node->shape.channels; c++)
+        result[c] = image.low <= image.high ? image : FULL_RANGE;
+}
+
+static bool link(Plan *plan, const Node *node) {
+    plan_tie_channels(plan, node, 0, node->shape.channels);
+    return plan_tie_channels(plan, node->inputs[0], 0, node->shape.channels);
+}
+
+// The last point on the way from `end` to `middle` up to which the result stays as it is at `end`.
+static double end_of_flat(const Node *node, double end, double middle, double tolerance) {
+    double flat = finished(node, end), step = (middle - end) / PROBES;
+    int steps = 0;
+    while (steps < PROBES && fabs(finished(node, end + (steps + 1) * step) - flat) <= tolerance)
+        steps++;
+    return steps < PROBES ? end + steps * step : end;
+}
+
+// Inputs on the flat tails of the function can be clipped, if nothing else reads them.
+static void claim(Plan *plan, Node *node) {
+    const Node *source = node->inputs[0];
+    Grid *input = plan_grid(plan, source, 0);
+    if (plan_layer(plan, source)->is_shared || !node_traits(source).rescales ||
+        input->kind != GRID_FREE)
+        return;
+    double tolerance = plan_grid(plan, node, 0)->scale / 8;
+    Range range = input->range;
+    range.low = end_of_flat(node, range.low, range.high, tolerance);
+    range.high = end_of_flat(node, range.high, range.low, tolerance);
+    grid_cover(input, range);
+}
+
+static void quantize(Plan *plan, Node *node) {
+    Lookup *lookup = node->params;
+    const Grid *input = grid_settle(plan_grid(plan, node->inputs[0], 0));
+    const Grid *output = grid_settle(plan_grid(plan, node, 0));
+    lookup->fraction_bits = MAX(node->inputs[0]->format.bits - TABLE_BITS, 0);
+    int entries = (int)count_entries(node), defined = 0;
+    lookup->table = g_new0(Code, entries);
+    // Where the function is undefined, it continues with its nearest value.
+    for (int i = 0; i < entries; i++) {
+        double y = finished(node, input->scale * (ldexp(i, lookup->fraction_bits) - input->zero));
+        if (isnan(y)) {
+            lookup->table[i] = lookup->table[MAX(i - 1, 0)];
+            continue;
+        }
+        for (int j = defined++ ? i : 0; j <= i; j++)
+            lookup->table[j] = grid_encode(output, y);
+    }
+}
+
+const Operator lookup_operator = {
+    .name = "lookup",
+    .input_count = 1,
+    OPERATOR_PARAMS(Lookup, fields),
+    .traits = {.finishes = true, .adapts = true, .holds = HOLD_STREAMED},
+    .check = check,
+    .evaluate = evaluate,
+    .bound = bound,
+    .link = link,
+    .claim = claim,
+    .quantize = quantize,
+    .kernel = &lookup_kernel,
+};

@@ -1,0 +1,87 @@
+// An operator is one file here and one row in operator.c: its invariants, its float evaluation, its
+// rule for quantization and its kernel in the golden model.
+#pragma once
+
+#include "ir/field.h"
+#include "ir/golden/kernel.h"
+#include "ir/ops/window.h"
+#include "ir/range.h"
+
+// How the hardware holds a tensor on its way to a reader, which decides what its width costs.
+typedef enum {
+    HOLD_STORED,   // multiplied, or kept in a line buffer or FIFO
+    HOLD_STREAMED, // used element by element
+    HOLD_REDUCED,  // summed up or compared as it arrives
+    HOLD_OUTPUT,   // leaves the design
+} Hold;
+
+typedef struct {
+    bool moves;    // passes codes on unchanged; see `sources`
+    bool rescales; // has a Rescale
+    bool finishes; // may have a clamp and a Quantizer
+    bool adapts;   // can yield any scale at no cost, so it is quantized after the others
+    Hold holds;    // its inputs; HOLD_OUTPUT if only its own readers matter
+} Traits;
+
+typedef struct Plan Plan;
+
+// Says that `channel` of a node takes values from `source_channel` of its input number `input`.
+typedef void SourceVisitor(void *context, int channel, int input, int source_channel);
+
+enum { ANY_INPUTS = -1 };
+
+// Only `evaluate` and `kernel` are needed, and not by the input operator.
+struct Operator {
+    const char *name;
+    int input_count;
+    const char *params_type; // as C spells it
+    size_t params_size;
+    const Field *fields;
+    Traits traits;
+    Traits (*traits_of)(const Node *node); // if they depend on the params
+
+    // The invariant that the node breaks, or NULL. Its fields are within their ranges.
+    const char *(*check)(const Node *node);
+
+    // Float. `prepare` makes one g_malloc'ed block. The clamp and quantizer come afterwards.
+    void *(*prepare)(const Node *node);
+    void (*evaluate)(const Node *node, const void *prepared, const float *const *inputs,
+                     float *result);
+    void (*sources)(const Node *node, SourceVisitor *visit, void *context);
+    // What each channel can hold before the clamp, given the same for the inputs.
+    void (*bound)(const Node *node, const Range *const *inputs, Range *result);
+
+    // The three steps of ir/quant/plan.h.
+    bool (*link)(Plan *plan, const Node *node);
+    void (*claim)(Plan *plan, Node *node);
+    void (*quantize)(Plan *plan, Node *node);
+
+    const Kernel *kernel;
+};
+
+#define OPERATOR_PARAMS(Struct, table)                                                             \
+    .params_type = #Struct, .params_size = sizeof(Struct), .fields = (table)
+
+enum { MAX_WINDOW_SIZE = 1 << 24 };
+
+#define WINDOW_AXIS_FIELDS(Struct, axis)                                                           \
+    SCALAR_FIELD(Struct, window.axis.size, FIELD_INT, 1, MAX_WINDOW_SIZE),                         \
+        SCALAR_FIELD(Struct, window.axis.stride, FIELD_INT, 1, MAX_WINDOW_SIZE),                   \
+        SCALAR_FIELD(Struct, window.axis.dilation, FIELD_INT, 1, MAX_WINDOW_SIZE),                 \
+        SCALAR_FIELD(Struct, window.axis.pad, FIELD_INT, 0, MAX_WINDOW_SIZE)
+
+// NULL if there is none of that name.
+const Operator *operator_find(const char *name);
+
+static inline Traits node_traits(const Node *node) {
+    return node->op->traits_of ? node->op->traits_of(node) : node->op->traits;
+}
+
+// For the operators' `check`.
+const char *check_same_shape(const Node *node);
+const char *check_window(const Node *node, Window window);
+bool codes_fit(const Code *codes, int64_t count, int bits);
+bool format_is_shared(const Node *node);
+
+// Whether any tap of the node's window falls outside its input.
+bool window_is_padded(const Node *node, Window window);

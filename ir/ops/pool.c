@@ -1,0 +1,123 @@
+#include "ir/ops/pool.h"
+
+#include "ir/quant/multiplier.h"
+
+static bool is_sum(const Node *node) {
+    const Pool *pool = node->params;
+    return pool->kind == POOL_SUM;
+}
+
+static int64_t count_pad_codes(const Node *node) {
+    return is_sum(node) ? node->shape.channels : 0;
+}
+
+static const Field fields[] = {
+    SCALAR_FIELD(Pool, kind, FIELD_INT, POOL_MAX, POOL_SUM),
+    WINDOW_AXIS_FIELDS(Pool, rows),
+    WINDOW_AXIS_FIELDS(Pool, columns),
+    ARRAY_FIELD(Pool, pad_codes, FIELD_CODE, count_pad_codes),
+    {0},
+};
+
+static Traits traits_of(const Node *node) {
+    const Pool *pool = node->params;
+    Shape input = node->inputs[0]->shape;
+    bool is_global = shape_pixels(node->shape) == 1 && pool->window.rows.size == input.height &&
+                     pool->window.columns.size == input.width;
+    bool sums = is_sum(node);
+    Hold global = sums ? HOLD_REDUCED : HOLD_OUTPUT;
+    return (Traits){.moves = !sums,
+                    .rescales = sums,
+                    .finishes = sums,
+                    .holds = is_global ? global : HOLD_STORED};
+}
+
+static const char *check(const Node *node) {
+    const Pool *pool = node->params;
+    const Node *input = node->inputs[0];
+    if (node->shape.channels != input->shape.channels)
+        return "its channels differ from its input's";
+    if (node->format.bits && !codes_fit(pool->pad_codes, count_pad_codes(node), input->format.bits))
+        return "a pad code is too large";
+    return check_window(node, pool->window);
+}
+
+VECTORIZED static void add_tap(bool sums, const float *restrict tap, int channels,
+                               double *restrict totals) {
+    if (sums)
+        for (int c = 0; c < channels; c++)
+            totals[c] += tap[c];
+    else
+        for (int c = 0; c < channels; c++)
+            totals[c] = tap[c] > totals[c] ? tap[c] : totals[c];
+}
+
+static void evaluate(const Node *node, const void *prepared G_GNUC_UNUSED,
+                     const float *const *inputs, float *result) {
+    const Pool *pool = node->params;
+    Shape input = node->inputs[0]->shape;
+    bool sums = is_sum(node);
+    g_autofree double *totals = g_new(double, input.channels);
+    for (int y = 0; y < node->shape.height; y++)
+        for (int x = 0; x < node->shape.width; x++) {
+            for (int c = 0; c < input.channels; c++)
+                totals[c] = sums ? 0 : -INFINITY;
+            for (int tap = 0; tap < window_taps(pool->window); tap++) {
+                int64_t pixel = window_pixel(pool->window, input.height, input.width, y, x, tap);
+                if (pixel >= 0)
+                    add_tap(sums, inputs[0] + pixel * input.channels, input.channels, totals);
+            }
+            for (int c = 0; c < input.channels; c++)
+                *result++ = (float)(sums ? pool->gain * totals[c] : totals[c]);
+        }
+}
+
+static void sources(const Node *node, SourceVisitor *visit, void *context) {
+    for (int c = 0; c < node->shape.channels; c++)
+        visit(context, c, 0, c);
+}
+
+static void bound(const Node *node, const Range *const *inputs, Range *result) {
+    const Pool *pool = node->params;
+    bool padded = window_is_padded(node, pool->window);
+    for (int c = 0; is_sum(node) && c < node->shape.channels; c++)
+        result[c] = range_affine(padded ? range_include(inputs[0][c], 0) : inputs[0][c],
+                                 pool->gain * window_taps(pool->window), 0);
+}
+
+static bool link(Plan *plan, const Node *node) {
+    const Pool *pool = node->params;
+    bool reads_zeros = is_sum(node) && window_is_padded(node, pool->window), ok = true;
+    for (int c = 0; reads_zeros && c < node->shape.channels; c++)
+        ok &= grid_require(plan_grid(plan, node->inputs[0], c), 0);
+    return ok;
+}
+
+static void quantize(Plan *plan, Node *node) {
+    Pool *pool = node->params;
+    if (!is_sum(node))
+        return;
+    int64_t taps = window_taps(pool->window);
+    for (int c = 0; c < node->shape.channels; c++) {
+        const Grid *input = plan_settle_input(plan, plan_grid(plan, node->inputs[0], c), pool->gain,
+                                              plan_grid(plan, node, c));
+        plan_rescale(plan, node, c,
+                     (SumMeaning){pool->gain * input->scale, 0, taps * input->zero,
+                                  (double)taps * (input->top + abs(input->zero))});
+    }
+    pool->pad_codes = plan_encode_channels(plan, node->inputs[0], NULL);
+}
+
+const Operator pool_operator = {
+    .name = "pool",
+    .input_count = 1,
+    OPERATOR_PARAMS(Pool, fields),
+    .traits_of = traits_of,
+    .check = check,
+    .evaluate = evaluate,
+    .sources = sources,
+    .bound = bound,
+    .link = link,
+    .quantize = quantize,
+    .kernel = &pool_kernel,
+};

@@ -1,0 +1,116 @@
+#include "ir/ops/softmax.h"
+
+#include "ir/integers.h"
+#include "ir/quant/multiplier.h"
+
+static int64_t count_entries(const Node *node) {
+    const Softmax *softmax = node->params;
+    return 1 << softmax->fraction_bits;
+}
+
+static const Field fields[] = {
+    SCALAR_FIELD(Softmax, logarithm, FIELD_BOOL, 0, 1),
+    SCALAR_FIELD(Softmax, fraction_bits, FIELD_INT, 0, 12),
+    ARRAY_FIELD(Softmax, power_table, FIELD_INT, count_entries),
+    ARRAY_FIELD(Softmax, log_table, FIELD_INT, count_entries),
+    {0},
+};
+
+static const char *check(const Node *node) {
+    const Softmax *softmax = node->params;
+    if (!format_is_shared(node) || !format_is_shared(node->inputs[0]))
+        return "its channels differ in format";
+    for (int i = 0; node->format.bits && i < count_entries(node); i++)
+        if (softmax->power_table[i] < 0 || softmax->log_table[i] < 0)
+            return "its tables hold a negative number";
+    return check_same_shape(node);
+}
+
+static void evaluate(const Node *node, const void *prepared G_GNUC_UNUSED,
+                     const float *const *inputs, float *result) {
+    const Softmax *softmax = node->params;
+    int channels = node->shape.channels;
+    for (int64_t at = 0; at < shape_size(node->shape); at += channels) {
+        const float *values = inputs[0] + at;
+        double largest = -INFINITY, total = 0;
+        for (int c = 0; c < channels; c++)
+            largest = MAX(largest, values[c]);
+        for (int c = 0; c < channels; c++)
+            total += exp(values[c] - largest);
+        for (int c = 0; c < channels; c++)
+            result[at + c] = (float)(softmax->logarithm ? values[c] - largest - log(total)
+                                                        : exp(values[c] - largest) / total);
+    }
+}
+
+static void bound(const Node *node, const Range *const *inputs G_GNUC_UNUSED, Range *result) {
+    const Softmax *softmax = node->params;
+    for (int c = 0; c < node->shape.channels; c++)
+        result[c] = softmax->logarithm ? (Range){-INFINITY, 0} : (Range){0, 1};
+}
+
+static bool link(Plan *plan, const Node *node) {
+    int channels = node->shape.channels;
+    plan_tie_channels(plan, node, 0, channels);
+    plan_grid(plan, node, 0)->kind = GRID_CLAIMED;
+    if (!plan_tie_channels(plan, node->inputs[0], 0, channels))
+        return false;
+    Grid *input = plan_grid(plan, node->inputs[0], 0);
+    if (input->kind != GRID_FREE || input->hold < HOLD_REDUCED)
+        return false;
+    input->kind = GRID_CLAIMED;
+    return true;
+}
+
+// The value of one step of the sum that the rescale gets.
+static double sum_unit(const Softmax *softmax) {
+    return softmax->logarithm ? -ldexp(G_LN2, -softmax->fraction_bits) : ldexp(1, -SOFTMAX_ONE_BIT);
+}
+
+static void claim(Plan *plan, Node *node) {
+    Softmax *softmax = node->params;
+    Grid *input = plan_grid(plan, node->inputs[0], 0), *output = plan_grid(plan, node, 0);
+    double octaves = range_width(input->range) / G_LN2, most_codes = (1 << MAX_BITS) - 1;
+    int bits = CLAMP(unsigned_bits(input->top) - 4, 4, 10);
+    while (bits > 1 && ldexp(octaves, bits) > most_codes)
+        bits--;
+    softmax->fraction_bits = bits;
+    int64_t codes = llrint(fmin(ceil(ldexp(octaves, bits)), most_codes));
+    input->top = (1 << MAX(unsigned_bits(codes), bits + 2)) - 1;
+    // If the range is still too wide, its low end matters least.
+    input->range.low = fmax(input->range.low, input->range.high - ldexp(G_LN2 * most_codes, -bits));
+    grid_settle_at(input, ldexp(G_LN2, -bits));
+
+    // A rescale that only shifts. A probability of 1 loses one step to it.
+    grid_cover(output, range_include(output->range, 0));
+    double unit = fabs(sum_unit(softmax)), finest = range_width(output->range) / (output->top + 1);
+    double ratio = fmin(unit / fmax(finest, output->scale / 2), 1);
+    grid_settle_at(output, unit / cheap_ratio_below(ratio, RESCALE_SINGLE_SHIFT, 1));
+}
+
+static void quantize(Plan *plan, Node *node) {
+    Softmax *softmax = node->params;
+    int entries = (int)count_entries(node);
+    softmax->power_table = g_new(int32_t, entries);
+    softmax->log_table = g_new(int32_t, entries);
+    for (int i = 0; i < entries; i++) {
+        softmax->power_table[i] = (int32_t)lrint(exp2(SOFTMAX_ONE_BIT - (double)i / entries));
+        softmax->log_table[i] = (int32_t)lrint(entries * log2(1 + (double)i / entries));
+    }
+    for (int c = 0; c < node->shape.channels; c++)
+        plan_rescale(plan, node, c, (SumMeaning){sum_unit(softmax), 0, 0, 1 << SOFTMAX_ONE_BIT});
+}
+
+const Operator softmax_operator = {
+    .name = "softmax",
+    .input_count = 1,
+    OPERATOR_PARAMS(Softmax, fields),
+    .traits = {.rescales = true, .holds = HOLD_REDUCED},
+    .check = check,
+    .evaluate = evaluate,
+    .bound = bound,
+    .link = link,
+    .claim = claim,
+    .quantize = quantize,
+    .kernel = &softmax_kernel,
+};

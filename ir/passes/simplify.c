@@ -1,0 +1,97 @@
+#include "ir/passes/simplify.h"
+
+#include "ir/ops/affine.h"
+#include "ir/passes/rewrite.h"
+
+typedef bool Rule(Rewriter *rewriter, Node *node);
+
+// Merging moves could hide a padding from its window, so that rule joins in last.
+static Rule *const rules[] = {
+    drop_idle_affine, fuse_affine_into_producer, fuse_pointwise,
+    hoist_affine,     fold_affine_into_reader,   drop_idle_move,
+    fold_padding,     fold_channel_order,        merge_moves,
+};
+
+static Node *resolve(const Rewriter *rewriter, Node *node) {
+    return rewriter->replacements[node->id] ? rewriter->replacements[node->id] : node;
+}
+
+static bool rewrite_node(Rewriter *rewriter, Node *node, size_t rule_count) {
+    for (int k = 0; k < node->input_count; k++)
+        node->inputs[k] = resolve(rewriter, node->inputs[k]);
+    bool changed = false;
+    for (size_t rule = 0; rule < rule_count && !rewriter->replacements[node->id];)
+        if (rules[rule](rewriter, node)) {
+            changed = true;
+            rule = 0;
+        } else {
+            rule++;
+        }
+    levels_of(rewriter, resolve(rewriter, node)); // so that later nodes need not look far back
+    return changed;
+}
+
+static void drop_unused_nodes(Graph *graph) {
+    graph_reorder(graph, g_ptr_array_copy(graph->nodes, NULL, NULL));
+}
+
+static bool rewrite_graph(Graph *graph, size_t rule_count) {
+    guint count = graph->nodes->len;
+    Rewriter rewriter = {graph, graph_count_readers(graph), g_new0(Node *, count),
+                         g_new0(Levels *, count), g_new0(const Port *, count)};
+    for (guint i = 0; i < graph->inputs->len; i++)
+        rewriter.ports[graph_input(graph, i)->node->id] = graph_input(graph, i);
+    bool changed = false;
+    for (guint id = 0; id < count; id++)
+        changed |= rewrite_node(&rewriter, graph_node(graph, id), rule_count);
+    for (guint i = 0; i < graph->outputs->len; i++)
+        graph_output(graph, i)->node = resolve(&rewriter, graph_output(graph, i)->node);
+    for (guint id = 0; id < count; id++)
+        g_free(rewriter.levels[id]);
+    g_free(rewriter.levels);
+    g_free(rewriter.readers);
+    g_free(rewriter.replacements);
+    g_free(rewriter.ports);
+    drop_unused_nodes(graph);
+    return changed;
+}
+
+// A model that starts by scaling its input tells what it expects: values of about unit size
+// afterwards, and bytes before if the scaling is one that is used on images.
+static void read_leading_scaling(const Graph *graph, Port *port) {
+    const Node *last = port->node;
+    double gain = 1, bias = 0;
+    for (guint id = last->id + 1; id < graph->nodes->len; id++) {
+        const Node *node = graph_node(graph, id);
+        if (node->input_count == 0 || node->inputs[0] != last)
+            continue;
+        if (node->op == &affine_operator && !node->quantizer && !node_is_clamped(node)) {
+            const Affine *affine = node->params;
+            gain *= affine->gain[0];
+            bias = bias * affine->gain[0] + affine->bias[0];
+        } else if (!node_traits(node).moves) {
+            break;
+        }
+        last = node;
+    }
+    double centre = -bias / gain, spread = 1 / fabs(gain);
+    if (!isfinite(centre + spread) || (spread < 8 && spread > 1.0 / 32 && fabs(centre) < 2))
+        return;
+    bool takes_bytes = (spread >= 32 && spread <= 256 && centre >= 0 && centre <= 192) ||
+                       (spread == 1 && centre >= 64 && centre <= 192);
+    if (!takes_bytes && spread < 1) // scaled up to bytes or the like
+        spread = fmax(spread, fmin(64 * spread, 1));
+    port->range_low = takes_bytes ? 0 : centre - 4 * spread;
+    port->range_high = takes_bytes ? 255 : centre + 4 * spread;
+}
+
+bool graph_simplify(Graph *graph, GError **error) {
+    drop_unused_nodes(graph);
+    for (guint i = 0; i < graph->inputs->len; i++)
+        read_leading_scaling(graph, graph_input(graph, i));
+    for (size_t rule_count = G_N_ELEMENTS(rules) - 1; rule_count <= G_N_ELEMENTS(rules);
+         rule_count++)
+        while (rewrite_graph(graph, rule_count))
+            continue;
+    return graph_verify(graph, error);
+}

@@ -1,0 +1,116 @@
+// What each channel can hold at all, by interval arithmetic. The bounds grow without limit in deep
+// networks, so they only ever trim a range that samples have shown.
+#include "ir/finish.h"
+#include "ir/ops/affine.h"
+#include "ir/quant/steps.h"
+
+// Covers raw and standardized images, and signals of unit size.
+static const Range default_input_range = {-4, 4};
+
+static bool check_input_ranges(const Plan *plan, GError **error) {
+    for (int r = 0; r < plan->options->input_range_count; r++) {
+        const InputRange *range = &plan->options->input_ranges[r];
+        bool found = !range->input;
+        for (guint i = 0; !found && i < plan->graph->inputs->len; i++)
+            found = g_str_equal(graph_input(plan->graph, i)->name, range->input);
+        if (!found)
+            return fail_usage(error, "--input-range: the model has no input '%s'", range->input);
+        if (!(range->low < range->high && isfinite((float)(range->high - range->low))))
+            return fail_usage(error, "--input-range needs two finite numbers, the lower one first");
+    }
+    return true;
+}
+
+// A range for this input by name wins over one for all inputs.
+static const InputRange *stated_range(const QuantizeOptions *options, const Port *port) {
+    const InputRange *stated = NULL;
+    for (int r = 0; r < options->input_range_count; r++) {
+        const InputRange *range = &options->input_ranges[r];
+        if (range->input ? g_str_equal(range->input, port->name) : !stated || !stated->input)
+            stated = range;
+    }
+    return stated;
+}
+
+// Beyond this range the model itself clips the input.
+static Range effective_range(const Plan *plan, const Node *input) {
+    const Node *reader = input;
+    for (guint id = input->id + 1; id < plan->graph->nodes->len && reader == input; id++)
+        if (graph_node(plan->graph, id)->op == &affine_operator &&
+            graph_node(plan->graph, id)->inputs[0] == input && !plan_layer(plan, input)->is_shared)
+            reader = graph_node(plan->graph, id);
+    const Affine *affine = reader->params;
+    Range range = EMPTY_RANGE;
+    for (int c = 0; c < input->shape.channels; c++) {
+        double gain = affine ? affine->gain[c] : 1, bias = affine ? affine->bias[c] : 0;
+        if (gain != 0)
+            range =
+                range_join(range, range_affine(finish_limits(reader, c), 1 / gain, -bias / gain));
+    }
+    return range.low < range.high ? range : FULL_RANGE;
+}
+
+static Range input_bounds(const Plan *plan, Port *port) {
+    const InputRange *stated = stated_range(plan->options, port);
+    Range range = effective_range(plan, port->node);
+    int low, high;
+    if (element_type_codes(port->type, &low, &high))
+        range = (Range){low, high};
+    bool is_known = isfinite(range_width(range));
+    port->range_is_assumed = !plan->options->calibration && (stated || !is_known);
+    if (stated)
+        range = (Range){stated->low, stated->high};
+    else if (port->range_is_assumed)
+        range = port->range_low < port->range_high ? (Range){port->range_low, port->range_high}
+                                                   : default_input_range;
+    bool is_finite = isfinite(range_width(range));
+    port->range_low = is_finite ? range.low : 0;
+    port->range_high = is_finite ? range.high : 0;
+    return range;
+}
+
+typedef struct {
+    const Range *const *inputs;
+    Range *result;
+} Join;
+
+static void join_source(void *context, int channel, int input, int source_channel) {
+    Join *join = context;
+    join->result[channel] = range_join(join->result[channel], join->inputs[input][source_channel]);
+}
+
+static void bound_node(Plan *plan, const Node *node) {
+    Range *bounds = plan_layer(plan, node)->bounds;
+    g_autofree const Range **inputs = g_new(const Range *, node->input_count);
+    for (int k = 0; k < node->input_count; k++)
+        inputs[k] = plan_layer(plan, node->inputs[k])->bounds;
+    if (node->op->bound)
+        node->op->bound(node, inputs, bounds);
+    if (node_traits(node).moves)
+        node->op->sources(node, join_source, &(Join){inputs, bounds});
+    for (int c = 0; c < node->shape.channels; c++) {
+        Range bound = bounds[c].low <= bounds[c].high ? bounds[c] : FULL_RANGE;
+        bounds[c] = (Range){finish_value(node, c, bound.low), finish_value(node, c, bound.high)};
+    }
+}
+
+bool plan_find_bounds(Plan *plan, GError **error) {
+    const Graph *graph = plan->graph;
+    if (!check_input_ranges(plan, error))
+        return false;
+    for (guint id = 0; id < graph->nodes->len; id++) {
+        int channels = graph_node(graph, id)->shape.channels;
+        plan->layers[id].bounds = g_new(Range, channels);
+        for (int c = 0; c < channels; c++)
+            plan->layers[id].bounds[c] = EMPTY_RANGE;
+    }
+    for (guint i = 0; i < graph->inputs->len; i++) {
+        Port *port = graph_input(graph, i);
+        Range range = input_bounds(plan, port);
+        for (int c = 0; c < port->node->shape.channels; c++)
+            plan_layer(plan, port->node)->bounds[c] = range;
+    }
+    for (guint id = 0; id < graph->nodes->len; id++)
+        bound_node(plan, graph_node(graph, id));
+    return true;
+}

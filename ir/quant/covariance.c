@@ -1,0 +1,190 @@
+#include "ir/quant/covariance.h"
+
+#include "ir/frame.h"
+#include "ir/golden/tiling.h"
+#include "ir/integers.h"
+#include "ir/ops/conv.h"
+
+#include <cblas.h>
+
+enum {
+    LARGEST_BLOCK = 576,
+    MOST_SAMPLES = 1024,
+    WIDEST_WEIGHTS = 10,   // wider ones are exact enough as they round
+    UNITS_PER_RANGE = 256, // sums are rounded to whole squared units, which makes them exact
+};
+
+static int64_t triangle(int64_t size) {
+    return size * (size + 1) / 2;
+}
+
+CovarianceBlock covariance_block(const Covariance *covariance, int index) {
+    int first = index % covariance->block_count * covariance->block_size;
+    return (CovarianceBlock){index / covariance->block_count, first,
+                             MIN(covariance->block_size, covariance->depth - first),
+                             covariance->sums + index * triangle(covariance->block_size + 1)};
+}
+
+int covariance_channel(const Covariance *covariance, CovarianceBlock block, int column) {
+    return block.group * covariance->group_inputs + (block.first + column) / covariance->taps;
+}
+
+int covariance_weight(const Covariance *covariance, CovarianceBlock block, int column) {
+    int index = block.first + column;
+    return index % covariance->taps * covariance->group_inputs + index / covariance->taps;
+}
+
+static double mean_product(const Covariance *covariance, CovarianceBlock block, int a, int b) {
+    return block.sums[triangle(MAX(a, b)) + MIN(a, b)] / (double)covariance->rows;
+}
+
+static double mean_units(const Covariance *covariance, CovarianceBlock block, int column) {
+    return mean_product(covariance, block, column, block.size) / UNITS_PER_RANGE;
+}
+
+double covariance_mean(const Covariance *covariance, CovarianceBlock block, int column) {
+    int channel = covariance_channel(covariance, block, column);
+    return covariance->origin[channel] +
+           covariance->unit[channel] * mean_units(covariance, block, column);
+}
+
+double covariance_between(const Covariance *covariance, CovarianceBlock block, int a, int b) {
+    return (mean_product(covariance, block, a, b) -
+            mean_units(covariance, block, a) * mean_units(covariance, block, b)) *
+           covariance->unit[covariance_channel(covariance, block, a)] *
+           covariance->unit[covariance_channel(covariance, block, b)];
+}
+
+static Covariance *covariance_new(const Plan *plan, const Node *node) {
+    const Conv *conv = node->params;
+    int depth = (int)conv_depth(node), channels = node->inputs[0]->shape.channels;
+    int block_size = (int)ceil_div(depth, ceil_div(depth, LARGEST_BLOCK));
+    int blocks = (int)ceil_div(depth, block_size);
+    Covariance *covariance = g_new(Covariance, 1);
+    *covariance = (Covariance){
+        .depth = depth,
+        .taps = window_taps(conv->window),
+        .group_inputs = conv_group_inputs(node),
+        .block_size = block_size,
+        .block_count = blocks,
+        .origin = g_new(double, channels),
+        .unit = g_new(double, channels),
+        .sums = g_new0(double, (int64_t)conv->groups *blocks *triangle(block_size + 1))};
+    for (int c = 0; c < channels; c++) {
+        const Grid *grid = plan_grid(plan, node->inputs[0], c);
+        covariance->origin[c] = range_nearest(grid->range, 0);
+        covariance->unit[c] = grid->scale * MAX(grid->top, 1) / UNITS_PER_RANGE;
+    }
+    return covariance;
+}
+
+void covariance_free(Covariance *covariance) {
+    if (!covariance)
+        return;
+    g_free(covariance->origin);
+    g_free(covariance->unit);
+    g_free(covariance->sums);
+    g_free(covariance);
+}
+
+typedef struct {
+    Plan *plan;
+    const Program *program;
+    int64_t count, stride; // of the samples that are used
+} Survey;
+
+// Where some of a sample's windows start in the image, spread evenly and differently each time.
+static int32_t *pick_windows(const Tiling *tiling, int64_t sample, int count) {
+    int64_t pixels = shape_pixels(tiling->output);
+    int32_t *origins = g_new(int32_t, count);
+    for (int i = 0; i < count; i++) {
+        double jitter = fmod((double)(sample * count + i) * 0.6180339887498949, 1);
+        int64_t pixel = (int64_t)((i + jitter) * (double)pixels / count);
+        origins[i] = tiling_pixels(tiling, MIN(pixel, pixels - 1)).origins[0];
+    }
+    return origins;
+}
+
+static void add_products(CovarianceBlock block, const float *columns, int rows, float *products) {
+    int size = block.size + 1;
+    cblas_ssyrk(CblasRowMajor, CblasLower, CblasNoTrans, size, rows, 1, columns, rows, 0, products,
+                size);
+#pragma omp critical(covariance)
+    for (int64_t a = 0; a < size; a++) {
+        double *sums = block.sums + triangle(a);
+        for (int b = 0; b <= a; b++)
+            sums[b] += (double)(int64_t)(products[a * size + b] + 0.5F);
+    }
+}
+
+static void add_sample(const Survey *survey, const Node *node, const float *input, int64_t sample) {
+    Covariance *covariance = plan_layer(survey->plan, node)->covariance;
+    const Conv *conv = node->params;
+    Tiling tiling = tiling_of(node);
+    int64_t size = covariance->block_size + 1, wanted = MAX(2048, 8 * size);
+    int rows = (int)MIN(shape_pixels(node->shape), ceil_div(wanted, survey->count));
+    g_autofree float *image = conv_image_new(node, input);
+    g_autofree int32_t *origins = pick_windows(&tiling, sample, rows);
+    g_autofree int32_t *offsets = g_new(int32_t, tiling.depth);
+    tiling_offsets(&tiling, offsets);
+    g_autofree float *columns = g_new(float, size *rows);
+    g_autofree float *products = g_new(float, size *size);
+    for (int index = 0; index < conv->groups * covariance->block_count; index++) {
+        CovarianceBlock block = covariance_block(covariance, index);
+        float *value = columns;
+        for (int column = 0; column < block.size; column++) {
+            int channel = covariance_channel(covariance, block, column);
+            const float *tap = image + (int64_t)block.group * covariance->group_inputs +
+                               offsets[covariance_weight(covariance, block, column)];
+            double origin = covariance->origin[channel], per_unit = 1 / covariance->unit[channel];
+            for (int row = 0; row < rows; row++) {
+                double units = (tap[origins[row]] - origin) * per_unit;
+                *value++ = (float)CLAMP(units, -4 * UNITS_PER_RANGE, 4 * UNITS_PER_RANGE);
+            }
+        }
+        for (int row = 0; row < rows; row++)
+            *value++ = UNITS_PER_RANGE;
+        add_products(block, columns, rows, products);
+    }
+#pragma omp atomic
+    covariance->rows += rows;
+}
+
+static bool survey_sample(void *context, int64_t index, void **result G_GNUC_UNUSED,
+                          GError **error) {
+    const Survey *survey = context;
+    const Plan *plan = survey->plan;
+    g_autoptr(Frame) frame = frame_new(survey->program);
+    if (!frame_load(frame, plan->options->calibration, index * survey->stride, error))
+        return false;
+    for (guint id = 0; id < plan->graph->nodes->len; id++) {
+        const Node *node = graph_node(plan->graph, id);
+        if (plan->layers[id].covariance)
+            add_sample(survey, node, frame->values[node->inputs[0]->id], index);
+        frame_step(frame, node);
+    }
+    return true;
+}
+
+bool plan_gather_covariances(Plan *plan, GError **error) {
+    const Samples *samples = plan->options->calibration;
+    bool any = false;
+    for (guint id = 0; samples && id < plan->graph->nodes->len; id++) {
+        const Node *node = graph_node(plan->graph, id);
+        Layer *layer = &plan->layers[id];
+        if (node->op == &conv_operator && !layer->keeps_weights && !layer->covariance &&
+            layer->weight_bits <= WIDEST_WEIGHTS) {
+            layer->covariance = covariance_new(plan, node);
+            any = true;
+        }
+    }
+    if (!any)
+        return true;
+    openblas_set_num_threads(1); // the samples keep all cores busy
+    g_autoptr(Program) program = program_new(plan->graph, IN_FLOAT);
+    int64_t stride = ceil_div(samples->count, MOST_SAMPLES);
+    Survey survey = {plan, program, ceil_div(samples->count, stride), stride};
+    return for_each_sample(
+        &(SampleWork){survey_sample, NULL, &survey, "fitting weights", plan->options->progress},
+        survey.count, error);
+}

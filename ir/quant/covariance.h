@@ -1,0 +1,33 @@
+// How the values in a conv's window vary together over the samples. To bound the memory, each
+// group's window is cut into blocks of whole channels, and only pairs within a block are kept.
+#pragma once
+
+#include "ir/quant/plan.h"
+
+struct Covariance {
+    int depth, taps, group_inputs;
+    int block_size, block_count; // per group; the last block may be shorter
+    int64_t rows;                // windows seen
+    double *origin, *unit;       // [input channel]: values are counted in units from the origin
+    double *sums; // [group][block]: lower triangles of products, with a last column of ones
+};
+
+typedef struct {
+    int group, first, size; // columns count through the taps of each channel in turn
+    double *sums;
+} CovarianceBlock;
+
+// Gathers the covariance of each conv that can gain from it. The grids must have their ranges.
+bool plan_gather_covariances(Plan *plan, GError **error);
+void covariance_free(Covariance *covariance);
+
+// `index` counts through the blocks of all groups.
+CovarianceBlock covariance_block(const Covariance *covariance, int index);
+
+// The input channel of a block's column, and where its weight stands in a filter.
+int covariance_channel(const Covariance *covariance, CovarianceBlock block, int column);
+int covariance_weight(const Covariance *covariance, CovarianceBlock block, int column);
+
+// In real units.
+double covariance_mean(const Covariance *covariance, CovarianceBlock block, int column);
+double covariance_between(const Covariance *covariance, CovarianceBlock block, int a, int b);

@@ -1,0 +1,88 @@
+#include "ir/quant/plan.h"
+
+Grid *plan_grid(const Plan *plan, const Node *node, int channel) {
+    Grid *first = &plan_layer(plan, node)->grids[channel], *root = first;
+    while (root->parent)
+        root = root->parent;
+    while (first != root) {
+        Grid *next = first->parent;
+        first->parent = root;
+        first = next;
+    }
+    return root;
+}
+
+bool grid_tie(Grid *a, Grid *b) {
+    if (a == b)
+        return true;
+    if (a->kind == GRID_MOVED) {
+        a->parent = b;
+        return true;
+    }
+    bool same_pin = a->kind == GRID_PINNED && a->scale == b->scale && a->zero == b->zero;
+    if (a->kind != b->kind || (a->kind != GRID_FREE && !same_pin))
+        return false;
+    a->parent = b;
+    b->hold = MIN(a->hold, b->hold);
+    b->top = MAX(a->top, b->top);
+    b->required = range_join(a->required, b->required);
+    return true;
+}
+
+bool plan_tie_channels(Plan *plan, const Node *node, int first, int count) {
+    for (int c = first + 1; c < first + count; c++)
+        if (!grid_tie(plan_grid(plan, node, c), plan_grid(plan, node, first)))
+            return false;
+    return true;
+}
+
+bool grid_require(Grid *grid, double value) {
+    if (grid->kind != GRID_PINNED) {
+        grid->required = range_include(grid->required, value);
+        return true;
+    }
+    // Half a step of 8 bits is no more than any other value loses.
+    double tolerance = grid->top >= 254 ? 0.5001 : 0.001;
+    return fabs(value / grid->scale + grid->zero - grid_encode(grid, value)) <= tolerance;
+}
+
+void grid_pin(Grid *grid, double scale, int32_t zero, int top) {
+    grid->kind = GRID_PINNED;
+    grid->settled = true;
+    grid->scale = scale;
+    grid->zero = zero;
+    grid->top = top;
+    grid->range = (Range){scale * -(double)zero, scale * ((double)top - zero)};
+}
+
+void grid_cover(Grid *grid, Range range) {
+    if (grid->settled)
+        return;
+    grid->range = range_join(range, grid->required);
+    // The second term keeps the zero point within 32 bits.
+    double width = fmax(range_width(grid->range), range_magnitude(grid->range) / 4096);
+    grid->scale = fmax(width, 1e-30) / grid->top;
+}
+
+Grid *grid_settle_at(Grid *grid, double scale) {
+    if (grid->settled)
+        return grid;
+    // Spare codes go to both sides, but not below a range that starts at zero.
+    double spare = fmax(scale * grid->top - range_width(grid->range), 0);
+    double low = grid->range.low == 0 ? 0 : grid->range.low - spare / 2;
+    grid->settled = true;
+    grid->scale = scale;
+    grid->zero = (int32_t)CLAMP(rint(-low / scale), -(1 << 30), 1 << 30);
+    return grid;
+}
+
+Code grid_encode(const Grid *grid, double value) {
+    return (Code)range_nearest((Range){0, grid->top}, rint(value / grid->scale) + grid->zero);
+}
+
+Code *plan_encode_channels(const Plan *plan, const Node *node, const float *values) {
+    Code *codes = g_new(Code, node->shape.channels);
+    for (int c = 0; c < node->shape.channels; c++)
+        codes[c] = grid_encode(grid_settle(plan_grid(plan, node, c)), values ? values[c] : 0);
+    return codes;
+}

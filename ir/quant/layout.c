@@ -1,0 +1,140 @@
+// Which channels share a format, and where the graph needs a change of format because of it.
+#include "ir/finish.h"
+#include "ir/ops/affine.h"
+#include "ir/quant/covariance.h"
+#include "ir/quant/statistics.h"
+#include "ir/quant/steps.h"
+#include "ir/quant/weights.h"
+
+static void reset_grids(Plan *plan, const Node *node) {
+    Layer *layer = plan_layer(plan, node);
+    const Quantizer *quantizer = node->quantizer;
+    for (int c = 0; c < node->shape.channels; c++) {
+        layer->grids[c] = (Grid){.kind = node_traits(node).moves ? GRID_MOVED : GRID_FREE,
+                                 .hold = layer->hold,
+                                 .required = EMPTY_RANGE,
+                                 .range = EMPTY_RANGE};
+        if (node_is_pinned(node))
+            grid_pin(&layer->grids[c], quantizer->scale[c], quantizer->zero[c] - quantizer->low,
+                     quantizer->high - quantizer->low);
+    }
+}
+
+static void pin_integer_input(Plan *plan, const Port *port) {
+    int low, high;
+    if (!element_type_codes(port->type, &low, &high))
+        return;
+    for (int c = 0; c < port->node->shape.channels; c++)
+        grid_pin(plan_grid(plan, port->node, c), 1, -low, high - low);
+}
+
+typedef struct {
+    Plan *plan;
+    const Node *node;
+    bool ok;
+} Move;
+
+static void tie_to_source(void *context, int channel, int input, int source_channel) {
+    Move *move = context;
+    move->ok &= grid_tie(plan_grid(move->plan, move->node, channel),
+                         plan_grid(move->plan, move->node->inputs[input], source_channel));
+}
+
+// Returns how many nodes met a conflict, and marks them.
+static int link_nodes(Plan *plan, bool *conflicts) {
+    const Graph *graph = plan->graph;
+    for (guint id = 0; id < graph->nodes->len; id++)
+        reset_grids(plan, graph_node(graph, id));
+    for (guint i = 0; i < graph->inputs->len; i++)
+        pin_integer_input(plan, graph_input(graph, i));
+    int count = 0;
+    for (guint id = 0; id < graph->nodes->len; id++) {
+        const Node *node = graph_node(graph, id);
+        Move move = {plan, node, true};
+        if (node_traits(node).moves)
+            node->op->sources(node, tie_to_source, &move);
+        if (node->op->link)
+            move.ok &= node->op->link(plan, node);
+        plan->layers[id].is_pinned = plan_grid(plan, node, 0)->kind == GRID_PINNED;
+        conflicts[id] = !move.ok;
+        count += !move.ok;
+    }
+    return count;
+}
+
+void plan_link(Plan *plan) {
+    g_autofree bool *conflicts = g_new(bool, plan->graph->nodes->len);
+    link_nodes(plan, conflicts);
+}
+
+// A node whose inputs are free and its own cannot meet a conflict again.
+static void insert_format_changes(Graph *graph, const bool *conflicts) {
+    guint count = graph->nodes->len;
+    GPtrArray *order = g_ptr_array_new();
+    for (guint id = 0; id < count; id++) {
+        Node *node = graph_node(graph, id);
+        for (int k = 0; conflicts[id] && k < node->input_count; k++) {
+            Node *input = node->inputs[k];
+            g_autofree char *name = g_strconcat(input->name, "/requantized", NULL);
+            node->inputs[k] = graph_add(graph, &affine_operator, name, input->shape, &input, 1,
+                                        affine_identity(input->shape.channels));
+            g_ptr_array_add(order, node->inputs[k]);
+        }
+        g_ptr_array_add(order, node);
+    }
+    graph_reorder(graph, order);
+}
+
+// Quantizers that come after all weights only shape the outputs of a float model.
+static bool quantizes_activations(const Graph *graph) {
+    g_autofree bool *follows = g_new(bool, graph->nodes->len); // a quantizer, by id
+    for (guint id = 0; id < graph->nodes->len; id++) {
+        const Node *node = graph_node(graph, id);
+        follows[id] = false;
+        for (int k = 0; k < node->input_count; k++)
+            follows[id] |= follows[node->inputs[k]->id];
+        if (follows[id] && node_macs(node) > 0)
+            return true;
+        follows[id] |= node_is_pinned(node);
+        if (follows[id] && imported_weight_bits(node))
+            return true;
+    }
+    return false;
+}
+
+static void make_layers(Plan *plan) {
+    const Graph *graph = plan->graph;
+    plan->layers = g_new0(Layer, graph->nodes->len);
+    plan->is_imported = quantizes_activations(graph);
+    for (guint id = 0; id < graph->nodes->len; id++) {
+        const Node *node = graph_node(graph, id);
+        plan->layers[id].grids = g_new(Grid, node->shape.channels);
+        // Where only the weights are quantized, free scales are worth more, at equal width.
+        int bits = imported_weight_bits(node);
+        plan->layers[id].keeps_weights =
+            bits && bits < default_weight_bits(plan) + plan->is_imported;
+    }
+    plan_find_holds(plan);
+}
+
+void plan_lay_out(Plan *plan) {
+    for (;;) {
+        make_layers(plan);
+        g_autofree bool *conflicts = g_new(bool, plan->graph->nodes->len);
+        if (link_nodes(plan, conflicts) == 0)
+            return;
+        plan_free_layers(plan);
+        insert_format_changes(plan->graph, conflicts);
+    }
+}
+
+void plan_free_layers(Plan *plan) {
+    for (guint id = 0; id < plan->graph->nodes->len; id++) {
+        Layer *layer = &plan->layers[id];
+        g_free(layer->grids);
+        g_free(layer->bounds);
+        g_free(layer->statistics);
+        covariance_free(layer->covariance);
+    }
+    g_clear_pointer(&plan->layers, g_free);
+}

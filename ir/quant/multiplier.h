@@ -1,0 +1,26 @@
+// Ratios of scales as integer multipliers and shifts, as small as the scales allow.
+#pragma once
+
+#include "ir/quant/plan.h"
+
+// The widest multiplier that is used unasked: with its sign it fits a DSP's 18-bit port.
+enum { WIDE_MULTIPLIER_BITS = 17 };
+
+// The nearest positive ratio at or below, or at or above, that `rescaling` makes with a multiplier
+// of at most `bits` bits.
+double cheap_ratio_below(double ratio, Rescaling rescaling, int bits);
+double cheap_ratio_above(double ratio, Rescaling rescaling, int bits);
+
+// Settles the input of a step that multiplies by `gain`. If the output is settled already, the
+// input gets a scale that makes the step cheap.
+Grid *plan_settle_input(const Plan *plan, Grid *input, double gain, const Grid *output);
+
+// What the sums of one channel stand for: unit * (sum - origin) + bias.
+typedef struct {
+    double unit, bias;
+    int64_t origin;
+    double magnitude; // no sum exceeds it
+} SumMeaning;
+
+// Settles the channel's grid, cheaply if it can, and sets the channel's rescale.
+void plan_rescale(const Plan *plan, Node *node, int channel, SumMeaning sum);

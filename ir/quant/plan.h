@@ -1,0 +1,95 @@
+// The plan decides the formats. Channels that must share a scale and a zero point share a Grid.
+// Every node then takes part in three steps:
+//   link      ties channels together and says which values need a code; it fails if a format that
+//             the file imposes stands in the way, and the node then gets a format change in front
+//   claim     once each grid has a range and a width, settles the scales that the node dictates
+//   quantize  makes the node's integer constants. A scale that is not yet settled may grow a
+//             little, so that the multipliers come out small. Nodes that adapt go last.
+#pragma once
+
+#include "ir/ops/operator.h"
+#include "ir/quant/quantize.h"
+
+typedef enum {
+    GRID_MOVED,   // has no source yet
+    GRID_FREE,    // ours to choose
+    GRID_CLAIMED, // one operator will choose it
+    GRID_PINNED,  // the file has chosen it
+} GridKind;
+
+typedef struct Grid Grid;
+struct Grid {
+    Grid *parent; // NULL for the one that stands for its class
+    GridKind kind;
+    Hold hold;
+    Range required; // values that need a code whatever the data holds
+    Range range;    // to be covered
+    int top;        // the largest code
+    bool settled;
+    double scale; // until it is settled, the finest that covers the range
+    int32_t zero;
+};
+
+typedef struct Statistics Statistics;
+typedef struct Covariance Covariance;
+
+// Sums over the samples of how the golden model differs from the float model.
+typedef struct {
+    double signal, noise;   // squares
+    double clipped, values; // counts
+} Loss;
+
+// What the quantizer knows about a node.
+typedef struct {
+    Grid *grids;    // [channel]; use plan_grid
+    bool is_pinned; // the format of its own results is given
+    Hold hold;
+    bool is_shared; // its codes have more than one reader, here or before they were moved here
+    int activation_bits, weight_bits;            // as chosen; a tensor that is not stored gets more
+    bool activation_is_pinned, weight_is_pinned; // the user chose for this layer
+    bool keeps_weights;                          // the file's integer weights stay as they are
+    Range *bounds;                               // [channel]: what no input can exceed
+    Statistics *statistics;
+    Covariance *covariance; // of a conv's windows; may be NULL
+    Loss loss;
+} Layer;
+
+struct Plan {
+    Graph *graph;
+    const QuantizeOptions *options;
+    bool is_imported; // the file quantizes activations
+    Layer *layers;    // by node id
+};
+
+static inline Layer *plan_layer(const Plan *plan, const Node *node) {
+    return &plan->layers[node->id];
+}
+
+// Whether the quantizer chooses the format of the node's own results.
+static inline bool plan_is_free(const Plan *plan, const Node *node) {
+    return !node_traits(node).moves && !plan_layer(plan, node)->is_pinned;
+}
+
+Grid *plan_grid(const Plan *plan, const Node *node, int channel);
+
+// For `link`. Those that return false have met a conflict.
+bool grid_tie(Grid *a, Grid *b);
+bool plan_tie_channels(Plan *plan, const Node *node, int first, int count);
+bool grid_require(Grid *grid, double value);
+void grid_pin(Grid *grid, double scale, int32_t zero, int top);
+
+// Makes an unsettled grid cover `range` and what it requires.
+void grid_cover(Grid *grid, Range range);
+
+// Settles the grid with this scale, unless it is settled already. Returns the grid.
+Grid *grid_settle_at(Grid *grid, double scale);
+
+static inline Grid *grid_settle(Grid *grid) {
+    return grid_settle_at(grid, grid->scale);
+}
+
+// The code nearest to a value, on a settled grid.
+Code grid_encode(const Grid *grid, double value);
+
+// The codes of a value per channel of the node, or of zeros if `values` is NULL.
+Code *plan_encode_channels(const Plan *plan, const Node *node, const float *values);

@@ -1,0 +1,219 @@
+#include "ir/quant/statistics.h"
+
+#include "ir/finish.h"
+#include "ir/frame.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    Plan *plan;
+    const Program *program;
+    const Samples *samples;
+    bool counts_tails; // the second pass
+} Survey;
+
+// One sample's result of one node, per channel.
+typedef struct {
+    double *sum;
+    float *extreme[SIDES];
+} Summary;
+
+VECTORIZED static void summarize(const float *restrict values, int64_t size, int channels,
+                                 double *restrict sum, float *restrict low, float *restrict high) {
+    for (int c = 0; c < channels; c++) {
+        sum[c] = 0;
+        low[c] = high[c] = -INFINITY;
+    }
+    for (int64_t at = 0; at < size; at += channels)
+        for (int c = 0; c < channels; c++) {
+            float value = values[at + c];
+            sum[c] += value;
+            low[c] = -value > low[c] ? -value : low[c];
+            high[c] = value > high[c] ? value : high[c];
+        }
+}
+
+static Summary *summary_new(const Node *node, const float *values) {
+    int channels = node->shape.channels;
+    Summary *summary = g_malloc(sizeof *summary + channels * (sizeof(double) + 2 * sizeof(float)));
+    summary->sum = (double *)(summary + 1);
+    summary->extreme[LOW_SIDE] = (float *)(summary->sum + channels);
+    summary->extreme[HIGH_SIDE] = summary->extreme[LOW_SIDE] + channels;
+    summarize(values, shape_size(node->shape), channels, summary->sum, summary->extreme[LOW_SIDE],
+              summary->extreme[HIGH_SIDE]);
+    return summary;
+}
+
+// The bin of each value of a pixel: those of the low side, those of the high side, and one for
+// values that the clamp takes although no range could clip them.
+enum { UNUSED_BIN = SIDES * TAIL_BINS };
+
+VECTORIZED static int find_bins(const float *restrict values, int channels, float low, float high,
+                                const float *restrict mean, const float *restrict per_low,
+                                const float *restrict per_high, int *restrict bins) {
+    int unclamped = 0;
+    for (int c = 0; c < channels; c++) {
+        float value = values[c] < low ? low : values[c];
+        value = value > high ? high : value;
+        float distance = value - mean[c];
+        float below = -distance * per_low[c], above = distance * per_high[c];
+        float bin = below > above ? below : above;
+        int index = (int)(bin < TAIL_BINS - 1 ? bin : TAIL_BINS - 1) + (distance > 0) * TAIL_BINS;
+        bool is_clamped = value != values[c];
+        bins[c] = is_clamped & ((values[c] > value) != (distance > 0)) ? UNUSED_BIN : index;
+        unclamped += !is_clamped;
+    }
+    return unclamped;
+}
+
+static void count_tails(Statistics *statistics, const Node *node, const float *values,
+                        const Summary *summary, bool holds_out) {
+    int64_t channels = node->shape.channels;
+    g_autofree float *mean = g_new(float, (1 + SIDES) * channels);
+    float *per_reach[SIDES] = {mean + channels, mean + 2 * channels};
+    for (int c = 0; c < channels; c++) {
+        const ChannelStatistics *channel = &statistics->channels[c];
+        mean[c] = (float)channel->mean;
+        for (int side = 0; side < SIDES; side++) {
+            bool is_holder = holds_out && summary->extreme[side][c] == channel->extreme[side];
+            double others = is_holder ? channel->runner_up[side] : channel->extreme[side];
+            per_reach[side][c] = (float)(BINS_PER_REACH / reach_to(statistics, c, side, others));
+        }
+    }
+    g_autofree int *bins = g_new(int, channels);
+    int64_t counts[UNUSED_BIN + 1] = {0}, unclamped = 0;
+    for (int64_t at = 0; at < shape_size(node->shape); at += channels) {
+        unclamped += find_bins(values + at, (int)channels, node->low, node->high, mean,
+                               per_reach[LOW_SIDE], per_reach[HIGH_SIDE], bins);
+        for (int c = 0; c < channels; c++)
+            counts[bins[c]]++;
+    }
+#pragma omp critical(tails)
+    {
+        statistics->unclamped += unclamped;
+        for (int bin = 0; bin < UNUSED_BIN; bin++)
+            statistics->tails[bin / TAIL_BINS][bin % TAIL_BINS] += counts[bin];
+    }
+}
+
+static bool check_finite(const Survey *survey, const Node *node, const Summary *summary,
+                         int64_t sample, GError **error) {
+    bool is_finite = true;
+    for (int c = 0; c < node->shape.channels; c++)
+        is_finite &= isfinite(summary->sum[c]) != 0;
+    if (is_finite)
+        return true;
+    if (survey->plan->options->calibration)
+        return fail(error,
+                    "'%s' is not a finite number on calibration sample %" G_GINT64_FORMAT
+                    ", and fixed point cannot hold that; check the sample and its preprocessing",
+                    node->name, sample);
+    return fail(error,
+                "'%s' is not a finite number for some inputs of the assumed range; give "
+                "--input-range LO:HI or --calib",
+                node->name);
+}
+
+static bool survey_sample(void *context, int64_t sample, void **result, GError **error) {
+    const Survey *survey = context;
+    const Graph *graph = survey->plan->graph;
+    g_autoptr(Frame) frame = frame_new(survey->program);
+    g_autoptr(GPtrArray) summaries = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_set_size(summaries, (int)graph->nodes->len);
+    if (!frame_load(frame, survey->samples, sample, error))
+        return false;
+    bool holds_out = survey->samples->count > 1 && survey->plan->options->clipping == CLIP_DEFAULT;
+    for (guint id = 0; id < graph->nodes->len; id++) {
+        const Node *node = graph_node(graph, id);
+        Statistics *statistics = survey->plan->layers[id].statistics;
+        frame_compute(frame, node);
+        if (statistics) {
+            Summary *summary = summaries->pdata[id] = summary_new(node, frame->values[id]);
+            if (!check_finite(survey, node, summary, sample, error))
+                return false;
+            if (survey->counts_tails)
+                count_tails(statistics, node, frame->values[id], summary, holds_out);
+        }
+        finish_result(node, frame->values[id]);
+        frame_release(frame, node);
+    }
+    if (!survey->counts_tails)
+        *result = g_steal_pointer(&summaries);
+    return true;
+}
+
+static void merge_summaries(void *context, void *result) {
+    const Survey *survey = context;
+    g_autoptr(GPtrArray) summaries = result;
+    for (guint id = 0; id < summaries->len; id++) {
+        const Summary *summary = summaries->pdata[id];
+        Shape shape = graph_node(survey->plan->graph, id)->shape;
+        for (int c = 0; summary && c < shape.channels; c++) {
+            ChannelStatistics *channel = &survey->plan->layers[id].statistics->channels[c];
+            channel->mean +=
+                summary->sum[c] / (double)(shape_pixels(shape) * survey->samples->count);
+            for (int side = 0; side < SIDES; side++) {
+                double extreme = summary->extreme[side][c];
+                channel->runner_up[side] =
+                    fmax(channel->runner_up[side], fmin(channel->extreme[side], extreme));
+                channel->extreme[side] = fmax(channel->extreme[side], extreme);
+            }
+        }
+    }
+}
+
+static Statistics *statistics_new(int channels) {
+    Statistics *statistics = g_malloc0(sizeof *statistics + channels * sizeof(ChannelStatistics));
+    for (int c = 0; c < channels; c++)
+        statistics->channels[c] =
+            (ChannelStatistics){0, {-INFINITY, -INFINITY}, {-INFINITY, -INFINITY}};
+    return statistics;
+}
+
+static int compare_doubles(const void *a, const void *b) {
+    double first = *(const double *)a, second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
+// The fewer values a channel has shown, the more it is taken to be like the others.
+static double least_reach(const Statistics *statistics, Shape shape, int64_t samples) {
+    g_autofree double *widths = g_new(double, shape.channels);
+    Range whole = EMPTY_RANGE;
+    for (int c = 0; c < shape.channels; c++) {
+        widths[c] = range_width(channel_extremes(statistics, c));
+        whole = range_join(whole, channel_extremes(statistics, c));
+    }
+    qsort(widths, shape.channels, sizeof *widths, compare_doubles);
+    double values = (double)(shape_pixels(shape) * samples);
+    double typical = widths[shape.channels / 2] / 2, all = range_width(range_include(whole, 0));
+    double reach = fmax(typical * 1.6 / sqrt(values), all / (values * values));
+    return fmax(fmax(reach, widths[shape.channels - 1] / 4096), 1e-20);
+}
+
+bool plan_gather_statistics(Plan *plan, const Samples *samples, bool with_tails, GError **error) {
+    const Graph *graph = plan->graph;
+    bool any = false;
+    for (guint id = 0; id < graph->nodes->len; id++)
+        if (plan_is_free(plan, graph_node(graph, id))) {
+            plan->layers[id].statistics = statistics_new(graph_node(graph, id)->shape.channels);
+            any = true;
+        }
+    if (!any)
+        return true;
+    g_autoptr(Program) program = program_new(graph, IN_FLOAT);
+    Survey survey = {plan, program, samples, false};
+    SampleWork work = {survey_sample, merge_summaries, &survey, "calibrating",
+                       plan->options->progress};
+    if (!for_each_sample(&work, samples->count, error))
+        return false;
+    for (guint id = 0; id < graph->nodes->len; id++) {
+        Statistics *statistics = plan->layers[id].statistics;
+        if (statistics)
+            statistics->least_reach =
+                least_reach(statistics, graph_node(graph, id)->shape, samples->count);
+    }
+    survey.counts_tails = true;
+    work.merge = NULL;
+    work.task = "choosing ranges";
+    return !with_tails || for_each_sample(&work, samples->count, error);
+}

@@ -1,0 +1,45 @@
+// What the samples show of each tensor, before its clamp. The size does not depend on their number.
+//
+// A channel's reach is the distance from its mean to its extreme on one side. Ranges are chosen as
+// multiples of it. To see what new data would do, each sample is measured against the reach that
+// the other samples give.
+#pragma once
+
+#include "ir/quant/plan.h"
+
+enum { LOW_SIDE, HIGH_SIDE, SIDES };
+enum { BINS_PER_REACH = 64, TAIL_BINS = 4 * BINS_PER_REACH };
+
+typedef struct {
+    double mean;
+    double extreme[SIDES];   // over all samples; the low one negated
+    double runner_up[SIDES]; // the same without the sample that holds it
+} ChannelStatistics;
+
+struct Statistics {
+    double least_reach;              // what a channel that barely moved is credited with
+    int64_t unclamped;               // values that lie inside the clamp
+    int64_t tails[SIDES][TAIL_BINS]; // values by distance from the mean, in held-out reaches
+    ChannelStatistics channels[];
+};
+
+// Fills in the statistics of the layers whose format is free. Tails are only counted on request.
+bool plan_gather_statistics(Plan *plan, const Samples *samples, bool with_tails, GError **error);
+
+static inline double side_sign(int side) {
+    return side == HIGH_SIDE ? 1 : -1;
+}
+
+static inline double reach_to(const Statistics *statistics, int channel, int side, double extreme) {
+    return fmax(extreme - side_sign(side) * statistics->channels[channel].mean,
+                statistics->least_reach);
+}
+
+static inline double channel_reach(const Statistics *statistics, int channel, int side) {
+    return reach_to(statistics, channel, side, statistics->channels[channel].extreme[side]);
+}
+
+static inline Range channel_extremes(const Statistics *statistics, int channel) {
+    const double *extreme = statistics->channels[channel].extreme;
+    return (Range){-extreme[LOW_SIDE], extreme[HIGH_SIDE]};
+}

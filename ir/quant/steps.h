@@ -1,0 +1,46 @@
+// The stages of graph_quantize, in the order in which it calls them.
+#pragma once
+
+#include "ir/quant/plan.h"
+
+// layout.c: makes the plan's layers, after putting in the format changes that linking calls for.
+void plan_lay_out(Plan *plan);
+void plan_free_layers(Plan *plan);
+
+// layout.c: gives every node fresh, linked grids.
+void plan_link(Plan *plan);
+
+// widths.c: fills in how each tensor is held and whether it is shared.
+void plan_find_holds(Plan *plan);
+
+// widths.c: the widths that the options ask for, or the defaults.
+int default_weight_bits(const Plan *plan);
+bool plan_choose_widths(Plan *plan, GError **error);
+
+// widths.c: gives each free grid its largest code.
+void plan_apply_widths(Plan *plan);
+
+// bounds.c: each layer's bounds, and the ranges of the input ports if there are no samples.
+bool plan_find_bounds(Plan *plan, GError **error);
+
+// ranges.c: makes each free grid cover its channels.
+void plan_cover_ranges(Plan *plan);
+
+// input_levels.c: settles the grids of inputs whose samples lie on few, evenly spaced levels.
+bool plan_match_input_levels(Plan *plan, GError **error);
+
+// account.c: compares the golden model with the float model on the samples, in each layer's `loss`.
+bool plan_measure(Plan *plan, const Samples *samples, GError **error);
+Loss loss_between(const float *exact, const float *got, int64_t count);
+double loss_snr_db(Loss loss);
+json_t *plan_account(const Plan *plan);
+
+// widen.c: widens the layers that matter most, given the losses. Returns false if none is left.
+typedef struct Widener Widener;
+Widener *widener_new(Plan *plan, const Samples *samples, GError **error);
+bool widener_step(Widener *widener);
+void widener_free(Widener *widener);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Widener, widener_free)
+
+// Every output must be better than this, unless the user pins the widths.
+enum { REQUIRED_SNR_DB = 25 };

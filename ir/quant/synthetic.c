@@ -1,0 +1,63 @@
+#include "ir/quant/synthetic.h"
+
+#include <math.h>
+
+typedef struct {
+    Samples base;
+    const Graph *graph;
+} Synthetic;
+
+// Cells of random values, whose side grows with the sample's number up to the whole tensor. They
+// are in turn grey or coloured, and of any level or only the two extremes.
+static void fill_pattern(float *tensor, Shape shape, int64_t sample, GRand *random) {
+    static const int sides[] = {1, 4, 16, 2, 64, 8, 1, MAX_TENSOR_SIZE};
+    int side = sides[sample / 4 % G_N_ELEMENTS(sides)], channels = shape.channels;
+    bool is_extreme = sample % 2, is_grey = sample / 2 % 2;
+    int channel_run = !is_grey ? 1 : channels <= 4 ? channels : side;
+    float *value = tensor;
+    for (int64_t y = 0; y < shape.height; y++)
+        for (int64_t x = 0; x < shape.width; x++)
+            for (int c = 0; c < channels; c++, value++)
+                if (y % side)
+                    *value = value[-(int64_t)shape.width * channels];
+                else if (x % side)
+                    *value = value[-channels];
+                else if (c % channel_run)
+                    *value = value[-1];
+                else
+                    *value = (float)(is_extreme ? g_rand_boolean(random) : g_rand_double(random));
+}
+
+static bool read_sample(const Samples *samples, int64_t sample, int index, float *values,
+                        GError **error G_GNUC_UNUSED) {
+    const Port *port = graph_input(((const Synthetic *)samples)->graph, index);
+    int64_t size = shape_size(port->node->shape);
+    g_autofree float *tensor = g_new(float, size);
+    g_autoptr(GRand) random = g_rand_new_with_seed((guint32)(sample * 1000 + index));
+    fill_pattern(tensor, port->node->shape, sample, random);
+    int low, high;
+    bool is_integer = element_type_codes(port->type, &low, &high);
+    for (int64_t i = 0; i < size; i++) {
+        double value = port->range_low + tensor[i] * (port->range_high - port->range_low);
+        tensor[i] = (float)(is_integer ? rint(value) : value);
+    }
+    port_from_tensor(port, tensor, values);
+    return true;
+}
+
+static void free_samples(Samples *samples) {
+    g_free(samples);
+}
+
+Samples *synthetic_samples_new(const Graph *graph) {
+    double work = 1;
+    for (guint id = 0; id < graph->nodes->len; id++) {
+        const Node *node = graph_node(graph, id);
+        work += (double)node_macs(node) + 50.0 * (double)shape_size(node->shape);
+    }
+    // A large network sees many patterns within each sample.
+    int64_t count = 4 * (int64_t)CLAMP(4e9 / work, 1, 16);
+    Synthetic *synthetic = g_new(Synthetic, 1);
+    *synthetic = (Synthetic){{count, read_sample, free_samples}, graph};
+    return &synthetic->base;
+}

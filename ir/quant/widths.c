@@ -1,0 +1,166 @@
+// How many bits each tensor gets. The chosen width holds for what the hardware multiplies or
+// stores. A value that only passes from one unit into the next stands for the accumulator of a
+// fused layer, and costs little to keep wider.
+#include "ir/ops/conv.h"
+#include "ir/quant/steps.h"
+
+enum { SMALL_TENSOR = 1024 }; // elements; a FIFO for so few costs little at any width
+
+static bool is_large(const Node *node) {
+    return shape_size(node->shape) > SMALL_TENSOR;
+}
+
+// Nodes on the longest path from an input to each node.
+static int *find_depths(const Graph *graph) {
+    int *depths = g_new0(int, graph->nodes->len);
+    for (guint id = 0; id < graph->nodes->len; id++)
+        for (int k = 0; k < graph_node(graph, id)->input_count; k++)
+            depths[id] = MAX(depths[id], depths[graph_node(graph, id)->inputs[k]->id] + 1);
+    return depths;
+}
+
+// Whether the node's results only get moved to outputs, by id.
+static bool *find_exits(const Graph *graph) {
+    bool *exits = g_new(bool, graph->nodes->len);
+    for (guint id = 0; id < graph->nodes->len; id++)
+        exits[id] = true;
+    for (guint id = graph->nodes->len; id-- > 0;) {
+        const Node *node = graph_node(graph, id);
+        for (int k = 0; k < node->input_count; k++)
+            exits[node->inputs[k]->id] &= exits[id] && node_traits(node).moves;
+    }
+    return exits;
+}
+
+static void find_sharing(Plan *plan) {
+    const Graph *graph = plan->graph;
+    g_autofree int *readers = graph_count_readers(graph);
+    for (guint id = 0; id < graph->nodes->len; id++) {
+        const Node *node = graph_node(graph, id);
+        plan->layers[id].is_shared = readers[id] > 1;
+        for (int k = 0; node_traits(node).moves && k < node->input_count; k++)
+            plan->layers[id].is_shared |= plan_layer(plan, node->inputs[k])->is_shared;
+    }
+}
+
+void plan_find_holds(Plan *plan) {
+    const Graph *graph = plan->graph;
+    g_autofree int *depths = find_depths(graph);
+    g_autofree bool *exits = find_exits(graph);
+    g_autofree int *readers = g_new0(int, graph->nodes->len);
+    for (guint id = 0; id < graph->nodes->len; id++)
+        plan->layers[id].hold = HOLD_OUTPUT;
+    for (guint id = graph->nodes->len; id-- > 0;) {
+        const Node *node = graph_node(graph, id);
+        Layer *layer = &plan->layers[id];
+        Traits traits = node_traits(node);
+        // One branch of a fork waits for the other in a FIFO.
+        if (!exits[id] && readers[id] > 1 && is_large(node))
+            layer->hold = HOLD_STORED;
+        Hold hold = traits.moves ? MIN(traits.holds, layer->hold) : traits.holds;
+        for (int k = 0; !(traits.moves && exits[id]) && k < node->input_count; k++) {
+            const Node *input = node->inputs[k];
+            bool waits = hold == HOLD_STREAMED && depths[input->id] + 1 < depths[id];
+            Hold *held = &plan_layer(plan, input)->hold;
+            *held = waits && is_large(input) ? HOLD_STORED : MIN(*held, hold);
+            readers[input->id]++;
+        }
+    }
+    for (guint i = 0; i < graph->inputs->len; i++)
+        if (!exits[graph_input(graph, i)->node->id])
+            plan_layer(plan, graph_input(graph, i)->node)->hold = HOLD_STORED;
+    find_sharing(plan);
+}
+
+int default_weight_bits(const Plan *plan) {
+    const QuantizeOptions *options = plan->options;
+    if (options->weight_bits)
+        return options->weight_bits;
+    return plan->is_imported ? MAX_BITS : options->calibration ? 8 : 12;
+}
+
+static int default_activation_bits(const Plan *plan) {
+    const QuantizeOptions *options = plan->options;
+    if (options->activation_bits)
+        return options->activation_bits;
+    return options->calibration && !plan->is_imported ? 8 : MAX_BITS;
+}
+
+static bool check_width(int bits, GError **error) {
+    return bits == 0 || (bits >= 2 && bits <= MAX_BITS) ||
+           fail_usage(error, "a width of %d bits is not possible; choose 2 to %d", bits, MAX_BITS);
+}
+
+static bool pin_layer(Plan *plan, const LayerBits *pin, GError **error) {
+    if (!check_width(pin->weight_bits, error) || !check_width(pin->activation_bits, error))
+        return false;
+    bool found = false;
+    for (guint id = 0; id < plan->graph->nodes->len; id++) {
+        if (!g_str_equal(graph_node(plan->graph, id)->name, pin->layer))
+            continue;
+        Layer *layer = &plan->layers[id];
+        found = true;
+        if (pin->weight_bits && graph_node(plan->graph, id)->op != &conv_operator)
+            return fail_usage(error, "the layer '%s' has no weights to give a width", pin->layer);
+        if (pin->weight_bits) {
+            layer->weight_bits = pin->weight_bits;
+            layer->weight_is_pinned = true;
+        }
+        if (pin->activation_bits) {
+            layer->activation_bits = pin->activation_bits;
+            layer->activation_is_pinned = true;
+        }
+    }
+    return found || fail_usage(error,
+                               "there is no layer '%s' to give a width; `onnx2hw inspect` shows "
+                               "the layers that remain after fusing",
+                               pin->layer);
+}
+
+bool plan_choose_widths(Plan *plan, GError **error) {
+    const QuantizeOptions *options = plan->options;
+    if (!check_width(options->weight_bits, error) ||
+        !check_width(options->activation_bits, error) || !check_width(options->output_bits, error))
+        return false;
+    for (guint id = 0; id < plan->graph->nodes->len; id++) {
+        plan->layers[id].weight_bits = default_weight_bits(plan);
+        plan->layers[id].activation_bits = default_activation_bits(plan);
+    }
+    for (int i = 0; i < options->layer_bits_count; i++)
+        if (!pin_layer(plan, &options->layer_bits[i], error))
+            return false;
+    return true;
+}
+
+static int tensor_bits(const Plan *plan, const Layer *layer) {
+    int bits = layer->activation_bits;
+    if (layer->activation_is_pinned || layer->hold == HOLD_STORED)
+        return bits;
+    if (layer->hold == HOLD_OUTPUT)
+        return plan->options->output_bits ? plan->options->output_bits : MAX_BITS;
+    return layer->hold == HOLD_STREAMED ? CLAMP(bits + 2, 8, MAX_BITS)
+                                        : CLAMP(bits + 4, 12, MAX_BITS);
+}
+
+void plan_apply_widths(Plan *plan) {
+    const Graph *graph = plan->graph;
+    // A layer that only moves codes has the width of those that made them.
+    for (guint id = graph->nodes->len; id-- > 0;) {
+        const Node *node = graph_node(graph, id);
+        const Layer *layer = &plan->layers[id];
+        for (int k = 0; node_traits(node).moves && k < node->input_count; k++) {
+            Layer *source = plan_layer(plan, node->inputs[k]);
+            if (source->activation_is_pinned)
+                continue;
+            source->activation_is_pinned = layer->activation_is_pinned;
+            source->activation_bits = layer->activation_is_pinned
+                                          ? layer->activation_bits
+                                          : MAX(source->activation_bits, layer->activation_bits);
+        }
+        int top = (1 << tensor_bits(plan, layer)) - 1;
+        for (int c = 0; plan_is_free(plan, node) && c < node->shape.channels; c++) {
+            Grid *grid = plan_grid(plan, node, c);
+            grid->top = grid->top ? MIN(grid->top, top) : top;
+        }
+    }
+}

@@ -1,0 +1,44 @@
+// Intervals of real numbers. Either end may be infinite.
+#pragma once
+
+#include <math.h>
+
+typedef struct {
+    double low, high;
+} Range;
+
+#define EMPTY_RANGE ((Range){INFINITY, -INFINITY})
+#define FULL_RANGE ((Range){-INFINITY, INFINITY})
+
+static inline double range_width(Range range) {
+    return range.high - range.low;
+}
+
+static inline double range_magnitude(Range range) {
+    return fmax(fabs(range.low), fabs(range.high));
+}
+
+static inline Range range_join(Range a, Range b) {
+    return (Range){fmin(a.low, b.low), fmax(a.high, b.high)};
+}
+
+static inline Range range_include(Range range, double value) {
+    return range_join(range, (Range){value, value});
+}
+
+static inline double range_nearest(Range range, double value) {
+    return fmin(fmax(value, range.low), range.high);
+}
+
+// What becomes of `range` when its values are clamped to `limits`.
+static inline Range range_clamp(Range range, Range limits) {
+    return (Range){range_nearest(limits, range.low), range_nearest(limits, range.high)};
+}
+
+// Of gain * x + bias.
+static inline Range range_affine(Range range, double gain, double bias) {
+    if (gain == 0)
+        return (Range){bias, bias};
+    double a = gain * range.low + bias, b = gain * range.high + bias;
+    return gain > 0 ? (Range){a, b} : (Range){b, a};
+}
