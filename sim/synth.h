@@ -10,6 +10,6 @@ typedef struct {
     const char *netlist; // optional: a file for the mapped design, as Verilog
 } SynthOptions;
 
-// Returns the findings (docs/synthesis.md). A design that does not fit, or cannot be routed, sets
+// Returns the findings (docs/devices.md). A design that does not fit, or cannot be routed, sets
 // `error` and returns them too.
 json_t *synth_run(const Folder *folder, const SynthOptions *options, GError **error);

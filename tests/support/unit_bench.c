@@ -1,0 +1,105 @@
+#include "tests/support/unit_bench.h"
+
+#include "ir/integers.h"
+#include "tests/support/golden_node.h"
+
+#include <criterion/criterion.h>
+#include <inttypes.h>
+
+int64_t unit_least_capacity(const Unit *unit) {
+    int64_t least = 1;
+    for (int64_t step = 0; step < unit->plan.steps; step++) {
+        int64_t freed = step ? unit->plan.kind->frees(unit, step - 1) : 0;
+        least = MAX(least, unit_needs(unit, 0, step) - freed);
+    }
+    return least;
+}
+
+static BenchTiming simulate(const Unit *unit, const Family *family, StreamBench bench,
+                            GRand *rand) {
+    g_auto(Instance) instance = instance_new(family, true);
+    instance.luts_per_block = g_rand_boolean(rand) ? instance.luts_per_block : -1e9;
+    instance.lut_multipliers = g_rand_int_range(rand, 0, 5) == 0;
+    unit->plan.kind->describe(unit, &instance);
+    bench.instance = &instance;
+    return stream_bench_run(&bench, rand);
+}
+
+// The inputs, then the result. Their codes are added to `owned`.
+static BenchStream *make_streams(const Unit *unit, GRand *rand, GPtrArray *owned) {
+    const Node *node = unit->node;
+    int count = node->input_count;
+    BenchStream *streams = g_new(BenchStream, count + 1);
+    Code *codes = NULL;
+    for (int i = 0; i <= count; i++) {
+        const Node *tensor = i < count ? node->inputs[i] : node;
+        int64_t size = shape_size(tensor->shape);
+        codes = g_new(Code, BENCH_FRAMES * size);
+        g_ptr_array_add(owned, codes);
+        random_codes(rand, codes, BENCH_FRAMES * size, tensor->format.bits);
+        streams[i] =
+            (BenchStream){tensor->format.bits,
+                          i < count ? unit_input_beat(unit, i) : unit->plan.out, size, codes};
+    }
+    g_autofree const Code **inputs = g_new(const Code *, count);
+    for (int frame = 0; frame < BENCH_FRAMES; frame++) {
+        for (int i = 0; i < count; i++)
+            inputs[i] = streams[i].codes + frame * streams[i].frame_size;
+        golden_run_node(node, inputs, codes + frame * streams[count].frame_size);
+    }
+    return streams;
+}
+
+BenchTiming unit_bench_run(const Unit *unit, const Family *family, GRand *rand, const char *label) {
+    const UnitKind *kind = unit->plan.kind;
+    int count = unit->node->input_count;
+    g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func(g_free);
+    g_autofree BenchStream *streams = make_streams(unit, rand, owned);
+    StreamBench bench = {.module = kind->module,
+                         .has_weights = kind->has_weights,
+                         .inputs = streams,
+                         .input_count = count,
+                         .outputs = &streams[count],
+                         .output_count = 1,
+                         .label = label};
+    Unit sized = *unit;
+    if (kind->frees && !unit->capacity) {
+        sized.capacity = unit_least_capacity(unit);
+        simulate(&sized, family, bench, rand);
+        sized.capacity +=
+            2 * streams[0].frame_size + (int64_t)unit->plan.latency * unit->plan.in.lanes;
+        bench.skip_stalls = true;
+    }
+    BenchTiming timing = simulate(&sized, family, bench, rand);
+    int64_t interval = timing.frame_ends[BENCH_FRAMES - 1] - timing.frame_ends[BENCH_FRAMES - 2];
+    cr_assert_eq(interval, unit_cycles(unit), "%s: a frame takes %" PRId64 " cycles, not %" PRId64,
+                 label, interval, unit_cycles(unit));
+    return timing;
+}
+
+int64_t unit_expected_end(const Unit *unit) {
+    const Plan *plan = &unit->plan;
+    int64_t next_start = 0;
+    for (int64_t step = 0; step < plan->steps; step++) {
+        if (plan->kind->frees) {
+            int64_t needed = unit_needs(unit, 0, step), period = plan->in.period;
+            int64_t beats = needed / period * ceil_div(period, plan->in.lanes) +
+                            ceil_div(needed % period, plan->in.lanes);
+            next_start = MAX(next_start, beats - 1);
+        }
+        next_start += plan->step_cycles;
+    }
+    return next_start - 1 + plan->latency;
+}
+
+Plan unit_random_plan(const Node *node, const UnitKind *kind, const Family *family, GRand *rand) {
+    g_autoptr(GArray) plans = g_array_new(FALSE, FALSE, sizeof(Plan));
+    kind->list_plans(node, family, plans);
+    cr_assert_gt(plans->len, 0, "o2h_%s has no plan", kind->module);
+    return g_array_index(plans, Plan, g_rand_int_range(rand, 0, (int)plans->len));
+}
+
+const Family *random_family(GRand *rand) {
+    static const char *const names[] = {"xcup", "xc7", "ecp5", "ice40"};
+    return family_find(names[g_rand_int_range(rand, 0, G_N_ELEMENTS(names))]);
+}

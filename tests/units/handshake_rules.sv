@@ -1,0 +1,92 @@
+// The rules of a link between streams, for a model checker: `broken_o` must never rise. The inputs
+// are free, and so is the state before the first reset. Codes count up, so that a lost, repeated or
+// misplaced one shows.
+module handshake_rules #(
+    parameter int BITS = 4,
+    parameter int IN_LANES = 1,
+    parameter int IN_PERIOD = 1,
+    parameter int OUT_LANES = 1,
+    parameter int OUT_PERIOD = 1,
+    parameter int OUTPUTS = 1,
+    parameter int HOLDS = 0  // codes that the link must take while its output stalls
+) (
+    input  logic                     clk_i,
+    input  logic                     reset_i,
+    input  logic                     offer_i,
+    input  logic [IN_LANES*BITS-1:0] noise_i,
+    input  logic [      OUTPUTS-1:0] out_ready_i,
+    output logic                     broken_o
+);
+  localparam int OUT_WIDTH = OUT_LANES * BITS;
+
+  logic started_q = 1'b0;
+  wire rst_i = reset_i || !started_q;
+  always_ff @(posedge clk_i) started_q <= 1'b1;
+
+  logic in_valid_i, in_ready_o;
+  logic [IN_LANES*BITS-1:0] in_data_i, noise_q;
+  logic [OUTPUTS-1:0] out_valid_o, faults;
+  logic [OUTPUTS*OUT_WIDTH-1:0] out_data_o;
+  dut dut (.*);
+
+  // A source that keeps the rules.
+  logic [BITS-1:0] sent_q, in_left_q;
+  wire [BITS-1:0] in_count = in_left_q < IN_LANES ? in_left_q : IN_LANES;
+  wire sends = in_valid_i && in_ready_o;
+  for (genvar l = 0; l < IN_LANES; l++) begin : g_lane
+    assign in_data_i[l*BITS+:BITS] = in_valid_i && l < in_count ? sent_q + l : noise_q[l*BITS+:BITS];
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (rst_i || !in_valid_i || in_ready_o) {in_valid_i, noise_q} <= {offer_i && !rst_i, noise_i};
+    if (rst_i) {sent_q, in_left_q} <= {BITS'(0), BITS'(IN_PERIOD)};
+    else if (sends) begin
+      sent_q <= sent_q + in_count;
+      in_left_q <= in_left_q == in_count ? IN_PERIOD : in_left_q - in_count;
+    end
+  end
+
+  for (genvar o = 0; o < OUTPUTS; o++) begin : g_output
+    logic [BITS-1:0] taken_q, left_q;
+    logic signed [BITS+1:0] inside_q;  // below zero while a beat waits at the input, partly delivered
+    logic [OUT_WIDTH-1:0] waiting_data_q;
+    logic [OUT_LANES-1:0] wrong;
+    logic [1:0] owed_q;
+    logic waiting_q;
+    wire valid = out_valid_o[o];
+    wire takes = valid && out_ready_i[o];
+    wire [OUT_WIDTH-1:0] data = out_data_o[o*OUT_WIDTH+:OUT_WIDTH];
+    wire [BITS-1:0] count = left_q < OUT_LANES ? left_q : OUT_LANES;
+    wire signed [BITS+1:0] offered = inside_q + (in_valid_i ? in_count : '0);
+    wire available = offered >= $signed({1'b0, count});
+
+    for (genvar l = 0; l < OUT_LANES; l++) begin : g_lane
+      assign wrong[l] = l < count && data[l*BITS+:BITS] != BITS'(taken_q + l);
+    end
+
+    always_ff @(posedge clk_i) begin
+      waiting_q <= !rst_i && valid && !takes;
+      waiting_data_q <= data;
+      owed_q <= !rst_i && available && !valid ? owed_q + 1'b1 : '0;
+      inside_q <= rst_i ? '0 : inside_q + (sends ? in_count : '0) - (takes ? count : '0);
+      if (rst_i) {taken_q, left_q} <= {BITS'(0), BITS'(OUT_PERIOD)};
+      else if (takes) begin
+        taken_q <= taken_q + count;
+        left_q  <= left_q == count ? OUT_PERIOD : left_q - count;
+      end
+    end
+
+    wire withdraws = waiting_q && (!valid || data != waiting_data_q);
+    wire invents = valid && (!available || |wrong);
+    wire withholds = owed_q == 2'd3;
+    wire refuses = HOLDS > 0 && inside_q < HOLDS && !in_ready_o;
+    assign faults[o] = withdraws || invents || withholds || refuses;
+  end
+
+  // With every side willing, something moves within three cycles.
+  logic [1:0] stuck_q;
+  always_ff @(posedge clk_i)
+    stuck_q <= !rst_i && in_valid_i && &out_ready_i && !sends && !(|out_valid_o) ? stuck_q + 1'b1 : '0;
+
+  assign broken_o = started_q && (|faults || stuck_q == 2'd3);
+endmodule

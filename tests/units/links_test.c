@@ -1,0 +1,89 @@
+// The FIFO, fork and gearbox under seeded random parameters.
+#include "export/units/links.h"
+
+#include "ir/integers.h"
+#include "tests/support/unit_bench.h"
+#include "tests/units/random_nodes.h"
+
+#include <criterion/criterion.h>
+#include <math.h>
+
+enum { MAX_OUTPUTS = 4 };
+
+// Sends random frames through a link that must deliver them unchanged on each output.
+static BenchTiming pass_through(const char *module, const Instance *instance, BenchStream input,
+                                Beat out, int outputs, GRand *rand, int seed) {
+    g_autofree char *label = g_strdup_printf("%s, seed %d", module, seed);
+    g_autofree Code *codes = g_new(Code, BENCH_FRAMES * input.frame_size);
+    random_codes(rand, codes, BENCH_FRAMES * input.frame_size, input.bits);
+    input.codes = codes;
+    BenchStream results[MAX_OUTPUTS];
+    for (int i = 0; i < outputs; i++)
+        results[i] = (BenchStream){input.bits, out, input.frame_size, codes};
+    return stream_bench_run(&(StreamBench){.module = module,
+                                           .instance = instance,
+                                           .inputs = &input,
+                                           .input_count = 1,
+                                           .outputs = results,
+                                           .output_count = outputs,
+                                           .label = label},
+                            rand);
+}
+
+static int64_t last_interval(BenchTiming timing) {
+    return timing.frame_ends[BENCH_FRAMES - 1] - timing.frame_ends[BENCH_FRAMES - 2];
+}
+
+Test(links, fifo) {
+    for (int seed = 0; seed < seed_count(8); seed++) {
+        g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+        g_auto(Instance) instance = instance_new(random_family(rand), true);
+        instance.luts_per_block = seed % 2 ? 1e9 : -1e9;
+        BenchStream input = {.bits = between(rand, 1, MAX_BITS), .beat = {1, 1}, .frame_size = 40};
+        fifo_describe(&instance, input.bits, seed < 4 ? seed + 1 : between(rand, 5, 33));
+        BenchTiming timing = pass_through("fifo", &instance, input, input.beat, 1, rand, seed);
+        cr_assert_eq(last_interval(timing), input.frame_size);
+        cr_assert_eq(timing.frame_ends[0] - timing.last_input, FIFO_LATENCY);
+    }
+}
+
+Test(links, fork) {
+    for (int outputs = 1; outputs <= MAX_OUTPUTS; outputs++) {
+        g_autoptr(GRand) rand = g_rand_new_with_seed(outputs);
+        g_auto(Instance) instance = instance_new(random_family(rand), true);
+        BenchStream input = {.bits = between(rand, 1, MAX_BITS), .beat = {1, 1}, .frame_size = 40};
+        fork_describe(&instance, input.bits, outputs);
+        BenchTiming timing =
+            pass_through("fork", &instance, input, input.beat, outputs, rand, outputs);
+        cr_assert_eq(last_interval(timing), input.frame_size);
+        cr_assert_eq(timing.frame_ends[0], timing.last_input);
+    }
+}
+
+static int random_divisor(GRand *rand, int number) {
+    for (;;) {
+        int candidate = between(rand, 1, number);
+        if (number % candidate == 0)
+            return candidate;
+    }
+}
+
+Test(links, gearbox_keeps_the_rate_of_its_slower_side) {
+    for (int seed = 0; seed < seed_count(40); seed++) {
+        g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+        g_auto(Instance) instance = instance_new(random_family(rand), true);
+        int frame = between(rand, 1, 14);
+        frame *= between(rand, 1, 18);
+        Beat beats[2];
+        for (int i = 0; i < 2; i++) {
+            beats[i].lanes = between(rand, 1, 9);
+            beats[i].period = between(rand, 0, 3) ? random_divisor(rand, frame) : frame;
+        }
+        BenchStream input = {.bits = between(rand, 1, 9), .beat = beats[0], .frame_size = frame};
+        gearbox_describe(&instance, input.bits, beats[0], beats[1]);
+        BenchTiming timing = pass_through("gearbox", &instance, input, beats[1], 1, rand, seed);
+        cr_assert_eq(last_interval(timing),
+                     llround(frame * gearbox_cycles_per_element(beats[0], beats[1])), "seed %d",
+                     seed);
+    }
+}

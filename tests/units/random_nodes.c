@@ -1,0 +1,250 @@
+#include "tests/units/random_nodes.h"
+
+#include "ir/integers.h"
+#include "ir/ops/affine.h"
+#include "ir/ops/argmax.h"
+#include "ir/ops/concat.h"
+#include "ir/ops/constant.h"
+#include "ir/ops/elementwise.h"
+#include "ir/ops/gather.h"
+#include "ir/ops/lookup.h"
+#include "ir/ops/pool.h"
+#include "ir/ops/softmax.h"
+#include "tests/support/golden_node.h"
+#include "tests/support/stream_bench.h"
+
+#include <math.h>
+
+extern const UnitKind affine_unit, argmax_unit, concat_unit, constant_unit, elementwise_unit,
+    gather_unit, global_pool_unit, lookup_unit, softmax_unit, wiring_unit;
+
+int seed_count(int usual) {
+    const char *effort = g_getenv("ONNX2HW_TEST_EFFORT");
+    return usual * (effort ? (int)g_ascii_strtoll(effort, NULL, 10) : 1);
+}
+
+static Shape random_shape(GRand *rand) {
+    return (Shape){between(rand, 1, 3), between(rand, 1, 4), between(rand, 1, 13)};
+}
+
+static int random_bits(GRand *rand) {
+    return g_rand_boolean(rand) ? 8 : between(rand, 1, MAX_BITS);
+}
+
+static Node *random_input(Graph *graph, GRand *rand) {
+    Shape shape = random_shape(rand);
+    return quantized_input(graph, shape, random_bits(rand));
+}
+
+static Code *new_codes(GRand *rand, int64_t count, int bits) {
+    Code *codes = g_new(Code, count);
+    random_codes(rand, codes, count, bits);
+    return codes;
+}
+
+static Node *make_affine(Graph *graph, GRand *rand) {
+    Node *input = random_input(graph, rand);
+    Node *node = quantized_node(graph, &affine_operator, input->shape, random_bits(rand), &input, 1,
+                                g_new0(Affine, 1));
+    random_rescale(rand, node, input->format.bits, false);
+    return node;
+}
+
+static Node *make_argmax(Graph *graph, GRand *rand) {
+    Node *input = random_input(graph, rand);
+    ArgMax *argmax = g_new(ArgMax, 1);
+    argmax->last_wins = g_rand_boolean(rand);
+    Shape shape = {input->shape.height, input->shape.width, 1};
+    int bits = MAX(unsigned_bits(input->shape.channels - 1), 1) + between(rand, 0, 4);
+    return quantized_node(graph, &argmax_operator, shape, bits, &input, 1, argmax);
+}
+
+static Node *concat_along(Graph *graph, GRand *rand, ConcatAxis axis) {
+    Node *inputs[5];
+    int count = between(rand, 1, G_N_ELEMENTS(inputs)), group = between(rand, 1, 4),
+        bits = random_bits(rand);
+    Shape part = random_shape(rand), shape = part;
+    int *part_size = axis == CONCAT_PIXELS ? &part.height : &part.channels;
+    int *size = axis == CONCAT_PIXELS ? &shape.height : &shape.channels;
+    *size = 0;
+    for (int i = 0; i < count; i++) {
+        *part_size = between(rand, 1, 3) * (i < count - 1 ? group : 1);
+        *size += *part_size;
+        inputs[i] = quantized_input(
+            graph, part, axis == CONCAT_PIXELS || i == 0 ? bits : between(rand, 1, bits));
+    }
+    Concat *concat = g_new(Concat, 1);
+    concat->axis = axis;
+    return quantized_node(graph, &concat_operator, shape, bits, inputs, count, concat);
+}
+
+static Node *make_concat(Graph *graph, GRand *rand) {
+    return concat_along(graph, rand, g_rand_boolean(rand) ? CONCAT_CHANNELS : CONCAT_PIXELS);
+}
+
+static Node *make_constant(Graph *graph, GRand *rand) {
+    Shape shape = random_shape(rand);
+    int bits = random_bits(rand);
+    Constant *constant = g_new0(Constant, 1);
+    constant->codes = new_codes(rand, shape_size(shape), bits);
+    return quantized_node(graph, &constant_operator, shape, bits, NULL, 0, constant);
+}
+
+// Returns the bits that the term's magnitude may take.
+static int make_term(GRand *rand, const Node *input, Term *term) {
+    int channels = input->shape.channels, multiplier_bits = between(rand, 1, 10);
+    int bits = input->format.bits + multiplier_bits;
+    bool varies = g_rand_boolean(rand);
+    term->multiplier = g_new(int32_t, channels);
+    term->offset = g_new(int64_t, channels);
+    for (int c = 0; c < channels; c++) {
+        term->multiplier[c] =
+            c && !varies ? term->multiplier[0] : between(rand, -1, (1 << multiplier_bits) - 1);
+        term->offset[c] = c && !varies ? term->offset[0] : between(rand, -(1 << bits) / 2, 0);
+    }
+    return bits;
+}
+
+static Node *make_elementwise(Graph *graph, GRand *rand) {
+    Node *inputs[2] = {random_input(graph, rand)};
+    inputs[1] = quantized_input(graph, inputs[0]->shape, random_bits(rand));
+    Elementwise *elementwise = g_new0(Elementwise, 1);
+    elementwise->combine = between(rand, COMBINE_ADD, COMBINE_MIN);
+    int a = make_term(rand, inputs[0], &elementwise->terms[0]);
+    int b = make_term(rand, inputs[1], &elementwise->terms[1]);
+    Node *node = quantized_node(graph, &elementwise_operator, inputs[0]->shape, random_bits(rand),
+                                inputs, 2, elementwise);
+    random_rescale(rand, node, elementwise->combine == COMBINE_MUL ? a + b : MAX(a, b), false);
+    return node;
+}
+
+static Node *make_global_pool(Graph *graph, GRand *rand) {
+    Node *input = random_input(graph, rand);
+    Shape in = input->shape;
+    Pool *pool = g_new(Pool, 1);
+    *pool = (Pool){g_rand_boolean(rand) ? POOL_MAX : POOL_SUM,
+                   {{in.height, 1, 1, 0}, {in.width, 1, 1, 0}},
+                   1,
+                   g_new0(Code, in.channels)};
+    int bits = pool->kind == POOL_MAX ? input->format.bits : random_bits(rand);
+    Node *node =
+        quantized_node(graph, &pool_operator, (Shape){1, 1, in.channels}, bits, &input, 1, pool);
+    if (pool->kind == POOL_SUM)
+        random_rescale(rand, node, input->format.bits + unsigned_bits(shape_pixels(in)), false);
+    return node;
+}
+
+static Node *make_lookup(Graph *graph, GRand *rand) {
+    Node *input = random_input(graph, rand);
+    int in_bits = input->format.bits, bits = random_bits(rand);
+    Lookup *lookup = g_new0(Lookup, 1);
+    lookup->fraction_bits =
+        between(rand, MAX(in_bits - 8, 0), g_rand_boolean(rand) ? MAX(in_bits - 8, 0) : in_bits);
+    lookup->table = new_codes(rand, (1 << (in_bits - lookup->fraction_bits)) + 1, bits);
+    return quantized_node(graph, &lookup_operator, input->shape, bits, &input, 1, lookup);
+}
+
+static Node *make_softmax(Graph *graph, GRand *rand) {
+    Node *input = random_input(graph, rand);
+    Softmax *softmax = g_new0(Softmax, 1);
+    softmax->logarithm = g_rand_boolean(rand);
+    int fraction_bits = input->format.bits - between(rand, -1, 6);
+    softmax->fraction_bits = CLAMP(fraction_bits, 1, 10);
+    int entries = 1 << softmax->fraction_bits;
+    softmax->power_table = g_new(int32_t, entries);
+    softmax->log_table = g_new(int32_t, entries);
+    for (int i = 0; i < entries; i++) {
+        softmax->power_table[i] = (int32_t)lround(exp2(SOFTMAX_ONE_BIT - (double)i / entries));
+        softmax->log_table[i] = (int32_t)lround(entries * log2(1 + (double)i / entries));
+    }
+    Node *node = quantized_node(graph, &softmax_operator, input->shape, between(rand, 8, MAX_BITS),
+                                &input, 1, softmax);
+    random_rescale(rand, node, softmax->logarithm ? input->format.bits + 1 : SOFTMAX_ONE_BIT, true);
+    return node;
+}
+
+typedef enum { COPY, SLICE, PAD, REFLECT, REPEAT, REVERSE, SCATTER, PATTERN_COUNT } Pattern;
+
+// Indices into an axis of `size`, or GATHER_FILL.
+static GArray *random_indices(GRand *rand, int size, Pattern pattern) {
+    GArray *indices = g_array_new(FALSE, FALSE, sizeof(int32_t));
+    int start = between(rand, 0, size - 1), step = between(rand, 1, 3), pad = between(rand, 0, 2);
+    const int counts[] = {size,
+                          (int)ceil_div(size - start, step),
+                          size + 3,
+                          size + 2 * pad,
+                          size * step,
+                          size,
+                          between(rand, 1, 5)};
+    for (int i = 0; i < counts[pattern]; i++) {
+        int inside = i - pad, mirrored = ABS(inside) < size ? ABS(inside) : 2 * (size - 1) - inside;
+        const int32_t choices[] = {i,
+                                   start + i * step,
+                                   inside >= 0 && inside < size ? inside : GATHER_FILL,
+                                   CLAMP(mirrored, 0, size - 1),
+                                   i / step,
+                                   size - 1 - i,
+                                   between(rand, GATHER_FILL, size - 1)};
+        g_array_append_val(indices, choices[pattern]);
+    }
+    return indices;
+}
+
+// Each index stands for `group` consecutive offsets.
+static int32_t *to_offsets(GArray *indices, int stride, int group, int *count) {
+    *count = (int)indices->len * group;
+    int32_t *offsets = g_new(int32_t, *count);
+    for (int i = 0; i < *count; i++) {
+        int32_t index = g_array_index(indices, int32_t, i / group);
+        offsets[i] = index == GATHER_FILL ? GATHER_FILL : index * stride + i % group;
+    }
+    g_array_unref(indices);
+    return offsets;
+}
+
+// The input's channels are groups, which move as a whole. Its three axes may swap roles.
+static Node *gather_with(Graph *graph, GRand *rand, bool within_pixels) {
+    int group = between(rand, 1, 3), sizes[3];
+    for (int i = 0; i < 3; i++)
+        sizes[i] = between(rand, 1, 4);
+    int strides[] = {sizes[1] * sizes[2] * group, sizes[2] * group, group}, axes[] = {0, 1, 2};
+    if (!within_pixels && between(rand, 0, 2) == 0) {
+        int swapped = between(rand, 0, 1);
+        axes[swapped] = swapped + 1;
+        axes[swapped + 1] = swapped;
+    }
+    Node *input =
+        quantized_input(graph, (Shape){sizes[0], sizes[1], sizes[2] * group}, random_bits(rand));
+    int32_t *offsets[3];
+    int counts[3];
+    for (int i = 0; i < 3; i++) {
+        Pattern pattern = within_pixels && i < 2 ? COPY : between(rand, 0, PATTERN_COUNT - 1);
+        offsets[i] = to_offsets(random_indices(rand, sizes[axes[i]], pattern), strides[axes[i]],
+                                i == 2 ? group : 1, &counts[i]);
+    }
+    Gather *gather = g_new(Gather, 1);
+    *gather = (Gather){offsets[0], offsets[1], offsets[2], 0,
+                       new_codes(rand, counts[2], input->format.bits)};
+    return quantized_node(graph, &gather_operator, (Shape){counts[0], counts[1], counts[2]},
+                          input->format.bits, &input, 1, gather);
+}
+
+static Node *make_gather(Graph *graph, GRand *rand) {
+    return gather_with(graph, rand, false);
+}
+
+static Node *make_wiring(Graph *graph, GRand *rand) {
+    return g_rand_boolean(rand) ? concat_along(graph, rand, CONCAT_CHANNELS)
+                                : gather_with(graph, rand, true);
+}
+
+const NodeMaker affine_maker = {&affine_unit, make_affine};
+const NodeMaker argmax_maker = {&argmax_unit, make_argmax};
+const NodeMaker concat_maker = {&concat_unit, make_concat};
+const NodeMaker constant_maker = {&constant_unit, make_constant};
+const NodeMaker elementwise_maker = {&elementwise_unit, make_elementwise};
+const NodeMaker gather_maker = {&gather_unit, make_gather};
+const NodeMaker global_pool_maker = {&global_pool_unit, make_global_pool};
+const NodeMaker lookup_maker = {&lookup_unit, make_lookup};
+const NodeMaker softmax_maker = {&softmax_unit, make_softmax};
+const NodeMaker wiring_maker = {&wiring_unit, make_wiring};

@@ -1,0 +1,20 @@
+// A maker of small random nodes for each kind of unit.
+#pragma once
+
+#include "export/units/unit.h"
+
+typedef struct {
+    const UnitKind *kind;
+    Node *(*make)(Graph *graph, GRand *rand);
+} NodeMaker;
+
+extern const NodeMaker affine_maker, argmax_maker, concat_maker, constant_maker, elementwise_maker,
+    gather_maker, global_pool_maker, lookup_maker, softmax_maker, wiring_maker;
+
+// low..high, both included.
+static inline int between(GRand *rand, int low, int high) {
+    return g_rand_int_range(rand, low, high + 1);
+}
+
+// How many seeds a test tries: `usual`, times the environment's ONNX2HW_TEST_EFFORT.
+int seed_count(int usual);
