@@ -3,6 +3,7 @@
 // One row per command, in the order of the help.
 #define COMMANDS(ROW)                                                                              \
     ROW(compile_command)                                                                           \
+    ROW(inspect_command)                                                                           \
     ROW(run_command)                                                                               \
     ROW(sim_command)                                                                               \
     ROW(explore_command)                                                                           \

@@ -3,6 +3,8 @@
 
 #include "ir/graph.h"
 
+#include <jansson.h>
+
 // The lists end with NULL, or are NULL. All zero gives the defaults.
 typedef struct {
     char **input_shapes; // "[NAME=]1x3x224x224"
@@ -13,6 +15,17 @@ typedef struct {
 
 // The graph is verified but not simplified. An error lists every obstacle, not only the first.
 Graph *onnx_import(const char *path, const ImportOptions *options, GError **error);
+
+// Returns what is in the file and what stands in the way of hardware, as docs/operators.md lists
+// under "Inspecting a model". `*graph` is the whole graph, or else the part before the obstacles,
+// or NULL. Only a file that cannot be read at all and wrong options are errors.
+json_t *onnx_inspect(const char *path, const ImportOptions *options, Graph **graph, GError **error);
+
+// Fails if such a description has obstacles, and lists them with the options that avoid them.
+bool onnx_check_obstacles(const char *path, const json_t *description, GError **error);
+
+// The supported operators as Markdown tables.
+char *onnx_operator_tables(void);
 
 // A TensorProto file, converted to float.
 typedef struct {

@@ -1,0 +1,164 @@
+#include "frontend/onnx/inputs.h"
+
+#include "frontend/onnx/node_reader.h"
+
+const Onnx__TypeProto__Tensor *declared_tensor(const Onnx__ValueInfoProto *proto) {
+    const Onnx__TypeProto *type = proto->type;
+    return type && type->value_case == ONNX__TYPE_PROTO__VALUE_TENSOR_TYPE ? type->tensor_type
+                                                                           : NULL;
+}
+
+// A free first axis is the batch, and is taken as 1.
+static Dims declared_dims(const Onnx__ValueInfoProto *proto) {
+    const Onnx__TypeProto__Tensor *tensor = declared_tensor(proto);
+    if (!tensor || !tensor->shape || tensor->shape->n_dim > MAX_RANK)
+        return (Dims){.rank = -1};
+    Dims dims = {.rank = (int)tensor->shape->n_dim};
+    for (int axis = 0; axis < dims.rank; axis++) {
+        const Onnx__TensorShapeProto__Dimension *dim = tensor->shape->dim[axis];
+        bool fixed = dim->value_case == ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_VALUE &&
+                     dim->dim_value > 0;
+        dims.sizes[axis] = fixed ? dim->dim_value : axis == 0;
+    }
+    return dims;
+}
+
+static bool parse_dims(const char *text, Dims *dims) {
+    g_auto(GStrv) sizes = g_strsplit_set(text, "xX,", -1);
+    *dims = (Dims){0};
+    for (char **size = sizes; *size; size++) {
+        gint64 number;
+        if (dims->rank == MAX_RANK ||
+            !g_ascii_string_to_signed(g_strstrip(*size), 10, 1, INT64_MAX, &number, NULL))
+            return false;
+        dims->sizes[dims->rank++] = number;
+    }
+    return dims->rank > 0;
+}
+
+static bool set_dims(ModelInput *input, Dims dims, GError **error) {
+    int rank = input->dims.rank;
+    if (rank >= 0 && dims.rank != rank)
+        return fail_usage(error,
+                          "--input-shape: input '%s' has %d axes, its batch included, not %d",
+                          input->name, rank, dims.rank);
+    // The file's reshapes may count on its batch, and the design takes one sample either way.
+    if (rank > 1 && dims.sizes[0] == 1)
+        dims.sizes[0] = input->dims.sizes[0];
+    input->dims = dims;
+    return true;
+}
+
+static bool apply_shape(GArray *inputs, const char *option, GError **error) {
+    const char *equals = strrchr(option, '=');
+    Dims dims;
+    if (!parse_dims(equals ? equals + 1 : option, &dims))
+        return fail_usage(error, "--input-shape: '%s' is not a shape like [NAME=]1x3x224x224",
+                          option);
+    g_autofree char *name = equals ? g_strndup(option, equals - option) : NULL;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < inputs->len; i++) {
+        ModelInput *input = &g_array_index(inputs, ModelInput, i);
+        if (name ? g_str_equal(name, input->name) : inputs->len == 1)
+            return set_dims(input, dims, error);
+        g_string_append_printf(names, "%s'%s'", i ? ", " : "", input->name);
+    }
+    return fail_usage(error, "--input-shape: '%s' must begin with NAME= for one of the inputs %s",
+                      option, names->str);
+}
+
+// A tensor whose axes are still those of an input, in some order.
+typedef struct {
+    ModelInput *input;
+    int axes[MAX_RANK];
+} Trail;
+
+static bool permute(Trail *trail, const Onnx__NodeProto *node) {
+    const Onnx__AttributeProto *perm = find_attribute(node, "perm");
+    int rank = trail->input->dims.rank;
+    Trail before = *trail;
+    unsigned seen = 0;
+    for (int axis = 0; perm && perm->n_ints == (size_t)rank && axis < rank; axis++)
+        if (perm->ints[axis] >= 0 && perm->ints[axis] < rank) {
+            trail->axes[axis] = before.axes[perm->ints[axis]];
+            seen |= 1U << perm->ints[axis];
+        }
+    return rank > 0 && seen == (1U << rank) - 1;
+}
+
+// Follows each input to the first operator that takes it as an image. This only decides what is
+// cheap: the result is right in any order.
+static void find_images(GArray *inputs, const NodeOrder *order) {
+    g_autoptr(GHashTable) trails = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    for (guint i = 0; i < inputs->len; i++) {
+        Trail trail = {.input = &g_array_index(inputs, ModelInput, i)};
+        for (int axis = 0; axis < MAX_RANK; axis++)
+            trail.input->axes[axis] = trail.axes[axis] = axis;
+        g_hash_table_insert(trails, (char *)trail.input->name, g_memdup2(&trail, sizeof trail));
+    }
+    for (guint n = 0; n < order->nodes->len; n++) {
+        const OrderedNode *node = order->nodes->pdata[n];
+        const OnnxOperator *row = operator_row(node->proto);
+        AxisRole role = node->ignored || !row ? AXES_STAY : row->axes;
+        const Trail *found = NULL;
+        for (guint i = 0; i < node->reads->len && !found; i++)
+            found = g_hash_table_lookup(trails, node->reads->pdata[i]);
+        if (!found || found->input->is_image)
+            continue;
+        Trail trail = *found;
+        const Onnx__AttributeProto *last = find_attribute(node->proto, "channels_last");
+        if (role == AXES_ARE_IMAGE && !(last && last->i) && trail.axes[0] == 0) {
+            trail.input->is_image = trail.input->dims.rank > 2;
+            memcpy(trail.input->axes, trail.axes, sizeof trail.axes);
+        }
+        if (role == AXES_STAY || (role == AXES_PERMUTE && permute(&trail, node->proto)))
+            for (size_t i = 0; i < node->proto->n_output; i++)
+                g_hash_table_insert(trails, node->proto->output[i],
+                                    g_memdup2(&trail, sizeof trail));
+    }
+}
+
+// Without such an operator, a few planes of pixels are still an image.
+static void guess_image(ModelInput *input) {
+    const int64_t *sizes = input->dims.sizes;
+    input->is_image =
+        input->is_image || (input->dims.rank == 4 && sizes[1] <= 4 && sizes[1] < sizes[3]);
+}
+
+GArray *model_inputs(const Onnx__GraphProto *graph, const NodeOrder *order,
+                     const ImportOptions *options, GError **error) {
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < graph->n_initializer; i++)
+        g_hash_table_add(taken, (char *)text_or_empty(graph->initializer[i]->name));
+    g_autoptr(GArray) inputs = g_array_new(FALSE, FALSE, sizeof(ModelInput));
+    for (size_t i = 0; i < graph->n_input; i++) {
+        ModelInput input = {.proto = graph->input[i],
+                            .name = text_or_empty(graph->input[i]->name),
+                            .dims = declared_dims(graph->input[i])};
+        if (g_hash_table_add(taken, (char *)input.name))
+            g_array_append_val(inputs, input);
+    }
+    for (char **shape = options->input_shapes; shape && *shape; shape++)
+        if (!apply_shape(inputs, *shape, error))
+            return NULL;
+    guint kept = 0;
+    for (guint i = 0; i < inputs->len; i++)
+        if (g_hash_table_contains(order->needed, g_array_index(inputs, ModelInput, i).name))
+            g_array_index(inputs, ModelInput, kept++) = g_array_index(inputs, ModelInput, i);
+    g_array_set_size(inputs, kept);
+    find_images(inputs, order);
+    for (guint i = 0; i < kept; i++)
+        guess_image(&g_array_index(inputs, ModelInput, i));
+    return g_steal_pointer(&inputs);
+}
+
+int64_t common_batch(const GArray *inputs) {
+    int64_t batch = 0;
+    for (guint i = 0; i < inputs->len; i++) {
+        const Dims *dims = &g_array_index(inputs, ModelInput, i).dims;
+        if (dims->rank < 1 || (batch && dims->sizes[0] != batch))
+            return 1;
+        batch = dims->sizes[0];
+    }
+    return MAX(batch, 1);
+}

@@ -1,0 +1,23 @@
+// The model's inputs: their sizes, and the order in which each is best streamed.
+#pragma once
+
+#include "frontend/onnx/node_order.h"
+#include "frontend/onnx/value.h"
+
+typedef struct {
+    const Onnx__ValueInfoProto *proto;
+    const char *name;
+    Dims dims;     // a rank of -1 is unknown, and so is a size of 0
+    bool is_image; // then `axes` are its batch axis, its channels and its spatial axes
+    int axes[MAX_RANK];
+} ModelInput;
+
+// The ModelInput of each input that the outputs need.
+GArray *model_inputs(const Onnx__GraphProto *graph, const NodeOrder *order,
+                     const ImportOptions *options, GError **error);
+
+// The size of the first axis if all inputs agree on it, else 1.
+int64_t common_batch(const GArray *inputs);
+
+// As the file declares it; NULL unless it is a tensor.
+const Onnx__TypeProto__Tensor *declared_tensor(const Onnx__ValueInfoProto *proto);

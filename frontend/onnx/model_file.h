@@ -1,0 +1,24 @@
+// Reads protobuf files within the stated limits, and says what a file is when it is not ONNX.
+#pragma once
+
+#include "ir/error.h"
+#include "onnx.pb-c.h"
+
+typedef struct {
+    Onnx__ModelProto *proto; // has a graph
+    char *path;              // external data lies beside it
+    int64_t allowance;       // bytes that an import of it may allocate
+} ModelFile;
+
+ModelFile *model_file_read(const char *path, GError **error);
+ModelFile *model_file_parse(const uint8_t *bytes, size_t size, const char *path, GError **error);
+void model_file_free(ModelFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ModelFile, model_file_free)
+
+// Free the result with onnx__tensor_proto__free_unpacked(tensor, NULL).
+Onnx__TensorProto *tensor_file_read(const char *path, GError **error);
+
+// Absent protobuf strings are NULL.
+static inline const char *text_or_empty(const char *text) {
+    return text ? text : "";
+}

@@ -1,0 +1,29 @@
+// Which nodes the outputs need, and in what order. Files need not be sorted.
+#pragma once
+
+#include "frontend/onnx/import.h"
+#include "frontend/onnx/model_file.h"
+
+typedef struct {
+    const Onnx__NodeProto *proto;
+    GPtrArray *reads; // names of tensors, those that its branches read included
+    bool ignored;     // passes its first input through
+    bool in_cycle;
+} OrderedNode;
+
+typedef struct {
+    GPtrArray *outputs;   // names, each once
+    GHashTable *needed;   // names of the tensors that the outputs depend on
+    GPtrArray *nodes;     // OrderedNode *, each after those that it reads, else as in the file
+    OrderedNode *storage; // of all the file's nodes
+    size_t stored;
+} NodeOrder;
+
+// Names point into `graph` and `options`.
+NodeOrder *node_order_new(const Onnx__GraphProto *graph, const ImportOptions *options,
+                          GError **error);
+void node_order_free(NodeOrder *order);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NodeOrder, node_order_free)
+
+// A layer is named after its first output.
+const char *layer_name(const Onnx__NodeProto *node);

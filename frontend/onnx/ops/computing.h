@@ -1,0 +1,30 @@
+// Operators that other families build on. Each reads its attributes from the node being imported.
+#pragma once
+
+#include "frontend/onnx/arithmetic.h"
+#include "frontend/onnx/node_reader.h"
+
+#define CONV_ATTRIBUTES "auto_pad dilations group kernel_shape pads strides"
+#define POOL_ATTRIBUTES "auto_pad ceil_mode dilations kernel_shape pads strides"
+
+// `bias` may be NULL.
+const Value *convolution(Importer *im, const Value *x, const Value *weights, const Value *bias);
+const Value *average_pool(Importer *im, const Value *x);
+const Value *global_average_pool(Importer *im, const Value *x);
+const Value *reduce_mean(Importer *im, const Value *x, Integers axes);
+// alpha * A * B, each transposed if the node says so.
+const Value *gemm_product(Importer *im, const Value *a, const Value *b);
+const Value *concatenation(Importer *im, const Value *const *operands, int count);
+const Value *softmax(Importer *im, const Value *x, bool logarithm, int64_t opset);
+
+// These read no attributes.
+
+const Value *matrix_product(Importer *im, const Value *a, const Value *b, double gain);
+
+// Column j has `weight` in those of the rows j + first .. j + first + taps - 1 that exist.
+const Value *band_matrix(Importer *im, int64_t rows, int64_t columns, int64_t first, int64_t taps,
+                         double weight);
+
+typedef enum { REDUCE_SUM, REDUCE_MEAN, REDUCE_MAX, REDUCE_PRODUCT } Reduction;
+// Reduces the axes whose bits are set, and keeps them with size 1.
+const Value *reduce(Importer *im, Reduction reduction, const Value *x, unsigned axes);

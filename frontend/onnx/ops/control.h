@@ -1,0 +1,9 @@
+// Functions that the model defines itself. Their bodies are imported in place of each call.
+#pragma once
+
+#include "frontend/onnx/importer.h"
+
+// Fills Importer.functions.
+void functions_index(Importer *im);
+// Imports the present node as a call. Returns false if the model has no such function.
+bool function_import(Importer *im);

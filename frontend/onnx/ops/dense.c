@@ -1,0 +1,129 @@
+// A product with a constant matrix is a convolution with a point window.
+#include "frontend/onnx/ops/image.h"
+#include "ir/ops/conv.h"
+
+// `x` is ... x (groups * inputs), and `weights` is (groups * outputs) x inputs.
+static const Value *add_dense(Importer *im, const Value *x, const Value *weights, int64_t groups,
+                              double gain) {
+    int last = x->dims.rank - 1;
+    // A flatten in front becomes a permutation of the weights.
+    const int64_t *arrival = groups == 1 ? axis_arrival(im, x, last) : NULL;
+    x = value_by_arrival(im, x, last, arrival);
+    StreamOrder order = stream_order_ending_in(im, x, last);
+    Shape pixels = order.outer;
+    Node *source =
+        value_stream(im, value_in_order(im, x, &order),
+                     shape_checked(im, pixels.height, pixels.width, x->dims.sizes[last]));
+    Dims dims = x->dims;
+    dims.sizes[last] = weights->dims.sizes[0];
+    Shape shape = shape_checked(im, pixels.height, pixels.width, dims.sizes[last]);
+    Node *node = import_add_node(im, &conv_operator, shape, &source, 1);
+    Conv *conv = node->params;
+    conv->window = POINT_WINDOW;
+    conv->groups = (int)groups;
+    conv_set_weights(im, node, value_by_arrival(im, weights, 1, arrival), NULL, gain);
+    return value_from_order(im, node, x->type, dims, &order);
+}
+
+static const Value *swap_last_axes(Importer *im, const Value *matrix) {
+    return value_move_axis(im, matrix, matrix->dims.rank - 1, matrix->dims.rank - 2);
+}
+
+static Dims leading_dims(const Value *matrix) {
+    Dims dims = matrix->dims;
+    dims.rank -= 2;
+    return dims;
+}
+
+static Dims matrix_dims(Dims leading, int64_t rows, int64_t columns) {
+    leading.sizes[leading.rank++] = rows;
+    leading.sizes[leading.rank++] = columns;
+    return leading;
+}
+
+// Both have two axes or more. A stack of different matrices in `b` makes a group of each.
+static const Value *times_constant(Importer *im, const Value *a, const Value *b, double gain) {
+    Dims a_stack = leading_dims(a), b_stack = leading_dims(b);
+    Dims stack = dims_broadcast(im, &a_stack, &b_stack);
+    int64_t rows = a->dims.sizes[a_stack.rank], inputs = b->dims.sizes[b_stack.rank];
+    int64_t outputs = b->dims.sizes[b_stack.rank + 1];
+    a = value_broadcast(im, a, matrix_dims(stack, rows, inputs));
+    if (value_size(b) == inputs * outputs)
+        return add_dense(im, a, value_reshape(im, swap_last_axes(im, b), DIMS(outputs, inputs)), 1,
+                         gain);
+    int64_t groups = axes_product(&stack, 0, stack.rank);
+    b = swap_last_axes(im, value_broadcast(im, b, matrix_dims(stack, inputs, outputs)));
+    a = value_move_axis(im, value_reshape(im, a, DIMS(groups, rows, inputs)), 0, 1);
+    const Value *y = add_dense(im, value_reshape(im, a, DIMS(rows, groups * inputs)),
+                               value_reshape(im, b, DIMS(groups * outputs, inputs)), groups, gain);
+    y = value_move_axis(im, value_reshape(im, y, DIMS(rows, groups, outputs)), 1, 0);
+    return value_reshape(im, y, matrix_dims(stack, rows, outputs));
+}
+
+const Value *matrix_product(Importer *im, const Value *a, const Value *b, double gain) {
+    if (a->node && b->node)
+        refuse(im, "one of its matrices must be constant; store it as an initializer, or end the "
+                   "network before this node");
+    bool a_is_vector = a->dims.rank == 1, b_is_vector = b->dims.rank == 1;
+    if (!a->dims.rank || !b->dims.rank || !value_size(a) || !value_size(b) ||
+        a->dims.sizes[a->dims.rank - 1] != b->dims.sizes[MAX(b->dims.rank - 2, 0)])
+        refuse(im, "matrices of shapes %s and %s cannot be multiplied; check the input's size",
+               shape_in_words(im, &a->dims), shape_in_words(im, &b->dims));
+    if (a_is_vector)
+        a = value_reshape(im, a, DIMS(1, value_size(a)));
+    if (b_is_vector)
+        b = value_reshape(im, b, DIMS(value_size(b), 1));
+    const Value *y = b->node ? swap_last_axes(im, times_constant(im, swap_last_axes(im, b),
+                                                                 swap_last_axes(im, a), gain))
+                             : times_constant(im, a, b, gain);
+    Dims dims = leading_dims(y);
+    if (!a_is_vector)
+        dims.sizes[dims.rank++] = y->dims.sizes[y->dims.rank - 2];
+    if (!b_is_vector)
+        dims.sizes[dims.rank++] = y->dims.sizes[y->dims.rank - 1];
+    return value_reshape(im, y, dims);
+}
+
+const Value *band_matrix(Importer *im, int64_t rows, int64_t columns, int64_t first, int64_t taps,
+                         double weight) {
+    double *elements;
+    const Value *band = constant_new(im, TYPE_FLOAT, DIMS(rows, columns), &elements);
+    for (int64_t j = 0; j < columns; j++)
+        for (int64_t i = MAX(j + first, 0); i < MIN(j + first + taps, rows); i++)
+            elements[i * columns + j] = weight;
+    return band;
+}
+
+const Value *gemm_product(Importer *im, const Value *a, const Value *b) {
+    if (a->dims.rank != 2 || b->dims.rank != 2)
+        refuse(im, "it multiplies matrices, not tensors of shapes %s and %s",
+               shape_in_words(im, &a->dims), shape_in_words(im, &b->dims));
+    a = flag_attribute(im, "transA", false) ? swap_last_axes(im, a) : a;
+    b = flag_attribute(im, "transB", false) ? swap_last_axes(im, b) : b;
+    return matrix_product(im, a, b, real_attribute(im, "alpha", 1));
+}
+
+static const Value *import_gemm(Importer *im) {
+    const Value *a = input(im, 0), *product = gemm_product(im, a, input(im, 1));
+    double beta = real_attribute(im, "beta", 1);
+    if (!has_input(im, 2) || beta == 0)
+        return product;
+    return value_combine(im, COMBINE_ADD, product,
+                         value_broadcast(im, value_scale(im, input(im, 2), beta), product->dims));
+}
+
+static const Value *import_matmul(Importer *im) {
+    const Value *a = input(im, 0);
+    return matrix_product(im, a, input(im, 1), 1);
+}
+
+#define NOTE "one of the two matrices is constant"
+
+const OperatorFamily dense_family = {
+    "Dense layers",
+    (const OnnxOperator[]){
+        {"Gemm", import_gemm, 3, "alpha beta broadcast transA transB", .note = NOTE},
+        {"MatMul", import_matmul, 2, .note = NOTE},
+        {0},
+    },
+};

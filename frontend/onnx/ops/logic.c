@@ -1,0 +1,111 @@
+// Comparisons and choices. Truth is the number 0 or 1, so they are arithmetic, and a choice between
+// functions of one tensor, as exporters spell some activations, simplifies to one lookup.
+#include "frontend/onnx/ops/computing.h"
+
+static double order_of(double a, double b) {
+    return (a > b) - (a < b);
+}
+
+// -1, 0 or 1, as the first input is less than, equal to or greater than the second.
+static const Value *comparison(Importer *im) {
+    const Value *a = input(im, 0), *b = input(im, 1);
+    if (!a->node && !b->node)
+        return constant_combine(im, order_of, TYPE_FLOAT, a, b);
+    const Value *difference =
+        value_subtract(im, value_retype(im, a, TYPE_FLOAT), value_retype(im, b, TYPE_FLOAT));
+    return value_function(im, "Sign", difference, 0, 0);
+}
+
+static const Value *truth(Importer *im, const Value *x) {
+    return value_retype(im, x, TYPE_BOOL);
+}
+
+static const Value *negation(Importer *im, const Value *x) {
+    return truth(im, value_subtract(im, constant_scalar(im, 1), x));
+}
+
+static const Value *import_greater(Importer *im) {
+    return truth(im, value_clamp(im, comparison(im), 0, 1));
+}
+
+static const Value *import_less(Importer *im) {
+    return truth(im, value_clamp(im, value_scale(im, comparison(im), -1), 0, 1));
+}
+
+static const Value *import_at_most(Importer *im) {
+    return negation(im, import_greater(im));
+}
+
+static const Value *import_at_least(Importer *im) {
+    return negation(im, import_less(im));
+}
+
+static const Value *import_xor(Importer *im) {
+    return truth(im, value_function(im, "Abs", comparison(im), 0, 0));
+}
+
+static const Value *import_equal(Importer *im) {
+    return negation(im, import_xor(im));
+}
+
+static const Value *import_not(Importer *im) {
+    return negation(im, input(im, 0));
+}
+
+static const Value *import_and(Importer *im) {
+    const Value *a = input(im, 0);
+    return value_combine(im, COMBINE_MIN, a, input(im, 1));
+}
+
+static const Value *import_or(Importer *im) {
+    const Value *a = input(im, 0);
+    return value_combine(im, COMBINE_MAX, a, input(im, 1));
+}
+
+static const Value *weighted_choice(Importer *im, const Value *condition, const Value *a,
+                                    const Value *b) {
+    if (a->partial || b->partial)
+        refuse(im,
+               "it chooses among results of Log, Sqrt, Pow or the like, which may be undefined; "
+               "clip their input instead");
+    const Value *first = value_combine(im, COMBINE_MUL, a, condition);
+    const Value *second = value_combine(im, COMBINE_MUL, b, negation(im, condition));
+    return value_retype(im, value_combine(im, COMBINE_ADD, first, second), a->type);
+}
+
+static const Value *import_where(Importer *im) {
+    const Value *condition = input(im, 0), *a = input(im, 1), *b = input(im, 2);
+    Dims dims = dims_broadcast(im, &a->dims, &b->dims);
+    dims = dims_broadcast(im, &dims, &condition->dims);
+    if (!condition->node && constant_repeats(im, condition, 1))
+        return value_broadcast(im, constant_at(condition, 0) ? a : b, dims);
+    if (condition->node || a->node || b->node)
+        return weighted_choice(im, condition, a, b);
+    double *results;
+    const Value *y = constant_new(im, a->type, dims, &results);
+    condition = value_broadcast(im, condition, dims);
+    a = value_broadcast(im, a, dims);
+    b = value_broadcast(im, b, dims);
+    for (int64_t i = 0, size = value_size(y); i < size; i++)
+        results[i] = constant_at(constant_at(condition, i) ? a : b, i);
+    return y;
+}
+
+const OperatorFamily logic_family = {
+    "Comparing and choosing",
+    (const OnnxOperator[]){
+        {"And", import_and, 2, .axes = AXES_STAY},
+        {"Equal", import_equal, 2, .axes = AXES_STAY},
+        {"Greater", import_greater, 2, .axes = AXES_STAY},
+        {"GreaterOrEqual", import_at_least, 2, .axes = AXES_STAY},
+        {"Less", import_less, 2, .axes = AXES_STAY},
+        {"LessOrEqual", import_at_most, 2, .axes = AXES_STAY},
+        {"Not", import_not, 1, .axes = AXES_STAY},
+        {"Or", import_or, 2, .axes = AXES_STAY},
+        {"Xor", import_xor, 2, .axes = AXES_STAY},
+        {"Where", import_where, 3, .axes = AXES_STAY,
+         .note = "not among computed results that may be undefined, as of `Log`, `Sqrt`, `Pow` and "
+                 "`Div`"},
+        {0},
+    },
+};

@@ -1,0 +1,130 @@
+#include "frontend/onnx/ports.h"
+
+#include "frontend/onnx/arithmetic.h"
+#include "frontend/onnx/node_reader.h"
+#include "ir/ops/input.h"
+
+// Whether strides alone lead from each element to a place of its own, and to all places.
+static bool is_layout(IndexMap map, const Node *node) {
+    int64_t covered = 1;
+    for (int pass = 0; pass < map.count; pass++)
+        for (int i = 0; i < map.count; i++)
+            covered *= map.digits[i].stride == covered ? map.digits[i].size : 1;
+    return map_is_strided(map) && map.count <= MAX_RANK && covered == map_size(map) &&
+           covered == shape_size(node->shape);
+}
+
+// The nearest type that a port can have.
+static ElementType port_type(int type) {
+    if (!data_type(type)->is_integer)
+        return type == TYPE_BFLOAT16 ? TYPE_FLOAT : type;
+    if (data_type(type)->bits < 8)
+        return data_type(type)->low < 0 ? TYPE_INT8 : TYPE_UINT8;
+    return type == TYPE_UINT32 || type == TYPE_UINT64 ? TYPE_INT64 : type;
+}
+
+static void add_port(Importer *im, GPtrArray *ports, const char *name, const Value *value) {
+    IndexMap map = value_sample_map(im, value);
+    const Dims *dims = &value->dims;
+    if (im->batch > 1 && (!dims->rank || dims->sizes[0] % im->batch))
+        refuse_interacting_samples(im);
+    Port *port = graph_add_port(ports, import_keep(im, g_utf8_make_valid(name, -1)), value->node);
+    port->type = port_type(value->type);
+    port->rank = 0;
+    for (int axis = 0; axis < dims->rank; axis++)
+        if (axis > 0 || dims->sizes[0] != im->batch)
+            port->dims[port->rank++] = dims->sizes[axis] / (axis ? 1 : im->batch);
+    port->layout_rank = MAX(map.count, 1);
+    for (int i = 0; i < port->layout_rank; i++) {
+        Digit digit = map.count ? map.digits[map.count - 1 - i] : (Digit){1, 1, NULL};
+        port->layout_dims[i] = digit.size;
+        port->layout_strides[i] = digit.stride;
+    }
+}
+
+static const Value *swap_axes(Importer *im, const Value *value, int first, int second) {
+    int order[MAX_DIGITS] = {0};
+    for (int axis = 0; axis < value->dims.rank; axis++)
+        order[axis] = axis == first ? second : axis == second ? first : axis;
+    return value_transpose(im, value, order);
+}
+
+static int input_type(Importer *im, const ModelInput *input) {
+    const Onnx__TypeProto__Tensor *tensor = declared_tensor(input->proto);
+    if (!tensor || !data_type(tensor->elem_type) || tensor->elem_type == TYPE_BFLOAT16)
+        refuse(im, "it is not a tensor of a supported type%s%s", tensor ? ", but of " : "",
+               tensor ? data_type_name(tensor->elem_type) : "");
+    bool known = input->dims.rank >= 0;
+    GString *pattern = g_string_new(known ? NULL : "1x3x224x224");
+    for (int axis = 0; axis < input->dims.rank; axis++) {
+        int64_t size = input->dims.sizes[axis];
+        known = known && size;
+        g_string_append(pattern, axis ? "x" : "");
+        g_string_append(pattern, size ? import_text(im, "%" G_GINT64_FORMAT, size) : "?");
+    }
+    const char *shape = import_keep(im, g_string_free(pattern, FALSE));
+    if (!known)
+        refuse(im,
+               "hardware needs its size, which the file leaves free; give it as in "
+               "--input-shape %s=%s",
+               quoted(im, input->name), shape);
+    return tensor->elem_type;
+}
+
+// The model's axes in the order of the stream.
+static void input_order(const Importer *im, const ModelInput *input, int *order) {
+    int rank = input->dims.rank;
+    for (int place = 0; place < rank; place++)
+        order[place] =
+            !input->is_image || place == 0 ? place : input->axes[place == rank - 1 ? 1 : place + 1];
+    if (input->is_image && rank == 4 && im->options->transpose) {
+        order[1] = input->axes[3];
+        order[2] = input->axes[2];
+    }
+}
+
+void add_input_port(Importer *im, const ModelInput *input) {
+    int type = input_type(im, input), rank = input->dims.rank;
+    int order[MAX_DIGITS] = {0}, places[MAX_DIGITS] = {0};
+    input_order(im, input, order);
+    Dims streamed = input->dims;
+    for (int place = 0; place < rank; place++) {
+        streamed.sizes[place] = input->dims.sizes[order[place]];
+        places[order[place]] = place;
+    }
+    int64_t size = dims_check(im, &input->dims) / im->batch;
+    int first = im->batch > 1;
+    int64_t channels = rank > first ? streamed.sizes[rank - 1] : 1;
+    bool is_column = input->is_image && rank == 3 && im->options->transpose;
+    int64_t width = rank > first + 1 && !is_column ? streamed.sizes[rank - 2] : 1;
+    Shape shape = shape_checked(im, size / (width * channels), width, channels);
+    Node *node = import_add_node(im, &input_operator, shape, NULL, 0);
+
+    const Value *value = value_transpose(im, value_of_node(im, node, type, streamed), places);
+    g_hash_table_insert(im->values, (char *)input->name, (void *)value);
+    if (input->is_image && rank == 4 && im->options->transpose)
+        value = swap_axes(im, value, input->axes[2], input->axes[3]);
+    add_port(im, im->graph->inputs, input->name, value);
+}
+
+// An output of four axes is channels-last if its last axis is the channels of its node.
+static const Value *swap_output_sides(Importer *im, const Value *value) {
+    int64_t last = value->dims.sizes[3];
+    bool channels_last = last > 1
+                             ? last == value->node->shape.channels && map_at(value->map, 1) == 1
+                             : value->node->shape.channels == 1 && value->dims.sizes[1] > 1;
+    return swap_axes(im, value, 2, channels_last ? 1 : 3);
+}
+
+void add_output_port(Importer *im, const char *name) {
+    const Value *value = value_decoded(im, tensor_value(im, name));
+    if (!value->node || !is_layout(value_sample_map(im, value), value->node))
+        value = value_settled(im, value);
+    if (value->dims.rank == 4 && im->options->transpose)
+        value = swap_output_sides(im, value);
+    if (!is_layout(value_sample_map(im, value), value->node)) {
+        Shape row = shape_checked(im, 1, value_size(value) / im->batch, 1);
+        value = value_of_node(im, value_stream(im, value, row), value->type, value->dims);
+    }
+    add_port(im, im->graph->outputs, name, value);
+}

@@ -1,0 +1,24 @@
+// Between views and the graph: nodes that stream a view's elements, and views of new nodes.
+//
+// Values keep the shapes of the file, batch included, while nodes compute one sample. A view tells
+// samples apart by SAMPLE_STRIDE, as if each had a copy of the node. A view can be streamed if its
+// slowest digit is the sample and no other digit reaches into another sample. Whatever passes is
+// thereby known to treat its samples apart and alike.
+#pragma once
+
+#include "frontend/onnx/value.h"
+
+#define SAMPLE_STRIDE (INT64_C(1) << 32)
+
+// Refuses sizes past the limit.
+Shape shape_checked(Importer *im, int64_t height, int64_t width, int64_t channels);
+
+// The node's result in row-major order under `dims`, sample after sample.
+const Value *value_of_node(Importer *im, Node *node, int type, Dims dims);
+
+// The map of one sample of a view of a node.
+IndexMap value_sample_map(Importer *im, const Value *value);
+
+// A node of this shape that yields one sample of the value in row-major order: the value's own
+// node, a reshape, a gather or a constant.
+Node *value_stream(Importer *im, const Value *value, Shape shape);

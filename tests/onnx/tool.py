@@ -1,0 +1,56 @@
+"""Runs onnx2hw as a user would, in a temporary folder."""
+
+import json
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+
+def snr_db(expected, actual):
+    assert expected.shape == actual.shape, f"shape {actual.shape}, expected {expected.shape}"
+    expected = expected.astype(np.float64)
+    noise = max(np.sum((expected - actual) ** 2), 1e-30)
+    return 10 * np.log10(max(np.sum(expected**2), 1e-12) / noise)
+
+
+class Tool:
+    def __init__(self, path):
+        self.path = path
+        self.scratch = tempfile.TemporaryDirectory()
+        self.folder = Path(self.scratch.name)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.scratch.cleanup()
+
+    def call(self, *arguments):
+        command = [self.path, *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, text=True, timeout=1200, check=False)
+
+    def report(self, *arguments):
+        done = self.call(*arguments, "--json")
+        assert done.returncode == 0, f"exit {done.returncode}: {done.stderr}"
+        return json.loads(done.stdout)
+
+    def save(self, inputs):
+        if len(inputs) == 1:
+            np.save(self.folder / "inputs.npy", *inputs.values())
+            return self.folder / "inputs.npy"
+        np.savez(self.folder / "inputs.npz", **inputs)
+        return self.folder / "inputs.npz"
+
+    def outputs(self, command, subject, inputs, *options):
+        path = self.folder / "outputs.npz"
+        self.report(command, subject, "--input", self.save(inputs), "--output", path, *options)
+        with np.load(path) as stored:
+            return dict(stored)
+
+    def compile(self, model, calibration, *options):
+        design = self.folder / "design"
+        data = ["--calib", self.save(calibration)] if calibration else []
+        self.report(model, "--target", "dneuro", "-o", design, *data, *options)
+        return design
