@@ -16,9 +16,10 @@ typedef struct {
     int wide_port, narrow_port; // signed operand bits of one multiplier
     int multipliers_per_dsp;
     int lut_inputs;
-    int joined_luts;                // so many LUTs join in dedicated multiplexers
-    double luts_per_input;          // of a multiplexer too large for one LUT, per bit
-    double luts_per_rom_lut;        // the same for the LUTs that hold a deep ROM, these included
+    double luts_per_logic;   // against six-input LUTs, for the usual mix of adders and control
+    int joined_luts;         // so many LUTs join in dedicated multiplexers
+    double luts_per_input;   // of a multiplexer too large for one LUT, per bit
+    double luts_per_rom_lut; // the same for the LUTs that hold a deep ROM, these included
     const RamShape *lut_ram_shapes; // with LUTs as `blocks`; ends with depth 0; NULL if none
     double block_score;             // what Yosys weighs a RAM block as, in multiplexer bits
     int write_lane;                 // bits per write enable at a block's widest

@@ -101,16 +101,34 @@ static MultiplierPorts add_dsp_multipliers(Instance *instance, int a_bits, int b
     int64_t pieces = multiplier_pieces(a_bits, b_bits, ports);
     instance->cost.dsps += (double)ceil_div(pieces * copies, family->multipliers_per_dsp);
     double product_bits = (double)copies * (a_bits + b_bits);
-    instance_logic(instance, (double)(pieces - 1) * product_bits, 2 * product_bits);
+    instance_logic(instance, (double)(pieces - 1) * product_bits,
+                   family->infers_dsp_registers && pieces == 1 ? 0 : 2 * product_bits);
     return ports;
 }
 
-MultiplierPorts instance_bare_multiply(Instance *instance, int a_bits, int b_bits, int copies) {
+// The rows of o2h_shift_add that are not zero for this `b`.
+static int live_rows(int64_t b, int rows) {
+    int live = (int)(b & 1);
+    for (int row = 1; row < rows; row++) {
+        int64_t digit = (b & ~(int64_t)1) >> (2 * row - 2) & 7;
+        live += digit != 0 && digit != 7;
+    }
+    return live;
+}
+
+MultiplierPorts instance_bare_multiply(Instance *instance, int a_bits, int b_bits, int copies,
+                                       const int64_t *constant_b) {
     if (!instance->lut_multipliers && MIN(a_bits, b_bits) > ADDER_MULTIPLIER_BITS + 1)
         return add_dsp_multipliers(instance, a_bits, b_bits, copies);
     int rows = 1 + MIN(a_bits, b_bits) / 2, row_bits = MAX(a_bits, b_bits) + 1;
-    instance_logic(instance, (double)copies * (2 * rows - 1) * row_bits,
-                   (double)copies * (rows * row_bits + a_bits + b_bits));
+    if (constant_b) {
+        int adders = MAX(live_rows(*constant_b, 1 + b_bits / 2) - 1, 0);
+        instance_logic(instance, 1.5 * copies * adders * a_bits,
+                       (double)copies * (2 * a_bits + adders * a_bits));
+    } else {
+        instance_logic(instance, (double)copies * (2 * rows - 1) * row_bits,
+                       (double)copies * (rows * row_bits + a_bits + b_bits));
+    }
     return (MultiplierPorts){0, 0};
 }
 
@@ -120,7 +138,7 @@ static void set_ports(Instance *instance, const char *name, MultiplierPorts port
 }
 
 void instance_multiply(Instance *instance, const char *name, int a_bits, int b_bits, int copies) {
-    set_ports(instance, name, instance_bare_multiply(instance, a_bits, b_bits, copies));
+    set_ports(instance, name, instance_bare_multiply(instance, a_bits, b_bits, copies, NULL));
 }
 
 void instance_dsp_multiply(Instance *instance, const char *name, int a_bits, int b_bits,
@@ -129,7 +147,6 @@ void instance_dsp_multiply(Instance *instance, const char *name, int a_bits, int
 }
 
 void instance_logic(Instance *instance, double luts, double ffs) {
-    // Adders take one LUT per bit on any family; multiplexers and control take about two.
-    instance->cost.luts += instance->family->lut_inputs >= 6 ? luts : 1.5 * luts;
+    instance->cost.luts += luts * instance->family->luts_per_logic;
     instance->cost.ffs += ffs;
 }

@@ -57,7 +57,9 @@ typedef struct {
 } MultiplierPorts;
 
 // The same for a template that takes the ports by another route: sets no parameter.
-MultiplierPorts instance_bare_multiply(Instance *instance, int a_bits, int b_bits, int copies);
+// `constant_b` is NULL unless b is tied to a value, which saves adders.
+MultiplierPorts instance_bare_multiply(Instance *instance, int a_bits, int b_bits, int copies,
+                                       const int64_t *constant_b);
 
 // The same in DSPs, however narrow the operands.
 void instance_dsp_multiply(Instance *instance, const char *name, int a_bits, int b_bits,

@@ -105,13 +105,14 @@ static json_t *count_layers(const json_t *schedule, const json_t *statistics, co
 }
 
 static json_t *read_counts(const Job *job, GError **error) {
-    json_auto_t *statistics = work_file_load(job->work, "cells.json", error);
+    g_autofree char *path = g_build_filename(job->work, "cells.json", NULL);
+    json_auto_t *statistics = synth_load_statistics(path, error);
     json_auto_t *units = statistics ? work_file_load(job->work, "units.json", error) : NULL;
     if (!units)
         return NULL;
     const json_t *schedule = job->folder->schedule;
     json_t *findings = compared(synth_count(statistics, job->folder->name), schedule);
-    json_object_set(findings, "tool", json_object_get(statistics, "creator"));
+    json_object_set(findings, "tool", json_object_get(units, "creator"));
     json_object_set(findings, "device", json_object_get(schedule, "device"));
     json_object_set(findings, "capacity", json_object_get(schedule, "capacity"));
     json_object_set(findings, "clock_mhz", json_object_get(schedule, "clock_mhz"));

@@ -1,5 +1,7 @@
 #include "sim/synth_cells.h"
 
+#include <string.h>
+
 // The first pattern that matches counts. Carry chains and wide multiplexers of Xilinx parts, and
 // buffers, take none of these resources.
 static const struct {
@@ -35,9 +37,22 @@ static const struct {
     {"SB_SPRAM256KA", {.large_ram_blocks = 1}},
 };
 
+// Only this one member is parsed, because Yosys 0.23 writes plain text after it.
+json_t *synth_load_statistics(const char *path, GError **error) {
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, error))
+        return NULL;
+    const char *key = "\"modules\":", *member = strstr(text, key);
+    json_t *modules =
+        member ? json_loads(member + strlen(key), JSON_DISABLE_EOF_CHECK, NULL) : NULL;
+    if (!modules)
+        (void)fail(error, "cannot read Yosys's cell counts; synth needs Yosys 0.23 or later");
+    return modules;
+}
+
 static const json_t *find_module(const json_t *statistics, const char *name) {
     g_autofree char *key = g_strconcat(name[0] == '$' ? "" : "\\", name, NULL);
-    return json_object_get(json_object_get(statistics, "modules"), key);
+    return json_object_get(statistics, key);
 }
 
 Resources synth_count(const json_t *statistics, const char *module) {

@@ -3,5 +3,8 @@
 
 #include "export/device.h"
 
-// What a module takes with all that it instantiates. `statistics` is the output of `stat -json`.
+// Reads the counts of each module from a file that `stat -json` wrote.
+json_t *synth_load_statistics(const char *path, GError **error);
+
+// What a module takes with all that it instantiates.
 Resources synth_count(const json_t *statistics, const char *module);

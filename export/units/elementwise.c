@@ -87,8 +87,7 @@ static void describe_terms(const Unit *unit, const int term_bits[2], Instance *i
     for (int i = 0; i < 2; i++) {
         int code_bits = node->inputs[i]->format.bits;
         const Field *fields = &table.fields[2 * i];
-        MultiplierPorts ports =
-            instance_bare_multiply(instance, code_bits + 1, fields[0].width, lanes);
+        MultiplierPorts ports = fields_multiply(instance, &table, 2 * i, code_bits + 1);
         int words[TERM_WORDS] = {ports.a, ports.b};
         memcpy(words + 2, field_words[i], sizeof field_words[i]);
         instance_set(instance, names[i][0], code_bits);

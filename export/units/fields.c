@@ -63,6 +63,18 @@ void fields_describe(Instance *instance, const char *name, FieldTable *table) {
             fill_lane(image, table, row, lane);
 }
 
+MultiplierPorts fields_multiply(Instance *instance, const FieldTable *table, int field,
+                                int a_bits) {
+    const Field *b = &table->fields[field];
+    // With one row, each lane has a constant of its own; channel 0 stands for them all.
+    Wide values[MAX_FIELDS];
+    table->values(table->context, 0, values);
+    int64_t constant = (int64_t)values[field];
+    bool is_constant = b->stored == 0 || table->map.rows == 1;
+    return instance_bare_multiply(instance, a_bits, b->width, table->map.lanes,
+                                  is_constant ? &constant : NULL);
+}
+
 void fields_to_words(const FieldTable *table, int *words) {
     for (int i = 0; i < table->count; i++) {
         const Field *field = &table->fields[i];

@@ -46,5 +46,8 @@ typedef struct {
 // Sizes the fields and adds the cost of the table. Sets NAME_FILE if anything is stored.
 void fields_describe(Instance *instance, const char *name, FieldTable *table);
 
+// Declares an o2h_multiply in each lane, whose b is a field of the described table.
+MultiplierPorts fields_multiply(Instance *instance, const FieldTable *table, int field, int a_bits);
+
 // Writes the FIELD parameter of each field in turn.
 void fields_to_words(const FieldTable *table, int *words);

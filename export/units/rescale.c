@@ -73,8 +73,7 @@ void rescale_describe(Instance *instance, const Node *node, const RescaleInput *
                    [HIGH] = {.width = node->format.bits, .delay = 5}},
     };
     fields_describe(instance, "RESCALE", &table);
-    MultiplierPorts ports = instance_bare_multiply(
-        instance, input->sum_bits, table.fields[MULTIPLIER].width, input->map.lanes);
+    MultiplierPorts ports = fields_multiply(instance, &table, MULTIPLIER, input->sum_bits);
     add_lane_logic(instance, &table, input->sum_bits, &constants);
 
     int words[HEADER_WORDS + FIELD_COUNT * FIELD_WORDS] = {

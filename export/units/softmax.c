@@ -59,7 +59,7 @@ static void describe(const Unit *unit, Instance *instance) {
 
     int powers = beat.lanes * (softmax->logarithm ? 1 : 2);
     describe_table(instance, "POWER", softmax->power_table, fraction_bits, POWER_BITS, powers);
-    instance_logic(instance, powers * 2.2 * POWER_BITS, powers * (2 * POWER_BITS + 10));
+    instance_logic(instance, powers * 1.8 * POWER_BITS, powers * (2 * POWER_BITS + 10));
     describe_table(instance, "LOG", softmax->log_table, fraction_bits, fraction_bits + 1, 1);
     instance_logic(instance, growth + fraction_bits * (1 + exponent_bits / 2.0),
                    growth + 3 * fraction_bits + 4 * exponent_bits);
