@@ -1,0 +1,144 @@
+// The convolution and pooling engines on seeded random layers and plans, against the golden model's
+// plain definitions: results, frame interval and latency.
+#include "export/units/conv_form.h"
+#include "export/units/conv_plans.h"
+#include "ir/ops/pool.h"
+#include "tests/support/golden_node.h"
+#include "tests/support/unit_bench.h"
+#include "tests/units/random_nodes.h"
+
+#include <criterion/criterion.h>
+#include <inttypes.h>
+
+extern const UnitKind pool_unit;
+
+// Padding may be wider than the window, and the last rows or columns may go unused.
+static WindowAxis random_axis(GRand *rand, int input, bool is_winograd, int *output) {
+    for (;;) {
+        WindowAxis axis = {between(rand, 1, 4), between(rand, 1, 3), 1, between(rand, 0, 3) % 3};
+        axis.dilation += between(rand, 0, 3) == 0;
+        if (is_winograd)
+            axis = (WindowAxis){3, 1, 1, axis.pad};
+        int slack = input + axis.pad + between(rand, 0, 3) - window_span(axis);
+        *output = slack / axis.stride + 1;
+        if (slack >= 0)
+            return axis;
+    }
+}
+
+static Window random_window(GRand *rand, Shape input, bool is_winograd, Shape *output) {
+    *output = input;
+    if (!is_winograd && between(rand, 0, 5) == 0)
+        return POINT_WINDOW;
+    WindowAxis rows = random_axis(rand, input.height, false, &output->height);
+    return (Window){rows, random_axis(rand, input.width, is_winograd, &output->width)};
+}
+
+static Code *random_pad_codes(GRand *rand, const Node *input) {
+    Code *codes = g_new0(Code, input->shape.channels);
+    if (g_rand_boolean(rand))
+        random_codes(rand, codes, input->shape.channels, input->format.bits);
+    return codes;
+}
+
+static int random_width(GRand *rand) {
+    static const int widths[] = {2, 3, 4, 4, 6, 8, 8, 8, 8, 12, 16};
+    return widths[between(rand, 0, G_N_ELEMENTS(widths) - 1)];
+}
+
+static Node *random_conv(Graph *graph, GRand *rand, ConvForm form) {
+    int groups = form == FORM_DEPTHWISE ? between(rand, 2, 7) : 1 + between(rand, 0, 4) % 3;
+    int inputs = form == FORM_DEPTHWISE ? 1 : between(rand, groups > 1 ? 2 : 1, 5);
+    int bits = random_width(rand), weight_bits = between(rand, 0, 3) ? bits : random_width(rand);
+    Node *input = quantized_input(
+        graph, (Shape){between(rand, 1, 4), between(rand, 1, 9), groups * inputs}, bits);
+    Shape shape;
+    Conv *conv = g_new(Conv, 1);
+    *conv = (Conv){.window = random_window(rand, input->shape, form == FORM_WINOGRAD, &shape),
+                   .groups = groups,
+                   .weight_bits = weight_bits,
+                   .pad_codes = random_pad_codes(rand, input)};
+    shape.channels = groups * (form == FORM_DEPTHWISE ? 1 : between(rand, 1, 7));
+    int terms = window_taps(conv->window) * inputs, peak = (1 << (weight_bits - 1)) - 1;
+    int lowest = -peak - (between(rand, 0, 3) == 0);
+    conv->weight_codes = g_new(int16_t, terms * shape.channels);
+    for (int i = 0; i < terms * shape.channels; i++) {
+        // The first two filters are all at one extreme.
+        int kind = i < 2 * terms ? i / terms : between(rand, 0, 3);
+        conv->weight_codes[i] = (int16_t)(kind == 0   ? lowest
+                                          : kind == 1 ? peak
+                                                      : between(rand, lowest, peak));
+    }
+    Node *node =
+        quantized_node(graph, &conv_operator, shape, between(rand, 8, 16), &input, 1, conv);
+    random_rescale(rand, node, bits + weight_bits - 1 + unsigned_bits(terms) / 2, false);
+    return node;
+}
+
+// Small enough to simulate quickly.
+static Plan random_conv_plan(const Node *node, ConvForm form, const Family *family, GRand *rand) {
+    for (;;) {
+        Plan fastest = unit_random_plan(node, &conv_unit, family, rand);
+        g_autoptr(GArray) plans = g_array_new(FALSE, FALSE, sizeof(Plan));
+        int64_t cycles = unit_cycles(&(Unit){.node = node, .plan = fastest});
+        conv_narrow(node, &fastest, cycles * between(rand, 1, 4), NULL, plans);
+        Plan plan = g_array_index(plans, Plan, between(rand, 0, (int)plans->len - 1));
+        if (plan.form == (int)form && plan.multipliers <= 48)
+            return plan;
+    }
+}
+
+static void check_plan(const Node *node, Plan plan, const Family *family, GRand *rand, int seed) {
+    g_autofree char *label =
+        g_strdup_printf("%s, form %d, seed %d", plan.kind->module, plan.form, seed);
+    Unit unit = {
+        .node = node, .plan = plan, .out_capacity = plan.pixels > 1 ? shape_size(node->shape) : 0};
+    int64_t end = unit_bench_run(&unit, family, rand, label).frame_ends[0];
+    // A tile's pixels leave through a buffer, which the timing model counts on its own.
+    if (plan.pixels == 1 && unit_needs(&unit, 0, 0))
+        cr_assert_eq(end, unit_expected_end(&unit),
+                     "%s: the first frame ends in cycle %" PRId64 ", not %" PRId64, label, end,
+                     unit_expected_end(&unit));
+}
+
+static void check_convs(ConvForm form, int seeds) {
+    for (int seed = 0; seed < seed_count(seeds); seed++) {
+        g_autoptr(GRand) rand = g_rand_new_with_seed(seed * 3 + form);
+        g_autoptr(Graph) graph = graph_new();
+        const Node *node = random_conv(graph, rand, form);
+        const Family *family = g_rand_boolean(rand) ? family_find("xcup") : random_family(rand);
+        check_plan(node, random_conv_plan(node, form, family, rand), family, rand, seed);
+    }
+}
+
+Test(engines, direct_convolution) {
+    check_convs(FORM_DIRECT, 16);
+}
+
+Test(engines, depthwise_convolution) {
+    check_convs(FORM_DEPTHWISE, 8);
+}
+
+Test(engines, winograd_convolution) {
+    check_convs(FORM_WINOGRAD, 10);
+}
+
+Test(engines, pooling) {
+    for (int seed = 0; seed < seed_count(10); seed++) {
+        g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+        g_autoptr(Graph) graph = graph_new();
+        Shape shape = {between(rand, 1, 5), between(rand, 1, 6), between(rand, 1, 9)};
+        int bits = random_width(rand);
+        Node *input = quantized_input(graph, shape, bits);
+        Pool *pool = g_new0(Pool, 1);
+        pool->kind = g_rand_boolean(rand) ? POOL_MAX : POOL_SUM;
+        pool->window = random_window(rand, input->shape, false, &shape);
+        Node *node = quantized_node(graph, &pool_operator, shape, bits, &input, 1, pool);
+        if (pool->kind == POOL_SUM) {
+            pool->pad_codes = random_pad_codes(rand, input);
+            random_rescale(rand, node, bits + unsigned_bits(window_taps(pool->window)), false);
+        }
+        const Family *family = random_family(rand);
+        check_plan(node, unit_random_plan(node, &pool_unit, family, rand), family, rand, seed);
+    }
+}
