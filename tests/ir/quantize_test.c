@@ -1,0 +1,237 @@
+#include "ir/ops/affine.h"
+#include "ir/ops/conv.h"
+#include "ir/ops/lookup.h"
+#include "ir/ops/operator.h"
+#include "tests/ir/checks.h"
+
+#include <string.h>
+
+// A stem, `blocks` residual blocks, a global pool and a dense layer; simplified.
+static Graph *residual_network(int blocks) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    Graph *graph = graph_new();
+    Window window = square_window(3, 1);
+    Node *x = add_relu(graph,
+                       add_conv(graph, random, add_input(graph, (Shape){12, 12, 3}), 8, window, 1));
+    for (int block = 0; block < blocks; block++) {
+        Node *branch = add_relu(graph, add_conv(graph, random, x, 8, window, 1));
+        branch = add_conv(graph, random, branch, 8, window, 1);
+        x = add_relu(graph, add_elementwise(graph, COMBINE_ADD, x, branch));
+    }
+    x = add_pool(graph, x, POOL_SUM, (Window){{12, 1, 1, 0}, {12, 1, 1, 0}});
+    add_output(graph, add_conv(graph, random, x, 5, POINT_WINDOW, 1));
+    simplify(graph);
+    return graph;
+}
+
+static const Conv *conv_at(const Graph *graph, guint id) {
+    return graph_node(graph, id)->params;
+}
+
+static int largest_multiplier(const Graph *graph, int *most_ones) {
+    int largest = 0;
+    *most_ones = 0;
+    for (guint id = 0; id < graph->nodes->len; id++) {
+        const Node *node = graph_node(graph, id);
+        for (int c = 0; node->rescale.channels && c < node->shape.channels; c++) {
+            int multiplier = abs(node->rescale.channels[c].multiplier);
+            largest = MAX(largest, multiplier);
+            *most_ones = MAX(*most_ones, __builtin_popcount(multiplier));
+            for (int k = 0; node->op == &elementwise_operator && k < 2; k++)
+                largest =
+                    MAX(largest, abs(((const Elementwise *)node->params)->terms[k].multiplier[c]));
+        }
+    }
+    return largest;
+}
+
+Test(quantize, float_models_need_no_multiplier_wider_than_adders) {
+    for (int bits = 2; bits <= 16; bits++) {
+        g_autoptr(Graph) graph = residual_network(3);
+        quantize_randomly(graph, bits, 1);
+        int ones;
+        cr_assert_lt(largest_multiplier(graph, &ones), 1 << ADDER_MULTIPLIER_BITS, "%d bits", bits);
+        for (guint id = 0; id < graph->nodes->len; id++) {
+            const Node *node = graph_node(graph, id);
+            if (node->op == &conv_operator)
+                cr_assert(node->inputs[0]->format.bits == bits &&
+                          conv_at(graph, id)->weight_bits == bits);
+        }
+        cr_assert_eq(graph_output(graph, 0)->node->format.bits, 16);
+    }
+}
+
+Test(quantize, every_clipping_and_rescaling_is_accurate) {
+    for (int choice = 0; choice < 25; choice++) {
+        g_autoptr(Graph) graph = residual_network(1);
+        g_autoptr(Samples) samples = random_samples(graph, 32, -1, 1, 1);
+        QuantizeOptions options = {samples,
+                                   8,
+                                   8,
+                                   .clipping = choice / 5,
+                                   .rescaling = choice % 5,
+                                   .weights_per_layer = choice % 2};
+        json_decref(quantize(graph, options));
+        cr_assert_gt(golden_snr_db(graph, samples), 35, "choice %d", choice);
+        int ones, largest = largest_multiplier(graph, &ones);
+        if (options.rescaling == RESCALE_SINGLE_SHIFT || options.rescaling == RESCALE_DOUBLE_SHIFT)
+            cr_assert_eq(ones, options.rescaling == RESCALE_SINGLE_SHIFT ? 1 : 2);
+        cr_assert_eq(largest >= 1 << 14, options.rescaling >= RESCALE_FIXED16);
+    }
+}
+
+Test(quantize, the_account_gives_the_measured_snr) {
+    g_autoptr(Graph) graph = residual_network(1);
+    g_autoptr(Samples) samples = random_samples(graph, 8, -1, 1, 1);
+    json_auto_t *account = quantize(graph, (QuantizeOptions){.calibration = samples});
+    double snr;
+    cr_assert_eq(json_unpack(account, "{s[{sF}]}", "outputs", "snr_db", &snr), 0);
+    cr_assert_float_eq(snr, golden_snr_db(graph, samples), 0.01);
+    cr_assert_eq(json_array_size(json_object_get(account, "layers")), graph->nodes->len);
+}
+
+Test(quantize, a_layer_can_have_its_own_widths) {
+    g_autoptr(Graph) graph = residual_network(1);
+    g_autoptr(Samples) samples = random_samples(graph, 8, -1, 1, 1);
+    LayerBits pin = {graph_node(graph, 2)->name, 3, 5};
+    json_decref(quantize(
+        graph, (QuantizeOptions){samples, 8, 8, .layer_bits = &pin, .layer_bits_count = 1}));
+    cr_assert(conv_at(graph, 2)->weight_bits == 3 && graph_node(graph, 2)->format.bits == 5);
+    cr_assert(conv_at(graph, 1)->weight_bits == 8 && graph_node(graph, 1)->format.bits == 8);
+}
+
+static void expect_refusal(Graph *graph, QuantizeOptions options, const char *words) {
+    g_autoptr(GError) error = NULL;
+    cr_assert_null(graph_quantize(graph, &options, &error));
+    cr_assert_not_null(strstr(error->message, words), "%s", error->message);
+}
+
+Test(quantize, wrong_options_are_named) {
+    g_autoptr(Graph) graph = residual_network(1);
+    expect_refusal(graph, (QuantizeOptions){.weight_bits = 17}, "17 bits");
+    expect_refusal(
+        graph, (QuantizeOptions){.layer_bits = &(LayerBits){"nope", 4, 4}, .layer_bits_count = 1},
+        "'nope'");
+    expect_refusal(
+        graph,
+        (QuantizeOptions){.input_ranges = &(InputRange){"nope", 0, 1}, .input_range_count = 1},
+        "'nope'");
+}
+
+// Layer 3 takes the difference of two channels that differ by `share` of their size.
+static Graph *cancelling_network(float share) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    Graph *graph = graph_new();
+    Node *x = add_conv(graph, random, add_input(graph, (Shape){8, 8, 4}), 8, POINT_WINDOW, 1);
+    Node *pair = add_conv(graph, random, x, 2, POINT_WINDOW, 1);
+    Conv *conv = pair->params;
+    for (int k = 0; k < 8; k++)
+        conv->weights[8 + k] = conv->weights[k] + share * conv->weights[8 + k];
+    conv->bias[1] = conv->bias[0];
+    Node *difference = add_conv(graph, random, pair, 1, POINT_WINDOW, 1);
+    conv = difference->params;
+    conv->weights[0] = -(conv->weights[1] = 1 / share);
+    add_output(graph, add_conv(graph, random, difference, 16, square_window(3, 1), 1));
+    return graph;
+}
+
+Test(quantize, only_the_layers_that_need_it_are_widened) {
+    g_autoptr(Graph) graph = cancelling_network(0.03F);
+    g_autoptr(Samples) samples = random_samples(graph, 16, -1, 1, 1);
+    json_decref(quantize(graph, (QuantizeOptions){.calibration = samples}));
+    cr_assert_gt(golden_snr_db(graph, samples), 25);
+    cr_assert_gt(graph_node(graph, 2)->format.bits, 8);
+    cr_assert(conv_at(graph, 1)->weight_bits == 8 && conv_at(graph, 4)->weight_bits == 8);
+}
+
+Test(quantize, pinned_widths_stay_even_if_they_lose) {
+    g_autoptr(Graph) graph = cancelling_network(0.03F);
+    quantize_randomly(graph, 8, 1);
+    cr_assert_eq(graph_node(graph, 2)->format.bits, 8);
+}
+
+Test(quantize, a_hopeless_layer_is_named) {
+    g_autoptr(Graph) graph = cancelling_network(1e-5F);
+    g_autoptr(Samples) samples = random_samples(graph, 16, -1, 1, 1);
+    expect_refusal(graph, (QuantizeOptions){.calibration = samples}, "layer 'n3'");
+}
+
+Test(quantize, values_that_are_not_finite_are_refused) {
+    g_autoptr(Graph) graph = graph_new();
+    add_output(graph, add_lookup(graph, add_input(graph, (Shape){2, 2, 2}), "Log"));
+    g_autoptr(Samples) samples = random_samples(graph, 4, -1, 1, 1);
+    expect_refusal(graph, (QuantizeOptions){.calibration = samples}, "'n1' is not a finite");
+}
+
+Test(quantize, deep_networks_need_no_samples) {
+    g_autoptr(Graph) graph = residual_network(20);
+    json_decref(quantize(graph, (QuantizeOptions){0}));
+    g_autoptr(Samples) samples = random_samples(graph, 4, 0, 1, 1);
+    cr_assert_gt(golden_snr_db(graph, samples), 40);
+}
+
+Test(quantize, data_that_does_not_suit_an_assumed_range_is_refused) {
+    g_autoptr(Graph) graph = residual_network(0);
+    json_decref(quantize(graph, (QuantizeOptions){0}));
+    static const double highs[] = {255, 0.01};
+    for (size_t i = 0; i < G_N_ELEMENTS(highs); i++) {
+        g_autoptr(Samples) samples = random_samples(graph, 2, 0, highs[i], 1);
+        g_autoptr(GError) error = NULL;
+        cr_assert_null(graph_trace(graph, samples, 0, &error));
+        cr_assert_not_null(strstr(error->message, "--input-range"));
+    }
+}
+
+Test(quantize, one_sample_is_enough) {
+    g_autoptr(Graph) graph = residual_network(1);
+    g_autoptr(Samples) one = random_samples(graph, 1, -1, 1, 1);
+    json_decref(quantize(graph, (QuantizeOptions){.calibration = one}));
+    g_autoptr(Samples) unseen = random_samples(graph, 8, -1, 1, 2);
+    cr_assert_gt(golden_snr_db(graph, unseen), 25);
+}
+
+// A conv whose weights are integers of at most `limit` times a power of two.
+static Node *add_integer_conv(Graph *graph, GRand *random, Node *input, int limit, double scale) {
+    Node *node = add_conv(graph, random, input, 4, square_window(3, 1), 1);
+    Conv *conv = node->params;
+    conv->weight_scale = g_memdup2((double[]){scale, scale, scale, scale}, 4 * sizeof(double));
+    for (int64_t k = 0; k < 4 * conv_depth(node); k++)
+        conv->weights[k] = (float)(scale * g_rand_int_range(random, -limit, limit + 1));
+    // One bias allows ties, and the others fall between the sums.
+    for (int o = 0; o < 4; o++)
+        conv->bias[o] = o ? (float)(o * 37) / 1024 : 0;
+    return node;
+}
+
+Test(quantize, imported_quantizers_are_exact_with_every_rounding) {
+    for (Rounding rounding = 0; rounding <= ROUND_AWAY; rounding++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(rounding);
+        Graph *graph = graph_new();
+        Node *x = add_quantizer(graph, add_input(graph, (Shape){6, 6, 4}), 0.125, 0, -8, 7,
+                                ROUND_HALF_EVEN);
+        Node *y = add_quantizer(graph, add_integer_conv(graph, random, x, 1, 0.5), 0.25, 1, -8, 7,
+                                rounding);
+        y = add_quantizer(graph, add_elementwise(graph, COMBINE_ADD, x, y), 0.5, -2, -7, 7,
+                          rounding);
+        y = add_quantizer(graph, add_lookup(graph, y, "Tanh"), 0.0625, 0, -16, 15, rounding);
+        add_output(graph, add_quantizer(graph, add_integer_conv(graph, random, y, 255, 1.0 / 256),
+                                        0.25, 0, -128, 127, rounding));
+        simplify(graph);
+        json_decref(quantize(graph, (QuantizeOptions){0}));
+        g_autoptr(Samples) samples = random_samples(graph, 16, -9, 9, 1);
+        cr_assert_gt(golden_snr_db(graph, samples), 200, "rounding %d", rounding);
+        cr_assert_eq(count_nodes(graph, &affine_operator), 0);
+        cr_assert_eq(conv_at(graph, 1)->weight_bits, 2);
+        cr_assert_eq(conv_at(graph, 4)->weight_bits, 9);
+        graph_free(graph);
+    }
+}
+
+Test(quantize, eight_bit_lookups_do_not_interpolate) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(Graph) graph = graph_new();
+    Node *x = add_conv(graph, random, add_input(graph, (Shape){4, 4, 4}), 4, POINT_WINDOW, 1);
+    const Node *lookup = add_output(graph, add_lookup(graph, x, "HardSwish"));
+    quantize_randomly(graph, 8, 1);
+    cr_assert_eq(((const Lookup *)lookup->params)->fraction_bits, 0);
+}
