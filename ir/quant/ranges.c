@@ -119,6 +119,8 @@ static double choose_margin(const Choice *choice, int side, const QuantizeOption
         return margin_at_quantile(tail, values, options->quantile > 0 ? options->quantile : 0.9999);
     default: {
         double margin = margin_of_least_error(*choice, side, bits < 6 ? 1 : clipping_penalty);
+        if (options->calibration->count == 1) // nothing could be held out
+            margin *= 1.5;
         // A quarter of the bits beyond 8 is kept for data unlike the samples.
         return bits > 8 ? fmax(margin, exp2((bits - 8) / 4.0)) : margin;
     }

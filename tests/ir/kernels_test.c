@@ -140,7 +140,7 @@ Test(kernels, softmax_never_reorders_classes) {
         g_autoptr(Graph) graph = graph_new();
         Node *logits = add_affine(graph, add_input(graph, (Shape){1, 1, 300}), 6, 0);
         add_output(graph, add_softmax(graph, logits, logarithm));
-        quantize_randomly(graph, 8, 1);
+        quantize_randomly(graph, 12, 1);
         g_autoptr(Samples) samples = random_samples(graph, 4, -1, 1, 2);
         cr_assert_gt(golden_snr_db(graph, samples), 35);
         g_autoptr(GPtrArray) trace = graph_trace(graph, samples, 0, NULL);
