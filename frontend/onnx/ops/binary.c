@@ -30,7 +30,7 @@ enum { WIDE_INTEGERS = 32, NO_INTEGERS = 65 };
 // Narrow constants wrap around.
 static const Value *wrapped(Importer *im, const Value *y) {
     const DataType *type = data_type(y->type);
-    if (!type->is_integer || type->bits >= WIDE_INTEGERS)
+    if (y->node || !type->is_integer || type->bits >= WIDE_INTEGERS)
         return y;
     return constant_cast(im, y, y->type);
 }
