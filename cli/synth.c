@@ -58,7 +58,7 @@ static void print_timing(const json_t *result) {
            field_number(path, "ns"), field_number(path, "routing_ns"));
     size_t index;
     json_array_foreach(json_object_get(path, "nets"), index, net) {
-        printf("  %.96s\n", json_string_value(net));
+        printf("  %s\n", json_string_value(net));
     }
 }
 

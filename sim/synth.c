@@ -31,7 +31,9 @@ static char *write_script(const Job *job, char **sources) {
                            name);
     g_string_append_printf(script, "setattr -mod -set keep_hierarchy 1 %s *%s_core*\n", name, name);
     g_string_append_printf(script, "setattr -set keep_hierarchy 1 *%s_core*/c:u*\n", name);
-    g_string_append_printf(script, "flatten\n%s -top %s\n", job->family->synthesis, top);
+    // The last step of the Lattice flows only renames nets, which is slow and hides the real names.
+    g_string_append_printf(script, "flatten\n%s -top %s -run :check\nblackbox =A:whitebox\n",
+                           job->family->synthesis, top);
     g_string_append_printf(script, "tee -q -o cells.json stat -json -top %s\n", top);
     g_string_append_printf(script, "json -o units.json *%s_core*/c:u*\n", name);
     if (job->options->netlist)

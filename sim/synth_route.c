@@ -4,6 +4,7 @@
 #include "sim/process.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     const char *family, *program, *package;
@@ -53,7 +54,7 @@ json_t *work_file_load(const char *work, const char *name, GError **error) {
     return json;
 }
 
-// The longest path between two registers: its delay, and the nets along it.
+// The longest path between two registers: its delay, and the nets along it that the source names.
 static json_t *critical_path(const json_t *report) {
     size_t index;
     const json_t *path, *steps = NULL, *step;
@@ -67,10 +68,10 @@ static json_t *critical_path(const json_t *report) {
     json_array_foreach(steps, index, step) {
         double delay = field_number(step, "delay");
         total += delay;
-        if (json_is_string(json_object_get(step, "net"))) {
-            routing += delay;
-            json_array_append(nets, json_object_get(step, "net"));
-        }
+        const char *net = field_text(step, "net");
+        routing += *net ? delay : 0;
+        if (*net && !strchr(net, '$'))
+            json_array_append_new(nets, json_string(net));
     }
     return json_pack("{s:f, s:f, s:o}", "ns", round(total * 100) / 100, "routing_ns",
                      round(routing * 100) / 100, "nets", nets);
