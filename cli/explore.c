@@ -49,7 +49,10 @@ static json_t *sweep_budgets(const Job *job, GError **error) {
         options.dsps = MIN(MAX(2 * options.dsps, SMALLEST_BUDGET), largest);
         g_clear_error(&problem);
         json_auto_t *point = try_design(job->graph, &options, &problem);
-        if (point && json_array_size(points) && field_number(point, "dsps") < options.dsps / 4.0)
+        const json_t *last = json_array_get(points, json_array_size(points) - 1);
+        if (point && last && field_number(point, "dsps") <= field_number(last, "dsps") &&
+            field_number(point, "fps") <= field_number(last, "fps") &&
+            field_number(point, "dsps") < options.dsps / 2.0)
             break;
         if (point)
             json_array_append(points, point);

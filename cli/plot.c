@@ -63,7 +63,8 @@ static void draw_budgets(GString *svg, const Axis *x, const Axis *y, const json_
     for (size_t i = 0; i < json_array_size(budgets); i++) {
         const json_t *point = json_array_get(budgets, i);
         double across = place(x, decade_of(x, point)), down = place(y, decade_of(y, point));
-        g_string_append_printf(line, "%.1f,%.1f ", across, down);
+        if (field_number(point, "lut_macs") == 0) // the others are not a matter of DSPs alone
+            g_string_append_printf(line, "%.1f,%.1f ", across, down);
         g_string_append_printf(svg, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3\" fill=\"#2f6fb3\"/>\n",
                                across, down);
     }

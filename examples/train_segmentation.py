@@ -44,7 +44,7 @@ def scenes(split: str, count: int) -> tuple[np.ndarray, np.ndarray]:
 
 def main() -> None:
     torch.manual_seed(1)
-    pictures, classes = scenes("train", 4000)
+    pictures, classes = scenes("train", 14000)
     test_pictures, test_classes = scenes("t10k", 300)
     model = Segmenter()
     train(model, pictures[:, None] / np.float32(127.5) - 1, classes, epochs=4)

@@ -38,8 +38,10 @@ static void put_cell(const Report *report, const json_t *object, const char *key
     double number = field_number(object, key);
     put(report, "<td class=\"number\" style=\"--share:%.0f%%\">",
         full > 0 ? CLAMP(100 * number / full, 0, 100) : 0);
-    if (json_is_number(json_object_get(object, key)))
-        put_number(report, g_str_equal(key, "snr_db") ? round(number * 10) / 10 : number);
+    if (json_object_get(object, key) && g_str_equal(key, "snr_db"))
+        put(report, "%.1f", number);
+    else if (json_object_get(object, key))
+        put_number(report, number);
     put(report, "</td>");
 }
 
@@ -115,7 +117,7 @@ static const struct {
     {"weight_bytes", "Weights, B"}, {"activation_bytes", "Buffers, B"},
     {"snr_db", "SNR, dB"},
 };
-enum { LAYER_COLUMNS = G_N_ELEMENTS(layer_columns) };
+enum { LAYER_COLUMNS = G_N_ELEMENTS(layer_columns), FULL_SNR_DB = 60 };
 
 static void put_ports(const Report *report, const GPtrArray *ports, const char *role) {
     for (guint k = 0; k < ports->len; k++) {
@@ -164,9 +166,8 @@ static void put_layer(const Report *report, size_t index, bool is_slowest, const
 static void put_layers(const Report *report) {
     size_t bottleneck = (size_t)json_integer_value(json_object_get(report->schedule, "bottleneck"));
     put(report, "<h2>Dataflow</h2>\n<p>Data flows downwards, and all layers run at once. Bits are "
-                "those of results / weights. "
-                "SNR compares a layer's result with float on the calibration data, if there was "
-                "any.</p>\n<div id=\"dataflow\">\n");
+                "for results / weights. SNR is against float, on the calibration data.</p>\n<div "
+                "id=\"dataflow\">\n");
     report_draw_graph(report->page, report->graph, report->layers, bottleneck);
     put(report, "<table "
                 "id=\"layers\">\n<thead><tr><th>Layer</th><th>Unit</th><th>H&times;W&times;C</"
@@ -176,6 +177,7 @@ static void put_layers(const Report *report) {
         put(report, "<th class=\"number\">%s</th>", layer_columns[column].heading);
         maxima[column] = column_maximum(report->layers, layer_columns[column].key);
     }
+    maxima[LAYER_COLUMNS - 1] = FULL_SNR_DB; // an exact layer would dwarf the others
     if (report->sim)
         put(report, "<th class=\"number\">Busy, measured</th>");
     put(report, "</tr></thead>\n");

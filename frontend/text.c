@@ -40,8 +40,10 @@ char *lines_next(Lines *lines) {
     if (lines->at < lines->end && *lines->at == '\n')
         lines->at++;
     lines->number++;
-    g_autofree char *line = g_strndup(start, (gsize)(stop - start));
-    return g_utf8_make_valid(g_strstrip(line), -1);
+    g_autoptr(GString) line = g_string_new_len(start, stop - start);
+    for (char *at = line->str; (at = strstr(at, "\xc2\xa0"));) // a no-break space
+        at[0] = at[1] = ' ';
+    return g_utf8_make_valid(g_strstrip(line->str), -1);
 }
 
 bool text_to_number(const char *text, double *number) {

@@ -8,7 +8,7 @@
 typedef struct {
     bool labels_only;
     char separator;
-    GPtrArray *header;              // cells of the last row before the numbers, or NULL
+    guint header_cells;             // of the last row before the numbers
     int label_column, index_column; // -1 if there is none
     guint columns;
     int64_t rows;
@@ -72,9 +72,11 @@ static guint count_numbers(const GPtrArray *cells, bool *they_count) {
     return count;
 }
 
-static void find_columns(Reader *reader) {
-    for (guint i = 0; reader->header && i < reader->header->len; i++) {
-        const char *name = g_ptr_array_index(reader->header, i);
+static void set_header(Reader *reader, const GPtrArray *cells) {
+    reader->header_cells = cells->len;
+    reader->label_column = reader->index_column = -1;
+    for (guint i = 0; i < cells->len; i++) {
+        const char *name = g_ptr_array_index(cells, i);
         if (g_regex_match_simple("^(labels?|class|target)$", name, G_REGEX_CASELESS, 0))
             reader->label_column = (int)i;
         else if (!i && g_regex_match_simple("^(|id|index)$", name, G_REGEX_CASELESS, 0))
@@ -83,18 +85,18 @@ static void find_columns(Reader *reader) {
 }
 
 // Looks at a row before the data has begun, and tells whether it is a title or a header.
-static bool take_header(Reader *reader, GPtrArray *cells) {
+static bool take_header(Reader *reader, const GPtrArray *cells) {
     bool counts;
     guint numbers = count_numbers(cells, &counts);
-    bool fits_header = reader->header && reader->header->len == cells->len;
-    bool is_title = cells->len && reader->separator == ' ' && numbers < cells->len / 2;
-    if (!numbers || (numbers < cells->len && !fits_header && (counts || is_title))) {
-        g_clear_pointer(&reader->header, g_ptr_array_unref);
-        reader->header = g_ptr_array_ref(cells);
+    bool fits_header = reader->header_cells == cells->len;
+    bool is_title = reader->separator == ' ' && numbers < cells->len / 2;
+    if (fits_header ? !numbers && reader->label_column < 0
+                    : !numbers || (numbers < cells->len && (counts || is_title))) {
+        set_header(reader, cells);
         return true;
     }
-    if (fits_header)
-        find_columns(reader);
+    if (!fits_header)
+        reader->label_column = reader->index_column = -1;
     reader->columns = cells->len;
     reader->first_row_counts = counts && !fits_header;
     return false;
@@ -122,11 +124,17 @@ static bool take_row(Reader *reader, const GPtrArray *cells, GError **error) {
 }
 
 static bool take_line(Reader *reader, const char *line, GError **error) {
-    if (*line == '#')
+    // NumPy writes its header as a comment. A spreadsheet's "#N/A" is none.
+    bool is_comment = line[0] == '#' && (line[1] == ' ' || !line[1]);
+    if (is_comment && reader->rows)
         return true;
     if (!reader->rows)
         reader->separator = find_separator(line);
-    g_autoptr(GPtrArray) cells = split_cells(line, reader->separator);
+    g_autoptr(GPtrArray) cells = split_cells(line + is_comment, reader->separator);
+    if (is_comment) {
+        set_header(reader, cells);
+        return true;
+    }
     if (!cells->len || (!reader->rows && take_header(reader, cells)))
         return true;
     return take_row(reader, cells, error);
@@ -168,7 +176,7 @@ bool csv_parse(GBytes *contents, bool labels_only, GPtrArray *arrays, GError **e
                      .values = values,
                      .labels = labels};
     bool read = read_lines(&reader, contents, error);
-    g_clear_pointer(&reader.header, g_ptr_array_unref);
+
     if (read) {
         append_table(arrays, "", values, reader.rows);
         append_table(arrays, "labels", labels, reader.rows);

@@ -102,6 +102,7 @@ class Tables(ToolCase):
             "Run 7 of the bench\n\na;b;c\n1,5;-2;300\n4;5;6",
             '"x, mm","y","z"\r"1.5","-2","300"\r"4","5","6"\r',
             "# saved by numpy\n1.5  -2 300\n4 5 6\n",
+            "# label,a,b,c\n0,1.5\u00a0,-2,300\n# half way\n1,4,5,6\n",
             "1.5\t-2\t300\n4\t5\t6\n",
             ",0,1,2\n0,1.5,-2,300\n1,4,5,6\n",
             "a,b,label,c\n1.5,-2,0,300\n4,5,2,6\n",
@@ -119,6 +120,7 @@ class Tables(ToolCase):
             (b"0,1,2\n4,5,6\n", "header"),
             ("1,2,3\n".encode("utf-16"), "UTF-16"),
             (b"a,b,c\n", "no row of numbers"),
+            (b"1,2,3\n#N/A,5,6\n", "line 2: column 1"),
         ]:
             Path("data.csv").write_bytes(contents)
             self.refused(["run", model, "--input", "data.csv"], words)

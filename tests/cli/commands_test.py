@@ -79,7 +79,7 @@ class Explore(ToolCase):
     def test_agrees_with_compile(self):
         job = [FASHION / "model.onnx", "--calib", FASHION / "calib.npy", "--bits", 8, "--dsps", 32]
         result = self.report("explore", *job, "--plot", "plot.svg")
-        cycles = [point["cycles_per_frame"] for point in result["budgets"]]
+        cycles = [point["cycles_per_frame"] for point in result["budgets"] if not point["lut_macs"]]
         self.assertEqual(cycles, sorted(cycles, reverse=True))
         self.assertEqual(cycles[-1], self.report(*job)["cycles_per_frame"])
         zynq = next(device for device in result["devices"] if device["name"] == "xc7z020")

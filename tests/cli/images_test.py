@@ -4,8 +4,9 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-from harness import FASHION, ToolCase, convolution, folder_contents, identity
+from harness import FASHION, ToolCase, convolution, folder_contents, identity, save_model
 from numpy.testing import assert_allclose, assert_array_equal
+from onnx import helper
 from PIL import Image, ImageOps
 
 
@@ -88,14 +89,13 @@ class Geometry(ToolCase):
 
 class Folders(ToolCase):
     def test_class_folders(self):
+        model = save_model("m.onnx", (3, 5, 5), [helper.make_node("GlobalMaxPool", ["x"], ["y"])])
         for index, (name, colour) in enumerate([("a", 0), ("b", 1), ("c", 2), ("c", 0)]):
             Path("set", name).mkdir(parents=True, exist_ok=True)
-            Image.fromarray(np.eye(3, dtype=np.uint8)[None, None, colour]).save(
-                f"set/{name}/{index}.png"
-            )
+            Image.new("RGB", (5, 5), 255 << 8 * colour).save(f"set/{name}/{index}.png")
         for stray in ["set/Thumbs.db", "set/a/notes.txt", "set/b/._1.png"]:
             Path(stray).write_text("not an image")
-        result = self.report("run", identity(3, 1, 1), "--input", "set")
+        result = self.report("run", model, "--input", "set")
         self.assertEqual((result["samples"], result["top1"]), (4, 75))
 
     def test_same_design_as_npy(self):
