@@ -12,13 +12,19 @@ module o2h_rom #(
     input  logic [ADDRESS_BITS-1:0] address_i,
     output logic [       WIDTH-1:0] data_o
 );
+  // An empty folder name in front of FILE is a zero byte, and some simulators then find no file.
+  localparam int FILE_BITS = $bits(FILE);
+  localparam int NAME_BITS =
+      FILE_BITS > 8 && FILE >> (FILE_BITS - 8) == 0 ? FILE_BITS - 8 : FILE_BITS;
+  localparam logic [NAME_BITS-1:0] NAME = FILE[NAME_BITS-1:0];
+
   if (STYLE == 0) begin : g_logic
     (* rom_style = "logic" *) logic [WIDTH-1:0] words[0:DEPTH-1];
-    initial if (FILE != "") $readmemh(FILE, words);
+    initial if (FILE != "") $readmemh(NAME, words);
     always_ff @(posedge clk_i) if (enable_i) data_o <= words[address_i];
   end else begin : g_block
     (* rom_style = "block" *) logic [WIDTH-1:0] words[0:DEPTH-1];
-    initial if (FILE != "") $readmemh(FILE, words);
+    initial if (FILE != "") $readmemh(NAME, words);
     always_ff @(posedge clk_i) if (enable_i) data_o <= words[address_i];
   end
 endmodule
