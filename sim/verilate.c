@@ -176,6 +176,8 @@ static bool compile(const Build *build, const Job *job, const char *object, GErr
     g_autofree char *standard = g_strdup_printf("-I%s/include/vltstd", build->root);
     add_words(command, "g++ " COMPILER_FLAGS);
     add_words(command, g_str_has_suffix(job->source, ".c") ? "-x c -std=c99" : CPP_FLAGS);
+    if (build->workspace->simulation->trace && !job->entry)
+        g_strv_builder_add(command, "-DVM_TRACE=1");
     g_strv_builder_add_many(command, job->optimization, include, standard, job->source, "-o",
                             object, NULL);
     return run_quietly(build, command, error);

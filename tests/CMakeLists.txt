@@ -29,5 +29,6 @@ foreach(script ${scripts})
   string(REGEX REPLACE "(.*)/(.*)_test.py" "\\1_\\2" name ${script})
   add_test(NAME ${name}
     COMMAND ${TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} $<TARGET_FILE:onnx2hw>)
-  set_tests_properties(${name} PROPERTIES LABELS python)
+  set_tests_properties(${name} PROPERTIES LABELS python
+    ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/cli)
 endforeach()

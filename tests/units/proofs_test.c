@@ -53,7 +53,12 @@ static bool fifo_is_proved(int depth, int holds) {
     return is_proved("fifo", &instance, (Rules){{1, 1}, {1, 1}, 1, holds});
 }
 
-// At depth 2 it is the skid buffer.
+Test(proofs, skid_buffer) {
+    g_auto(Instance) instance = instance_new(family_find("xc7"), true);
+    instance_set(&instance, "WIDTH", BITS);
+    cr_assert(is_proved("skid", &instance, (Rules){{1, 1}, {1, 1}, 1, 2}));
+}
+
 Test(proofs, fifo) {
     for (int depth = 1; depth <= 4; depth++)
         cr_assert(fifo_is_proved(depth, depth), "depth %d", depth);

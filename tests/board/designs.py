@@ -1,0 +1,84 @@
+"""Small designs for the tests of the shell, the driver and the simulators."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import onnx
+from harness import TOOL, ToolCase
+from onnx import TensorProto, helper, numpy_helper
+
+# The tests share one build of Verilator's runtime, and leave the user's cache alone.
+os.environ["XDG_CACHE_HOME"] = str(Path(TOOL).parent / "test-cache")
+
+
+def save(nodes, inputs, outputs, constants):
+    graph = helper.make_graph(
+        nodes,
+        "test",
+        [helper.make_tensor_value_info(name, kind, [1, *shape]) for name, kind, shape in inputs],
+        [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
+        [
+            numpy_helper.from_array(value.astype(np.float32), key)
+            for key, value in constants.items()
+        ],
+    )
+    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)]), "model.onnx")
+
+
+def conv(source, weights, result, **attributes):
+    return helper.make_node("Conv", [source, weights], [result], **attributes)
+
+
+class DesignCase(ToolCase):
+    def compile(self, *options, folder="design"):
+        common = ["--calib", "data.npz", "--bits", 8, "--dsps", 8, "-o", folder]
+        return self.report("model.onnx", "--target", "dneuro", *common, *options)
+
+    def chain(self, *options, folder="design", names=("x", "first", "second")):
+        """Two convolutions. Neither the input's 105 bytes nor the output's 70 fill their beats."""
+        x, first, second = names
+        nodes = [conv(x, "w1", first, pads=[1, 1, 1, 1]), conv(first, "w2", "raw")]
+        nodes.append(helper.make_node("Relu", ["raw"], [second]))
+        weights = {
+            "w1": self.random.normal(size=(6, 3, 3, 3)),
+            "w2": self.random.normal(size=(2, 6, 1, 1)),
+        }
+        save(nodes, [(x, TensorProto.FLOAT, (3, 5, 7))], [second], weights)
+        np.savez("data.npz", **{x: self.random.normal(size=(5, 3, 5, 7)).astype(np.float32)})
+        return self.compile(*options, folder=folder)
+
+    def junction(self, *options, folder="design"):
+        """A byte input and a float input that meet, and two outputs of different sizes."""
+        nodes = [
+            helper.make_node("Cast", ["pixels"], ["real"], to=TensorProto.FLOAT),
+            conv("real", "w", "mixed", pads=[1, 1, 1, 1]),
+            helper.make_node("Add", ["mixed", "offset"], ["total"]),
+            helper.make_node("GlobalAveragePool", ["mixed"], ["means"]),
+        ]
+        inputs = [
+            ("pixels", TensorProto.UINT8, (3, 4, 5)),
+            ("offset", TensorProto.FLOAT, (5, 4, 5)),
+        ]
+        save(nodes, inputs, ["total", "means"], {"w": self.random.normal(size=(5, 3, 3, 3)) / 200})
+        offset = self.random.normal(size=(4, 5, 4, 5)).astype(np.float32)
+        np.savez("data.npz", pixels=self.pixels(4, 3, 4, 5), offset=offset)
+        return self.compile(*options, folder=folder)
+
+    def execute(self, *command, cwd=".", status=0):
+        done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
+        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        return done.stdout + done.stderr
+
+
+def sources(folder, part):
+    return [
+        Path(folder, part, n).resolve() for n in Path(folder, part, "files.f").read_text().split()
+    ]
+
+
+def edit(path, old, new):
+    text = Path(path).read_text()
+    assert old in text, f"{path} lacks {old}"
+    Path(path).write_text(text.replace(old, new, 1))

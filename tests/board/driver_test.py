@@ -1,0 +1,142 @@
+"""The generated driver: under three compilers, on the host, and in the SystemC platform."""
+
+import unittest
+from pathlib import Path
+
+import numpy as np
+from designs import DesignCase, edit
+
+TEMPLATES = Path(__file__).resolve().parent / "templates"
+STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", "-Werror", "-O2"]
+ARM = ["arm-none-eabi-gcc", "-ffreestanding", "-mcpu=cortex-m0", "-mthumb"]
+SYSTEMC = ("--simulator", "systemc")
+
+
+def write(path, contents):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(contents)
+
+
+class Compilers(DesignCase):
+    def test_no_warnings(self):
+        for options in (["--loadable-weights"], ["--bus", "memory-mapped"], ["--bus", "dneuro"]):
+            folder = options[-1].strip("-")
+            self.junction(*options, folder=folder)
+            driver = Path(folder, "driver").resolve()
+            core = sorted(driver.glob("*.c"))
+            flags = ["-std=c99", *STRICT, f"-I{driver}"]
+            for compiler in (["gcc"], ["clang"], ARM, [*ARM, "-DNETWORK_NO_FLOAT"]):
+                self.execute(*compiler, *flags, "-r", "-nostdlib", *core, "-o", "driver.o")
+            # Without floating point it needs only the compiler's integer and copy helpers.
+            needed = self.execute("arm-none-eabi-nm", "-u", "driver.o").split()[1::2]
+            for symbol in needed:
+                self.assertRegex(
+                    symbol, r"^(mem(set|cpy)|__aeabi_(uidiv(mod)?|lmul)|__gnu_thumb1_.*)$"
+                )
+            self.execute("g++", *STRICT, "-fsyntax-only", "-x", "c++", driver / "network.h")
+            if folder != "dneuro":
+                for compiler in ("gcc", "clang"):
+                    self.execute(
+                        compiler, *flags, *core, *driver.glob("linux/*.c"), "-o", "example"
+                    )
+                bare_metal = [f"-I{TEMPLATES}/standalone", driver / "baremetal/example.c"]
+                self.execute(*ARM, *flags, "-c", *bare_metal)
+
+    def test_names_stay_text(self):
+        names = ('x */ "\\\n#error ??/ $(touch a)', "`define [exit] <b>\\", "y\n#error é\\")
+        self.chain(names=names)
+        write(
+            "main.c",
+            '#include "network.h"\n#include <stdio.h>\n'
+            'int main(void) { printf("%s|%s", network_inputs[0].name, network_outputs[0].name); }\n',
+        )
+        self.execute(
+            "gcc", "-std=c99", *STRICT, "-Idesign/driver", "main.c", "design/driver/network.c"
+        )
+        self.assertEqual(self.execute("./a.out"), f"{names[0]}|{names[2]}")
+        self.call("sim", "design", "--simulator", "icarus")
+        for part in ("syn", "sim"):
+            for file in Path("design", part).glob("*.*"):
+                self.assertNotIn(b"exit]", file.read_bytes())
+
+
+class Host(DesignCase):
+    def test_two_drivers_in_one_program(self):
+        self.chain("--name", "left", folder="left")
+        self.junction(
+            "--name", "right", "--bus", "memory-mapped", "--loadable-weights", folder="right"
+        )
+        data = np.load("data.npz")
+        for name in data.files:
+            data[name][0].tofile(name)
+        for number, name, byte in [
+            (0, "other", "x"),
+            (3, "left_core@a0000000", "c"),
+            (12, "left_dma0", "d"),
+        ]:
+            write(f"root/sys/class/uio/uio{number}/name", name + "\n")
+            write(f"root/dev/uio{number}", byte * 4096)
+        buffer = Path("root/sys/class/u-dma-buf/left_buffer")
+        attributes = {
+            "phys_addr": "0x0000000870000000\n",
+            "size": "4096\n",
+            "sync_for_cpu": "",
+            "sync_for_device": "",
+        }
+        for name, contents in attributes.items():
+            write(buffer / name, contents)
+        write("root/dev/left_buffer", " " * 4096)
+
+        files = [
+            *Path().glob("*/driver/*.c"),
+            "left/driver/linux/left_linux.c",
+            TEMPLATES / "two_drivers.c",
+        ]
+        includes = ["-Ileft/driver", "-Ileft/driver/linux", "-Iright/driver"]
+        self.execute(
+            "gcc",
+            "-fsanitize=address,undefined,float-cast-overflow",
+            "-fno-sanitize-recover",
+            *includes,
+            *files,
+            "-lm",
+        )
+        self.execute("./a.out")
+
+        for k in (0, 1):
+            packed = Path(f"packed{k}").read_bytes()
+            self.assertEqual(packed, Path(f"right/sim/input{k}.bin").read_bytes()[: len(packed)])
+        golden = self.outputs("right", "data.npz")[0]
+        np.testing.assert_array_equal(np.fromfile("unpacked", np.float32), golden.ravel())
+        self.assertEqual((buffer / "sync_for_device").read_text(), "0x0000004000000085")
+        self.assertEqual((buffer / "sync_for_cpu").read_text(), "0x0000008000000049")
+
+
+class Platform(DesignCase):
+    """Each run also recovers from a timeout and passes the self-test."""
+
+    def check(self, *options):
+        self.junction(*options)
+        golden = self.outputs("design", "data.npz")
+        for stall in (0, 0.5):
+            arguments = [*SYSTEMC, "--frames", 9, "--stall", stall]
+            rtl = self.outputs("design", "data.npz", *arguments, command="sim")
+            np.testing.assert_array_equal(rtl, golden[np.arange(9) % 4])
+
+    def test_dma_with_loadable_weights(self):
+        self.check("--loadable-weights")
+        blob = Path("design/driver/network_weights.bin")
+        blob.write_bytes(blob.read_bytes()[:-1] + b"?!")
+        self.refused(["sim", "design", *SYSTEMC], "weight blob")
+
+    def test_memory_mapped_port(self):
+        self.check("--bus", "memory-mapped")
+
+    def test_a_driver_that_forgets_the_cache_fails(self):
+        self.chain()
+        edit("design/driver/network_dma.c", "if (platform->invalidate)", "if (0)")
+        self.refused(["sim", "design", *SYSTEMC], "differ from the golden model", "network_dma.c")
+
+
+if __name__ == "__main__":
+    unittest.main()
