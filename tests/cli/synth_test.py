@@ -1,0 +1,95 @@
+"""The devices and synth commands, and simulation of what Yosys makes of a design."""
+
+import json
+import shutil
+import subprocess
+import unittest
+from pathlib import Path
+
+import numpy as np
+from harness import ToolCase, convolution
+
+SHAPE = (2, 4, 4)
+
+
+class SmallDesign(ToolCase):
+    def compile(self, device, folder="design"):
+        np.save("samples.npy", self.random.normal(size=(3, *SHAPE)).astype(np.float32))
+        options = ["--calib", "samples.npy", "--bits", 8, "--dsps", 4, "--device", device]
+        return self.report(convolution(SHAPE, 4), "--target", "dneuro", "-o", folder, *options)
+
+
+class Synthesis(SmallDesign):
+    def check_counts(self, found, compiled):
+        self.assertTrue(found["fits"])
+        self.assertGreater(found["dsps"], 0)
+        self.assertEqual(found["dsps"], compiled["dsps"])
+        self.assertEqual(found["dsps"], sum(layer["dsps"] for layer in found["layers"]))
+        self.assertEqual(found["ram_blocks"], compiled["ram_blocks"])
+        self.assertAlmostEqual(compiled["luts"] / found["luts"], 1, delta=0.2)
+
+    def simulate_netlist(self, folder, family, dsp):
+        netlist = Path("netlist.v").resolve()
+        self.assertIn(dsp, netlist.read_text())
+        cells = Path(shutil.which("yosys")).parents[1] / "share/yosys" / family / "cells_sim.v"
+        defines = ["-DNETLIST", "-DNO_ICE40_DEFAULT_ASSIGNMENTS"]
+        build = ["iverilog", "-g2012", *defines, "-snetwork_tb", "-f", "files.f", netlist, cells]
+        subprocess.run(build, cwd=f"{folder}/sim", check=True, capture_output=True)
+        run = subprocess.run(["vvp", "a.out"], cwd=f"{folder}/sim", capture_output=True, text=True)
+        self.assertIn("PASS", run.stdout)
+
+    def test_xc7_netlist_is_bit_exact(self):
+        folder = 'a "folder"; with spaces'
+        compiled = self.compile("xc7z020", folder)
+        found = self.report("synth", folder, "--netlist", "netlist.v")
+        self.check_counts(found, compiled)
+        self.assertNotIn("fmax_mhz", found)
+        self.assertEqual(json.loads(Path(folder, "synth.json").read_text()), found)
+        self.simulate_netlist(folder, "xilinx", "DSP48E1")
+
+    def test_ice40_netlist_is_bit_exact_and_routes(self):
+        compiled = self.compile("ice40up5k")
+        found = self.report("synth", "design", "--netlist", "netlist.v")
+        self.check_counts(found, compiled)
+        self.assertAlmostEqual(found["fmax_mhz"], 1000 / found["critical_path"]["ns"], delta=1)
+        self.assertEqual(found["placed"]["ICESTORM_DSP"]["used"], found["dsps"])
+        self.simulate_netlist("design", "ice40", "SB_MAC16")
+
+    def test_a_failed_route_does_not_fit(self):
+        self.compile("lfe5u-25f")
+        found = self.report("synth", "design", "--nextpnr", "false", status=1)
+        self.assertFalse(found["fits"])
+        self.assertEqual(found["dsps"], found["estimate"]["dsps"])
+
+    def test_refusals(self):
+        self.compile("lfe5u-25f")
+        self.refused(["synth", "design", "--nextpnr", "./absent"], "nextpnr-ecp5", "--no-route")
+        self.compile("10as027")
+        self.refused(["synth", "design"], "estimates only")
+
+
+class Devices(SmallDesign):
+    def own_part(self, **changes):
+        part = self.report("devices", "--device", "xc7z020") | changes
+        Path("part.json").write_text(json.dumps(part), encoding="utf-8-sig")
+        return ["devices", "--device", "part.json"]
+
+    def test_table(self):
+        devices = {device["name"]: device for device in self.report("devices")["devices"]}
+        self.assertEqual(devices["xc7z020"]["dsps"], 220)
+        self.assertRegex(self.call("devices").stdout, r"10as027 .* estimate only")
+        self.refused(["devices", "--device", "xc9"], "onnx2hw devices", status=2)
+
+    def test_own_part(self):
+        self.own_part(name="mine", luts=9000)
+        self.assertEqual(self.compile("part.json")["capacity"]["luts"], 9000)
+
+    def test_faulty_files_name_the_cause(self):
+        self.refused(self.own_part(family="virtex"), "family", "xc7")
+        self.refused(self.own_part(lutz=1), "lutz")
+        self.refused(self.own_part(dsps=-1), "between 0")
+        self.refused(self.own_part(part="a]; exit"), "only letters")
+        self.refused(self.own_part(large_ram_blocks=4), "no large RAMs")
+
+
+unittest.main()
