@@ -1,7 +1,7 @@
 // The multiplier array: SETS independent matrix products of PIXELS x terms activations by
 // terms x OUTPUTS weights, accumulated up to a beat marked `last_i`. A term is (outer, inner).
 //
-//   activations_i[pixel][outer][set][inner], signed
+//   activations_i[pixel][outer][set][inner]
 //   weights_i[set][pack of outputs][term][output of the pack], one enabled cycle later
 //   sums_o[pixel][set][output], from the cycle after `done_o`
 //
@@ -15,6 +15,7 @@ module o2h_array #(
     parameter int OUTER = 1,
     parameter int INNER = 1,
     parameter int ACTIVATION_BITS = 8,
+    parameter int UNSIGNED = 1,  // activations are codes, to be centred on zero
     parameter int WEIGHT_BITS = 8,
     parameter int SUM_BITS = 24,
     parameter logic [5*32-1:0] PACKING = {32'd8, 32'd0, 32'd16, 32'd1, 32'd1},  // fields below
@@ -42,6 +43,13 @@ module o2h_array #(
   localparam int OUTPUT_PACKS = OUTPUTS / PACK_OUTPUTS;
   localparam int PACK_BITS = TERMS * PACK_OUTPUTS * WEIGHT_BITS;
 
+  // Spelt out, since Verilator 5.006 gets some sign extensions of a part of a wide word wrong.
+  localparam logic [A_BITS-1:0] HALF = A_BITS'(1) << (ACTIVATION_BITS - 1);
+  function automatic logic [A_BITS-1:0] widened(input logic [ACTIVATION_BITS-1:0] activation);
+    widened = activation[ACTIVATION_BITS-1] == UNSIGNED[0] ? A_BITS'(activation) & (HALF - 1'b1)
+                                                           : A_BITS'(activation) | -HALF;
+  endfunction
+
   logic valid, last;
   o2h_delay #(.WIDTH(2), .STAGES(3 + $clog2(TERMS))) u_marks (
       .clk_i, .rst_i, .enable_i, .data_i({valid_i, last_i}), .data_o({valid, last}));
@@ -52,19 +60,15 @@ module o2h_array #(
       logic [TERMS*A_BITS-1:0] a_q;
       for (genvar t = 0; t < TERMS; t++) begin : g_term
         localparam int LOW = ((p * OUTER + t / INNER) * SETS + s) * INNER + t % INNER;
-        logic signed [ACTIVATION_BITS-1:0] low;
-        assign low = activations_i[LOW*ACTIVATION_BITS+:ACTIVATION_BITS];
+        logic [A_BITS-1:0] low;
+        assign low = widened(activations_i[LOW*ACTIVATION_BITS+:ACTIVATION_BITS]);
         if (PACK_PIXELS == 1) begin : g_single
-          always_ff @(posedge clk_i) if (enable_i) a_q[t*A_BITS+:A_BITS] <= A_BITS'(low);
+          always_ff @(posedge clk_i) if (enable_i) a_q[t*A_BITS+:A_BITS] <= low;
         end else begin : g_pair
-          localparam int HIGH_BITS = A_BITS - FIELD_BITS;
-          logic signed [ACTIVATION_BITS-1:0] high;
-          assign high = activations_i[(LOW+SETS*TERMS)*ACTIVATION_BITS+:ACTIVATION_BITS];
+          logic [A_BITS-1:0] high;
+          assign high = widened(activations_i[(LOW+SETS*TERMS)*ACTIVATION_BITS+:ACTIVATION_BITS]);
           always_ff @(posedge clk_i)
-            if (enable_i)
-              a_q[t*A_BITS+:A_BITS] <= {
-                HIGH_BITS'(high) + {HIGH_BITS{low[ACTIVATION_BITS-1]}}, FIELD_BITS'(low)
-              };
+            if (enable_i) a_q[t*A_BITS+:A_BITS] <= low + (high << FIELD_BITS);
         end
       end
 

@@ -87,8 +87,8 @@ module o2h_conv #(
   logic [WINDOWS*SETS*SET_OUTPUTS*ARRAY_BITS-1:0] array_sums;
   o2h_array #(
       .SETS(SETS), .PIXELS(WINDOWS), .OUTPUTS(SET_OUTPUTS), .OUTER(OUTER), .INNER(INNER),
-      .ACTIVATION_BITS(ACTIVATION_BITS), .WEIGHT_BITS(WEIGHT_BITS), .SUM_BITS(ARRAY_BITS),
-      .PACKING(PACKING), .A_PORT(MULTIPLY_A_PORT), .B_PORT(MULTIPLY_B_PORT)
+      .ACTIVATION_BITS(ACTIVATION_BITS), .UNSIGNED(WINOGRAD ? 0 : 1), .WEIGHT_BITS(WEIGHT_BITS),
+      .SUM_BITS(ARRAY_BITS), .PACKING(PACKING), .A_PORT(MULTIPLY_A_PORT), .B_PORT(MULTIPLY_B_PORT)
   ) u_array (
       .clk_i, .rst_i, .enable_i(enable), .valid_i(window_valid), .last_i(window_last),
       .activations_i(activations), .weights_i(weights), .done_o(done), .sums_o(array_sums));
@@ -122,7 +122,7 @@ module o2h_conv #(
     o2h_winograd_out #(.BITS(ARRAY_BITS), .LANES(OUT_LANES)) u_out (
         .clk_i, .enable_i(enable), .second_i(drain_pixel[0]), .points_i(drained), .sums_o(sums));
   end else begin : g_direct
-    assign activations = codes ^ {CODES{IN_BITS'(1 << (IN_BITS - 1))}};
+    assign activations = codes;
     assign results = array_sums;
     assign sums = drained;
   end
