@@ -332,14 +332,22 @@ const Value *value_to_grid(Importer *im, const Value *x, const Value *gain, cons
     return site_result(im, &site, node, TYPE_FLOAT);
 }
 
+static Grid integers_of(Importer *im, int type, Rounding rounding) {
+    return (Grid){constant_scalar(im, 1), constant_scalar(im, 0), data_type(type)->low,
+                  data_type(type)->high, rounding};
+}
+
+const Value *value_to_integers(Importer *im, const Value *x, int type) {
+    Grid integers = integers_of(im, type, ROUND_TOWARD_ZERO);
+    return value_retype(im, value_to_grid(im, x, NULL, NULL, &integers), type);
+}
+
 const Value *value_decoded(Importer *im, const Value *value) {
     if (!value->coding)
         return value;
-    const DataType *type = data_type(value->type);
     Value *real = value_copy(im, value);
     real->coding = NULL;
-    Grid integers = {constant_scalar(im, 1), constant_scalar(im, 0), type->low, type->high,
-                     ROUND_HALF_EVEN};
+    Grid integers = integers_of(im, value->type, ROUND_HALF_EVEN);
     const Value *gain = value_function(im, "Reciprocal", value->coding->scale, 0, 0);
     return value_retype(im, value_to_grid(im, real, gain, value->coding->zero, &integers),
                         value->type);

@@ -35,5 +35,8 @@ typedef struct {
 const Value *value_to_grid(Importer *im, const Value *x, const Value *gain, const Value *bias,
                            const Grid *grid);
 
+// Drops the fraction, and saturates.
+const Value *value_to_integers(Importer *im, const Value *x, int type);
+
 // The integers themselves, for a value with a coding; any other value is returned as it is.
 const Value *value_decoded(Importer *im, const Value *value);

@@ -59,7 +59,7 @@ static void collect_slots(ProtobufCMessage *message, GArray *slots) {
         for (size_t i = 0; i < count && (is_pointer || i < 8); i++) {
             Slot slot = {field->type,
                          is_list ? *(char **)place + i * slot_size(field->type) : place,
-                         is_list && !is_pointer ? quantifier : NULL};
+                         is_list && field->type < PROTOBUF_C_TYPE_STRING ? quantifier : NULL};
             if (field->type == PROTOBUF_C_TYPE_MESSAGE)
                 collect_slots(*(ProtobufCMessage **)slot.place, slots);
             else

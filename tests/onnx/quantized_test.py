@@ -95,6 +95,15 @@ class Quantized(ToolCase):
         self.assert_exact(net, net.dequantize(q, *coding))
         self.assertEqual(self.operators()[-2:], ["gather", "pool"])
 
+    def test_integers_are_interpolated_and_truncated(self):
+        net, coding = QuantizedNetwork(), (1 / 32, np.uint8(101))
+        q = net.quantize(net.input(2, 1, 5), *coding)
+        following = q.value[..., [1, 2, 3, 4, 4]].astype(int)
+        y = np.stack([q.value, (q.value + following) // 2], -1).reshape(SAMPLES, 2, 1, 10)
+        modes = {"mode": "linear", "coordinate_transformation_mode": "asymmetric"}
+        q = net.add("Resize", [q, None, [1.0, 1.0, 1.0, 2.0]], y, **modes)
+        self.assert_exact(net, net.dequantize(q, *coding))
+
     def test_integer_convolution_then_scaling(self):
         net = QuantizedNetwork()
         x = net.input(value=net.codes(SAMPLES, 2, 4, 4, low=0, high=255))

@@ -113,6 +113,12 @@ class Graphs(ToolCase):
         net.save(self.model, net.add("Where", operands, 0))
         self.assert_refused("may be undefined")
 
+    def test_operands_of_different_types_do_not_crash(self):
+        net = Network()
+        x = net.input(value=np.zeros((8, 3), np.uint8))
+        net.save(self.model, net.add("Sub", [1.0, x], 0))
+        self.assertEqual(self.tool.call("inspect", self.model).returncode, 0)
+
     def test_folding_stays_within_the_memory_limit(self):
         net = Network()
         filler = net.add("ConstantOfShape", [[1 << 15, 1 << 15]], 0)

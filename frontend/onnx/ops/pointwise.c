@@ -68,12 +68,7 @@ static const Value *cast(Importer *im, const Value *x, int64_t to) {
                "it casts a computed tensor from %s to %s, which is not supported; end the "
                "network before it",
                data_type_name(x->type), type->name);
-    if (!value_is_integer(x)) {
-        Grid integers = {constant_scalar(im, 1), constant_scalar(im, 0), type->low, type->high,
-                         ROUND_TOWARD_ZERO};
-        x = value_to_grid(im, x, NULL, NULL, &integers);
-    }
-    return value_retype(im, x, (int)to);
+    return value_is_integer(x) ? value_retype(im, x, (int)to) : value_to_integers(im, x, (int)to);
 }
 
 static const Value *import_cast(Importer *im) {

@@ -130,22 +130,33 @@ static const Value *convolved(Importer *im, const Resize *resize, const Value *x
     const Value *rows = triangle(im, resize, 2, &x, &slides[0]);
     const Value *columns = triangle(im, resize, 3, &x, &slides[1]);
     int64_t channels = x->dims.sizes[1];
-    const Value *weights = value_broadcast(im, value_combine(im, COMBINE_MUL, rows, columns),
-                                           DIMS(channels, 1, slides[0].size, slides[1].size));
+    const Value *weights = value_combine(im, COMBINE_MUL, rows, columns);
+    if (x->node->quantizer) {
+        // The file's integers are to be interpolated exactly, so the weights keep their own step.
+        Grid steps = {constant_scalar(im, 1 / (double)(slides[0].size * slides[1].size)),
+                      constant_scalar(im, 0), 0, INT16_MAX, ROUND_HALF_EVEN};
+        weights = value_to_grid(im, weights, NULL, NULL, &steps);
+    }
+    weights = value_broadcast(im, weights, DIMS(channels, 1, slides[0].size, slides[1].size));
     return image_deconvolve(im, x, weights, NULL, channels, slides);
 }
 
-static const Value *resized(Importer *im, const Resize *resize, const Value *x) {
-    if (dims_check(im, &resize->to) == 0 || value_size(x) == 0)
-        refuse(im, "its input or its result has no elements");
-    if (resize->linear && value_is_integer(x))
-        refuse(im, "it interpolates integers; cast them to float first");
+static const Value *resampled(Importer *im, const Resize *resize, const Value *x) {
     if (suits_convolution(resize, x))
         return convolved(im, resize, x);
     for (int axis = 0; axis < x->dims.rank; axis++)
         if (!is_unchanged(resize, axis))
             x = (resize->linear ? linear_axis : nearest_axis)(im, resize, x, axis);
     return x;
+}
+
+static const Value *resized(Importer *im, const Resize *resize, const Value *x) {
+    if (dims_check(im, &resize->to) == 0 || value_size(x) == 0)
+        refuse(im, "its input or its result has no elements");
+    if (!resize->linear || !value_is_integer(x))
+        return resampled(im, resize, x);
+    // ONNX Runtime's quantizer leaves this in QOperator files, and its kernel drops the fraction.
+    return value_to_integers(im, resampled(im, resize, value_retype(im, x, TYPE_FLOAT)), x->type);
 }
 
 static Resize resize_of(Importer *im, const Value *x) {
