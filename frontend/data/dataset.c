@@ -142,8 +142,8 @@ static bool bind_test_tensor(Dataset *dataset, const char *file_name, Array *arr
         if (g_str_equal(columns[k].port->name, array->name))
             return column_add(&columns[k], array, error);
     guint64 index = g_ascii_strtoull(strchr(file_name, '_') + 1, NULL, 10);
-    // An output of another name is one that --stop-at has cut off.
-    if (!is_input && *array->name)
+    // Other names belong to outputs that --stop-at has cut off, and to inputs that nothing needs.
+    if (*array->name && (!is_input || index >= ports->len))
         return true;
     if (index >= ports->len)
         return fail(error, "the model has only %u %s", ports->len, is_input ? "inputs" : "outputs");

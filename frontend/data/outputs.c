@@ -98,6 +98,8 @@ static GBytes *output_as_png(const Port *port, const float *values, int64_t coun
 
 bool outputs_write(const char *path, const Graph *graph, float *const *outputs, int64_t count,
                    GError **error) {
+    if (path_has_extension(path, "csv|txt|json|pb|jpg|jpeg"))
+        return fail_usage(error, "%s: outputs are written as .npz, .npy or .png", path);
     bool is_picture = path_has_extension(path, "png");
     if (!is_picture && !path_has_extension(path, "npy"))
         return write_npz(path, graph, outputs, count, error);

@@ -131,8 +131,9 @@ static bool resolve_entry(const Ini *ini, IniEntry *entry, GError **error) {
                         target ? "refers to itself" : "is not a key of this file");
         value = target->value;
     }
-    g_autofree char *reference = entry->value;
-    entry->value = g_strdup(value);
+    char *resolved = g_strdup(value);
+    g_free(entry->value);
+    entry->value = resolved;
     return true;
 }
 
