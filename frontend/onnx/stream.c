@@ -84,26 +84,46 @@ static bool split_as(Importer *im, IndexMap map, Shape shape, IndexMap sides[3])
            map_split(im, map, shape.width, &sides[0], &sides[1]);
 }
 
-// The shape whose channels and columns are the fastest digits that stay within a pixel and a row
-// of the source. The map always splits this way.
-static Shape shape_like_source(IndexMap map, Shape source) {
-    int64_t bounds[] = {source.channels, (int64_t)source.width * source.channels};
-    int64_t sides[] = {1, 1, 1};
-    for (int i = 0, side = 0; i < map.count; i++) {
-        Digit digit = map.digits[i];
-        for (; side < 2; side++) {
-            int64_t fitting =
-                digit.table || !digit.stride ? digit.size : bounds[side] / digit.stride;
-            if (digit.stride >= bounds[side])
-                continue;
-            if (fitting >= digit.size || digit.size % fitting)
-                break;
-            sides[side] *= fitting;
-            digit = (Digit){digit.size / fitting, digit.stride * fitting, NULL};
+int add_parts(IndexMap map, Shape source, Part *parts, int count) {
+    int64_t bounds[] = {source.channels, shape_row_size(source)};
+    for (int i = 0; i < map.count; i++) {
+        const Digit *digit = &map.digits[i];
+        Part rest = {digit->size, digit->stride};
+        for (int b = 0; b < 2 && rest.distance; b++) {
+            int64_t fitting = bounds[b] % rest.distance ? 0 : bounds[b] / rest.distance;
+            if (digit->table && digit_reach(digit) >= bounds[b]) {
+                rest.distance = MAX(rest.distance, bounds[b]);
+            } else if (!digit->table && fitting > 1 && fitting < rest.size &&
+                       rest.size % fitting == 0) {
+                parts[count++] = (Part){fitting, rest.distance};
+                rest = (Part){rest.size / fitting, bounds[b]};
+            }
         }
-        sides[side] *= digit.size;
+        parts[count++] = rest;
     }
-    return (Shape){(int)sides[2], (int)sides[1], (int)sides[0]};
+    return count;
+}
+
+void shape_extend(Shape *shape, Part part, Shape source) {
+    if (part.distance < source.channels)
+        shape->channels *= (int)part.size;
+    else if (part.distance < shape_row_size(source))
+        shape->width *= (int)part.size;
+    else if (part.distance < SAMPLE_STRIDE)
+        shape->height *= (int)part.size;
+}
+
+// The shape whose channels and columns are the fastest parts that stay within a pixel and a row of
+// the source. The map always splits this way.
+static Shape shape_like_source(IndexMap map, Shape source) {
+    Part parts[MAX_DIGITS];
+    Shape shape = {1, 1, 1};
+    int64_t farthest = 0;
+    for (int i = 0, count = add_parts(map, source, parts, 0); i < count; i++) {
+        farthest = MAX(farthest, parts[i].distance);
+        shape_extend(&shape, (Part){parts[i].size, farthest}, source);
+    }
+    return shape;
 }
 
 static int32_t *offset_table(Importer *im, IndexMap side) {
@@ -124,7 +144,7 @@ static Node *add_gather(Importer *im, Node *source, IndexMap map, double fill, S
         split_as(im, map, shape, sides);
     }
     // Each side takes its own part of the first position.
-    int64_t row = (int64_t)source->shape.width * source->shape.channels;
+    int64_t row = shape_row_size(source->shape);
     sides[2].base = map.base % source->shape.channels;
     sides[1].base = map.base % row - sides[2].base;
     sides[0].base = map.base - map.base % row;

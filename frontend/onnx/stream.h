@@ -22,3 +22,20 @@ IndexMap value_sample_map(Importer *im, const Value *value);
 // A node of this shape that yields one sample of the value in row-major order: the value's own
 // node, a reshape, a gather or a constant.
 Node *value_stream(Importer *im, const Value *value, Shape shape);
+
+static inline int64_t shape_row_size(Shape shape) {
+    return (int64_t)shape.width * shape.channels;
+}
+
+// A digit, or a piece of one, that belongs to one side of a node: channels, columns or rows.
+typedef struct {
+    int64_t size;
+    int64_t distance; // between its elements in the node, which tells the side
+} Part;
+
+// Appends the map's parts, fastest first, to `count` earlier ones, and returns the new count.
+// Strides that run on across pixels or rows are cut there; a table takes the slowest side it
+// reaches.
+int add_parts(IndexMap map, Shape source, Part *parts, int count);
+// Multiplies the side of `shape` that the part has in `source`. Samples are no side.
+void shape_extend(Shape *shape, Part part, Shape source);

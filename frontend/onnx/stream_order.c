@@ -2,41 +2,12 @@
 
 #include <stdlib.h>
 
-// Parts in the making, fastest first. Each has the distance between its elements in the source.
+// The leader's parts, fastest first.
 typedef struct {
     Shape source;
     int count;
-    int64_t sizes[MAX_DIGITS], distances[MAX_DIGITS];
+    Part at[MAX_DIGITS];
 } Parts;
-
-static int64_t row_size(Shape shape) {
-    return (int64_t)shape.width * shape.channels;
-}
-
-static void add_part(Parts *parts, int64_t size, int64_t distance) {
-    parts->sizes[parts->count] = size;
-    parts->distances[parts->count++] = distance;
-}
-
-// Strides that run on across pixels or rows of the source are cut there.
-static void add_digits(Parts *parts, IndexMap map) {
-    int64_t bounds[] = {parts->source.channels, row_size(parts->source)};
-    for (int i = 0; i < map.count; i++) {
-        Digit digit = map.digits[i];
-        for (int b = 0; b < 2 && !digit.table && digit.stride; b++) {
-            int64_t fitting = bounds[b] % digit.stride ? 0 : bounds[b] / digit.stride;
-            if (fitting > 1 && fitting < digit.size && digit.size % fitting == 0) {
-                add_part(parts, fitting, digit.stride);
-                digit = (Digit){digit.size / fitting, bounds[b], NULL};
-            }
-        }
-        // A table belongs to the slowest side of the source that it reaches into.
-        for (int b = 0; b < 2 && digit.table; b++)
-            if (digit_reach(&digit) >= bounds[b])
-                digit.stride = MAX(digit.stride, bounds[b]);
-        add_part(parts, digit.size, digit.stride);
-    }
-}
 
 static int64_t least_stride(IndexMap map) {
     int64_t least = 0;
@@ -52,9 +23,9 @@ static void place_repetitions(Parts *parts) {
     int64_t slower = 0;
     for (int i = parts->count - 1; i >= 0; i--) {
         bool copies_plane = !slower && parts->source.channels == 1;
-        if (!parts->distances[i] && !copies_plane)
-            parts->distances[i] = MAX(slower, parts->source.channels);
-        slower = parts->distances[i] < SAMPLE_STRIDE ? parts->distances[i] : 0;
+        if (!parts->at[i].distance && !copies_plane)
+            parts->at[i].distance = MAX(slower, parts->source.channels);
+        slower = parts->at[i].distance < SAMPLE_STRIDE ? parts->at[i].distance : 0;
     }
 }
 
@@ -78,21 +49,12 @@ static int cut_into_parts(Importer *im, const Value *leader, int axis, Parts *pa
         before = map_join(im, map_strided(im, im->batch, SAMPLE_STRIDE),
                           map_strided(im, outer / im->batch, inner * length));
     }
-    add_digits(parts, after);
+    parts->count = add_parts(after, parts->source, parts->at, parts->count);
     int axis_part = parts->count;
     if (axis >= 0)
-        add_part(parts, length, least_stride(along));
-    add_digits(parts, before);
+        parts->at[parts->count++] = (Part){length, least_stride(along)};
+    parts->count = add_parts(before, parts->source, parts->at, parts->count);
     return axis_part;
-}
-
-static void multiply_side(Shape *shape, int64_t size, int64_t distance, Shape source) {
-    if (distance < source.channels)
-        shape->channels *= (int)size;
-    else if (distance < row_size(source))
-        shape->width *= (int)size;
-    else if (distance < SAMPLE_STRIDE)
-        shape->height *= (int)size;
 }
 
 static StreamOrder sort_parts(Importer *im, const Value *leader, int axis, bool axis_last) {
@@ -102,12 +64,11 @@ static StreamOrder sort_parts(Importer *im, const Value *leader, int axis, bool 
     place_repetitions(&parts);
 
     StreamOrder order = {.parts.rank = parts.count, .axis = axis, .axis_part = -1};
-    int64_t distances[MAX_DIGITS], ranks[MAX_DIGITS];
+    int64_t ranks[MAX_DIGITS];
     for (int part = 0; part < parts.count; part++) {
         int source = parts.count - 1 - part, place = part;
-        order.parts.sizes[part] = parts.sizes[source];
-        distances[part] = parts.distances[source];
-        ranks[part] = 2 * distances[part];
+        order.parts.sizes[part] = parts.at[source].size;
+        ranks[part] = 2 * parts.at[source].distance;
         if (axis >= 0 && source == axis_part) {
             order.axis_part = part;
             // An axis of one entry may go anywhere; just outside the channels costs least.
@@ -127,10 +88,10 @@ static StreamOrder sort_parts(Importer *im, const Value *leader, int axis, bool 
         if (part == order.axis_part)
             side = &order.inner;
         else
-            multiply_side(side, order.parts.sizes[part], distances[part], parts.source);
+            shape_extend(side, parts.at[parts.count - 1 - part], parts.source);
     }
     if (axis >= 0)
-        order.outer = (Shape){order.outer.height, (int)row_size(order.outer), 1};
+        order.outer = (Shape){order.outer.height, (int)shape_row_size(order.outer), 1};
     return order;
 }
 
