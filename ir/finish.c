@@ -35,7 +35,7 @@ double finish_value(const Node *node, int channel, double value) {
     return node->quantizer ? quantize_value(node->quantizer, channel, value) : value;
 }
 
-VECTORIZED static void clamp_values(float *values, int64_t count, float low, float high) {
+VECTORIZED void clamp_values(float *values, int64_t count, float low, float high) {
     for (int64_t i = 0; i < count; i++) {
         float value = values[i] < low ? low : values[i];
         values[i] = value > high ? high : value;

@@ -83,6 +83,9 @@ static void claim(Plan *plan, Node *node) {
     Range range = input->range;
     range.low = end_of_flat(node, range.low, range.high, tolerance);
     range.high = end_of_flat(node, range.high, range.low, tolerance);
+    plan_layer(plan, source)->distinct =
+        (Range){range.low > input->range.low ? range.low : -INFINITY,
+                range.high < input->range.high ? range.high : INFINITY};
     grid_cover(input, range);
 }
 

@@ -1,4 +1,5 @@
 // What quantization has cost, layer by layer.
+#include "ir/finish.h"
 #include "ir/frame.h"
 #include "ir/ops/conv.h"
 #include "ir/quant/steps.h"
@@ -27,8 +28,13 @@ VECTORIZED Loss loss_between(const float *exact, const float *got, int64_t count
     return loss;
 }
 
-static Loss compare_node(const Node *node, const float *exact, const Code *codes) {
+static Loss compare_node(const Node *node, Range distinct, const float *exact, const Code *codes) {
     int64_t size = shape_size(node->shape);
+    g_autofree float *clamped = NULL;
+    if (isfinite(distinct.low) || isfinite(distinct.high)) {
+        exact = clamped = g_memdup2(exact, size * sizeof *exact);
+        clamp_values(clamped, size, (float)distinct.low, (float)distinct.high);
+    }
     g_autofree float *decoded = g_new(float, size);
     node_decode(node, codes, decoded);
     Loss loss = loss_between(exact, decoded, size);
@@ -50,7 +56,8 @@ static bool compare_sample(void *context, int64_t sample, void **result, GError 
         const Node *node = graph_node(graph, id);
         frame_step(floats, node);
         frame_step(fixed, node);
-        losses[id] = compare_node(node, floats->values[id], fixed->values[id]);
+        losses[id] = compare_node(node, comparison->plan->layers[id].distinct, floats->values[id],
+                                  fixed->values[id]);
     }
     return true;
 }

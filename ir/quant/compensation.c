@@ -46,7 +46,7 @@ static void prepare_block(Compensation *compensation, const Covariance *covarian
         order[a] = a;
     }
     // Few windows show correlations that are only chance, and inputs that were still may yet move.
-    double doubt = 0.01 + 0.5 * (double)size / (double)covariance->rows;
+    double doubt = 0.001 + (double)size / (double)covariance->rows;
     for (int a = 0; a < size; a++) {
         int weight = covariance_weight(covariance, source, a);
         variances[a] += doubt * (variances[a] + mean_variance) / 2 + 1.0 / 12;

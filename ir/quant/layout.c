@@ -9,6 +9,7 @@
 static void reset_grids(Plan *plan, const Node *node) {
     Layer *layer = plan_layer(plan, node);
     const Quantizer *quantizer = node->quantizer;
+    layer->distinct = FULL_RANGE;
     for (int c = 0; c < node->shape.channels; c++) {
         layer->grids[c] = (Grid){.kind = node_traits(node).moves ? GRID_MOVED : GRID_FREE,
                                  .hold = layer->hold,

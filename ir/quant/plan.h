@@ -49,6 +49,7 @@ typedef struct {
     bool activation_is_pinned, weight_is_pinned; // the user chose for this layer
     bool keeps_weights;                          // the file's integer weights stay as they are
     Range *bounds;                               // [channel]: what no input can exceed
+    Range distinct; // beyond it, its only reader cannot tell values apart
     Statistics *statistics;
     Covariance *covariance; // of a conv's windows; may be NULL
     Loss loss;
@@ -68,6 +69,11 @@ static inline Layer *plan_layer(const Plan *plan, const Node *node) {
 // Whether the quantizer chooses the format of the node's own results.
 static inline bool plan_is_free(const Plan *plan, const Node *node) {
     return !node_traits(node).moves && !plan_layer(plan, node)->is_pinned;
+}
+
+// Roughly how long a node takes to evaluate, in multiply-accumulates.
+static inline double node_work(const Node *node) {
+    return (double)node_macs(node) + 50 * (double)shape_size(node->shape);
 }
 
 Grid *plan_grid(const Plan *plan, const Node *node, int channel);

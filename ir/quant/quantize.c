@@ -107,12 +107,14 @@ static bool run_stages(Plan *plan, GError **error) {
     const QuantizeOptions *options = plan->options;
     if (!plan_choose_widths(plan, error) || !plan_find_bounds(plan, error))
         return false;
-    g_autoptr(Samples) synthetic = options->calibration ? NULL : synthetic_samples_new(plan->graph);
+    g_autofree Range *ranges = g_new(Range, plan->graph->inputs->len);
+    for (guint i = 0; i < plan->graph->inputs->len; i++)
+        ranges[i] = (Range){graph_input(plan->graph, i)->range_low,
+                            graph_input(plan->graph, i)->range_high};
+    g_autoptr(Samples) synthetic = synthetic_samples_new(plan->graph, ranges);
     const Samples *samples = options->calibration ? options->calibration : synthetic;
-    bool needs_tails = options->calibration && options->clipping != CLIP_NONE;
     bool guards_accuracy = !options->weight_bits && !options->activation_bits && !plan->is_imported;
-    if (!plan_gather_statistics(plan, samples, needs_tails, error) ||
-        !make_fixed_point(plan, true, error))
+    if (!plan_gather_statistics(plan, samples, error) || !make_fixed_point(plan, true, error))
         return false;
     if ((options->calibration || guards_accuracy) && !plan_measure(plan, samples, error))
         return false;

@@ -6,7 +6,7 @@
 #include "ir/quant/steps.h"
 
 // Clipping errors all have one sign and come in patches, so they outweigh rounding noise.
-static const double clipping_penalty = 4;
+static const double clipping_penalty = 2;
 
 // The share of its reach that a channel gets beyond a clamp that it has hardly left.
 static const double least_opening = 0.3;

@@ -2,14 +2,18 @@
 
 #include "ir/finish.h"
 #include "ir/frame.h"
+#include "ir/quant/synthetic.h"
 
 #include <stdlib.h>
 
+enum { FEW_SAMPLES = 32 };
+
 typedef struct {
-    Plan *plan;
+    const Plan *plan;
     const Program *program;
     const Samples *samples;
-    bool counts_tails; // the second pass
+    GPtrArray *statistics; // by node id
+    bool counts_tails;     // the second pass
 } Survey;
 
 // One sample's result of one node, per channel.
@@ -125,7 +129,7 @@ static bool survey_sample(void *context, int64_t sample, void **result, GError *
     bool holds_out = survey->samples->count > 1 && survey->plan->options->clipping == CLIP_DEFAULT;
     for (guint id = 0; id < graph->nodes->len; id++) {
         const Node *node = graph_node(graph, id);
-        Statistics *statistics = survey->plan->layers[id].statistics;
+        Statistics *statistics = survey->statistics->pdata[id];
         frame_compute(frame, node);
         if (statistics) {
             Summary *summary = summaries->pdata[id] = summary_new(node, frame->values[id]);
@@ -147,9 +151,10 @@ static void merge_summaries(void *context, void *result) {
     g_autoptr(GPtrArray) summaries = result;
     for (guint id = 0; id < summaries->len; id++) {
         const Summary *summary = summaries->pdata[id];
+        Statistics *statistics = survey->statistics->pdata[id];
         Shape shape = graph_node(survey->plan->graph, id)->shape;
         for (int c = 0; summary && c < shape.channels; c++) {
-            ChannelStatistics *channel = &survey->plan->layers[id].statistics->channels[c];
+            ChannelStatistics *channel = &statistics->channels[c];
             channel->mean +=
                 summary->sum[c] / (double)(shape_pixels(shape) * survey->samples->count);
             for (int side = 0; side < SIDES; side++) {
@@ -166,7 +171,7 @@ static Statistics *statistics_new(int channels) {
     Statistics *statistics = g_malloc0(sizeof *statistics + channels * sizeof(ChannelStatistics));
     for (int c = 0; c < channels; c++)
         statistics->channels[c] =
-            (ChannelStatistics){0, {-INFINITY, -INFINITY}, {-INFINITY, -INFINITY}};
+            (ChannelStatistics){0, {-INFINITY, -INFINITY}, {-INFINITY, -INFINITY}, 0};
     return statistics;
 }
 
@@ -190,30 +195,79 @@ static double least_reach(const Statistics *statistics, Shape shape, int64_t sam
     return fmax(fmax(reach, widths[shape.channels - 1] / 4096), 1e-20);
 }
 
-bool plan_gather_statistics(Plan *plan, const Samples *samples, bool with_tails, GError **error) {
-    const Graph *graph = plan->graph;
-    bool any = false;
-    for (guint id = 0; id < graph->nodes->len; id++)
-        if (plan_is_free(plan, graph_node(graph, id))) {
-            plan->layers[id].statistics = statistics_new(graph_node(graph, id)->shape.channels);
-            any = true;
-        }
-    if (!any)
-        return true;
-    g_autoptr(Program) program = program_new(graph, IN_FLOAT);
-    Survey survey = {plan, program, samples, false};
+// Means and extremes, by node id; NULL where the format is not free.
+static GPtrArray *find_extremes(Survey survey, GError **error) {
+    const Plan *plan = survey.plan;
+    g_autoptr(GPtrArray) statistics = survey.statistics = g_ptr_array_new_with_free_func(g_free);
+    for (guint id = 0; id < plan->graph->nodes->len; id++) {
+        const Node *node = graph_node(plan->graph, id);
+        g_ptr_array_add(statistics,
+                        plan_is_free(plan, node) ? statistics_new(node->shape.channels) : NULL);
+    }
     SampleWork work = {survey_sample, merge_summaries, &survey, "calibrating",
                        plan->options->progress};
-    if (!for_each_sample(&work, samples->count, error))
+    return for_each_sample(&work, survey.samples->count, error) ? g_steal_pointer(&statistics)
+                                                                : NULL;
+}
+
+// Patterns show how easily each channel is excited; the samples, how far that typically goes.
+static void credit_channels(Statistics *seen, const Statistics *patterns, int channels,
+                            double weight) {
+    g_autofree double *ratios = g_new(double, channels);
+    int count = 0;
+    for (int c = 0; c < channels; c++)
+        if (range_width(channel_extremes(patterns, c)) > 0)
+            ratios[count++] =
+                range_width(channel_extremes(seen, c)) / range_width(channel_extremes(patterns, c));
+    qsort(ratios, count, sizeof *ratios, compare_doubles);
+    for (int c = 0; count > 0 && c < channels; c++)
+        seen->channels[c].unseen =
+            weight * ratios[count / 2] * range_width(channel_extremes(patterns, c)) / 2;
+}
+
+// A few samples leave channels quiet that other data excites: those for colours that the images
+// lack, say. Made-up patterns find them, unless the model cannot be evaluated on those.
+static void credit_unseen_inputs(Survey survey) {
+    const Graph *graph = survey.plan->graph;
+    g_autofree Range *ranges = g_new(Range, graph->inputs->len);
+    for (guint i = 0; i < graph->inputs->len; i++) {
+        const Port *port = graph_input(graph, i);
+        const Statistics *seen = survey.statistics->pdata[port->node->id];
+        ranges[i] = seen ? EMPTY_RANGE : (Range){port->range_low, port->range_high};
+        for (int c = 0; seen && c < port->node->shape.channels; c++)
+            ranges[i] = range_join(ranges[i], channel_extremes(seen, c));
+    }
+    double weight = fmin(sqrt(6.0 / (double)survey.samples->count), 1);
+    g_autoptr(Samples) synthetic = synthetic_samples_new(graph, ranges);
+    survey.samples = synthetic;
+    g_autoptr(GPtrArray) patterns = find_extremes(survey, NULL);
+    for (guint id = 0; patterns && id < graph->nodes->len; id++)
+        if (patterns->pdata[id] && graph_node(graph, id)->input_count > 0)
+            credit_channels(survey.statistics->pdata[id], patterns->pdata[id],
+                            graph_node(graph, id)->shape.channels, weight);
+}
+
+bool plan_gather_statistics(Plan *plan, const Samples *samples, GError **error) {
+    const Graph *graph = plan->graph;
+    const QuantizeOptions *options = plan->options;
+    g_autoptr(Program) program = program_new(graph, IN_FLOAT);
+    Survey survey = {.plan = plan, .program = program, .samples = samples};
+    g_autoptr(GPtrArray) all = survey.statistics = find_extremes(survey, error);
+    if (!all)
         return false;
+    g_ptr_array_set_free_func(all, NULL);
     for (guint id = 0; id < graph->nodes->len; id++) {
-        Statistics *statistics = plan->layers[id].statistics;
+        Statistics *statistics = plan->layers[id].statistics = all->pdata[id];
         if (statistics)
             statistics->least_reach =
                 least_reach(statistics, graph_node(graph, id)->shape, samples->count);
     }
+    if (!options->calibration || options->clipping == CLIP_NONE)
+        return true;
+    if (options->clipping == CLIP_DEFAULT && samples->count <= FEW_SAMPLES)
+        credit_unseen_inputs(survey);
     survey.counts_tails = true;
-    work.merge = NULL;
-    work.task = "choosing ranges";
-    return !with_tails || for_each_sample(&work, samples->count, error);
+    return for_each_sample(
+        &(SampleWork){survey_sample, NULL, &survey, "choosing ranges", options->progress},
+        samples->count, error);
 }

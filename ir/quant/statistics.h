@@ -14,6 +14,7 @@ typedef struct {
     double mean;
     double extreme[SIDES];   // over all samples; the low one negated
     double runner_up[SIDES]; // the same without the sample that holds it
+    double unseen;           // the reach that is credited to inputs unlike the samples
 } ChannelStatistics;
 
 struct Statistics {
@@ -23,16 +24,17 @@ struct Statistics {
     ChannelStatistics channels[];
 };
 
-// Fills in the statistics of the layers whose format is free. Tails are only counted on request.
-bool plan_gather_statistics(Plan *plan, const Samples *samples, bool with_tails, GError **error);
+// Fills in the statistics of the layers whose format is free.
+bool plan_gather_statistics(Plan *plan, const Samples *samples, GError **error);
 
 static inline double side_sign(int side) {
     return side == HIGH_SIDE ? 1 : -1;
 }
 
 static inline double reach_to(const Statistics *statistics, int channel, int side, double extreme) {
-    return fmax(extreme - side_sign(side) * statistics->channels[channel].mean,
-                statistics->least_reach);
+    const ChannelStatistics *seen = &statistics->channels[channel];
+    double reach = fmax(extreme - side_sign(side) * seen->mean, 0);
+    return fmax(sqrt(reach * reach + seen->unseen * seen->unseen), statistics->least_reach);
 }
 
 static inline double channel_reach(const Statistics *statistics, int channel, int side) {

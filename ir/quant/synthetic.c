@@ -1,17 +1,18 @@
 #include "ir/quant/synthetic.h"
 
-#include <math.h>
+#include "ir/quant/plan.h"
 
 typedef struct {
     Samples base;
     const Graph *graph;
+    const Range *ranges;
 } Synthetic;
 
-// Cells of random values, whose side grows with the sample's number up to the whole tensor. They
+// Cells of random values, from single elements to the whole tensor. They
 // are in turn grey or coloured, and of any level or only the two extremes.
 static void fill_pattern(float *tensor, Shape shape, int64_t sample, GRand *random) {
-    static const int sides[] = {1, 4, 16, 2, 64, 8, 1, MAX_TENSOR_SIZE};
-    int side = sides[sample / 4 % G_N_ELEMENTS(sides)], channels = shape.channels;
+    static const int sides[] = {1, 4, 16, 2, 64, 8, MAX_TENSOR_SIZE};
+    int side = sides[sample % G_N_ELEMENTS(sides)], channels = shape.channels;
     bool is_extreme = sample % 2, is_grey = sample / 2 % 2;
     int channel_run = !is_grey ? 1 : channels <= 4 ? channels : side;
     float *value = tensor;
@@ -30,7 +31,9 @@ static void fill_pattern(float *tensor, Shape shape, int64_t sample, GRand *rand
 
 static bool read_sample(const Samples *samples, int64_t sample, int index, float *values,
                         GError **error G_GNUC_UNUSED) {
-    const Port *port = graph_input(((const Synthetic *)samples)->graph, index);
+    const Synthetic *synthetic = (const Synthetic *)samples;
+    const Port *port = graph_input(synthetic->graph, index);
+    Range range = synthetic->ranges[index];
     int64_t size = shape_size(port->node->shape);
     g_autofree float *tensor = g_new(float, size);
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)(sample * 1000 + index));
@@ -38,7 +41,7 @@ static bool read_sample(const Samples *samples, int64_t sample, int index, float
     int low, high;
     bool is_integer = element_type_codes(port->type, &low, &high);
     for (int64_t i = 0; i < size; i++) {
-        double value = port->range_low + tensor[i] * (port->range_high - port->range_low);
+        double value = range.low + tensor[i] * range_width(range);
         tensor[i] = (float)(is_integer ? rint(value) : value);
     }
     port_from_tensor(port, tensor, values);
@@ -49,15 +52,13 @@ static void free_samples(Samples *samples) {
     g_free(samples);
 }
 
-Samples *synthetic_samples_new(const Graph *graph) {
+Samples *synthetic_samples_new(const Graph *graph, const Range *ranges) {
     double work = 1;
-    for (guint id = 0; id < graph->nodes->len; id++) {
-        const Node *node = graph_node(graph, id);
-        work += (double)node_macs(node) + 50.0 * (double)shape_size(node->shape);
-    }
-    // A large network sees many patterns within each sample.
-    int64_t count = 4 * (int64_t)CLAMP(4e9 / work, 1, 16);
+    for (guint id = 0; id < graph->nodes->len; id++)
+        work += node_work(graph_node(graph, id));
+    // All 28 kinds of pattern if time allows. A large network sees many cells within each sample.
+    int64_t count = 7 * (int64_t)CLAMP(4e9 / work, 1, 4);
     Synthetic *synthetic = g_new(Synthetic, 1);
-    *synthetic = (Synthetic){{count, read_sample, free_samples}, graph};
+    *synthetic = (Synthetic){{count, read_sample, free_samples}, graph, ranges};
     return &synthetic->base;
 }

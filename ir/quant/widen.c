@@ -13,8 +13,8 @@ enum {
     CAREFUL_STEPS = 6, // before everything is widened
 };
 
-// The multiply-accumulates that the trials may take, and their worth of handling one element.
-static const double trial_budget = 2e11, element_cost = 50;
+// The multiply-accumulates that the trials may take.
+static const double trial_budget = 2e11;
 
 // Aims a little above the requirement, since the noise of layers does not add up exactly.
 static const double aim_db = REQUIRED_SNR_DB + 1;
@@ -44,10 +44,6 @@ struct Widener {
     const Program *program;
     Rounded *rounded; // by node id
 };
-
-static double node_work(const Node *node) {
-    return (double)node_macs(node) + element_cost * (double)shape_size(node->shape);
-}
 
 static void round_conv(const Node *node, Rounded *rounded) {
     const Conv *conv = node->params;
