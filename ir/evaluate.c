@@ -4,7 +4,7 @@
 #include "ir/range.h"
 
 // Data that stays within this share of an assumed range would lose too many bits.
-static const double least_use_of_range = 1.0 / 64;
+static const double least_use_of_range = 1.0 / 16;
 
 int64_t port_encode(const Port *port, const float *values, Code *codes) {
     g_autofree float *tensor = port_to_tensor(port, values);

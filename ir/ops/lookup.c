@@ -4,8 +4,10 @@
 #include "ir/quant/plan.h"
 
 enum {
-    TABLE_BITS = 10, // wider inputs are interpolated
-    PROBES = 2048,   // intervals at whose ends a formula is probed
+    DIRECT_BITS = 10,        // wider inputs are interpolated
+    SMALLEST_TABLE_BITS = 6, // of an interpolated table
+    LARGEST_TABLE_BITS = 12,
+    PROBES = 2048, // intervals at whose ends a formula is probed
 };
 
 static int64_t count_entries(const Node *node) {
@@ -89,23 +91,48 @@ static void claim(Plan *plan, Node *node) {
     grid_cover(input, range);
 }
 
-static void quantize(Plan *plan, Node *node) {
-    Lookup *lookup = node->params;
-    const Grid *input = grid_settle(plan_grid(plan, node->inputs[0], 0));
-    const Grid *output = grid_settle(plan_grid(plan, node, 0));
-    lookup->fraction_bits = MAX(node->inputs[0]->format.bits - TABLE_BITS, 0);
-    int entries = (int)count_entries(node), defined = 0;
-    lookup->table = g_new0(Code, entries);
-    // Where the function is undefined, it continues with its nearest value.
+// The result for every input code, and one more. Where the function is undefined, it continues
+// with its nearest value.
+static Code *tabulate(const Node *node, const Grid *input, const Grid *output) {
+    int entries = (1 << node->inputs[0]->format.bits) + 1, defined = 0;
+    Code *table = g_new0(Code, entries);
     for (int i = 0; i < entries; i++) {
-        double y = finished(node, input->scale * (ldexp(i, lookup->fraction_bits) - input->zero));
+        double y = finished(node, input->scale * ((double)i - input->zero));
         if (isnan(y)) {
-            lookup->table[i] = lookup->table[MAX(i - 1, 0)];
+            table[i] = table[MAX(i - 1, 0)];
             continue;
         }
         for (int j = defined++ ? i : 0; j <= i; j++)
-            lookup->table[j] = grid_encode(output, y);
+            table[j] = grid_encode(output, y);
     }
+    return table;
+}
+
+static bool interpolates_well(const Code *table, int bits, int fraction_bits, int tolerance) {
+    int step = 1 << fraction_bits;
+    for (int code = 0; code < 1 << bits; code++) {
+        const Code *start = &table[code - code % step];
+        double line = start[0] + (double)(start[step] - start[0]) * (code % step) / step;
+        if (fabs(line - table[code]) > tolerance)
+            return false;
+    }
+    return true;
+}
+
+static void quantize(Plan *plan, Node *node) {
+    Lookup *lookup = node->params;
+    const Grid *output = grid_settle(plan_grid(plan, node, 0));
+    g_autofree Code *whole =
+        tabulate(node, grid_settle(plan_grid(plan, node->inputs[0], 0)), output);
+    int bits = node->inputs[0]->format.bits;
+    int tolerance = output->kind == GRID_PINNED ? 0 : 1 + output->top / 16384;
+    lookup->fraction_bits = bits > DIRECT_BITS ? bits - SMALLEST_TABLE_BITS : 0;
+    while (lookup->fraction_bits > MAX(bits - LARGEST_TABLE_BITS, 0) &&
+           !interpolates_well(whole, bits, lookup->fraction_bits, tolerance))
+        lookup->fraction_bits--;
+    lookup->table = g_new(Code, count_entries(node));
+    for (int i = 0; i < count_entries(node); i++)
+        lookup->table[i] = whole[i << lookup->fraction_bits];
 }
 
 const Operator lookup_operator = {

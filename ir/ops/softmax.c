@@ -59,6 +59,7 @@ static bool link(Plan *plan, const Node *node) {
     if (input->kind != GRID_FREE || input->hold < HOLD_REDUCED)
         return false;
     input->kind = GRID_CLAIMED;
+    input->headroom_limit = ldexp(G_LN2, MAX_BITS - 7); // leaves 7 fraction bits
     return true;
 }
 

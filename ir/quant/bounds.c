@@ -4,8 +4,9 @@
 #include "ir/ops/affine.h"
 #include "ir/quant/steps.h"
 
-// Covers raw and standardized images, and signals of unit size.
-static const Range default_input_range = {-4, 4};
+// Covers scaled images and signals. A wider guess would cost accuracy unseen; data outside this
+// one is refused.
+static const Range default_input_range = {-1, 1};
 
 static bool check_input_ranges(const Plan *plan, GError **error) {
     for (int r = 0; r < plan->options->input_range_count; r++) {

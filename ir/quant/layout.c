@@ -113,7 +113,7 @@ static void make_layers(Plan *plan) {
         // Where only the weights are quantized, free scales are worth more, at equal width.
         int bits = imported_weight_bits(node);
         plan->layers[id].keeps_weights =
-            bits && bits < default_weight_bits(plan) + plan->is_imported;
+            bits && bits < plan_default_bits(plan, plan->options->weight_bits) + plan->is_imported;
     }
     plan_find_holds(plan);
 }

@@ -22,9 +22,10 @@ struct Grid {
     Grid *parent; // NULL for the one that stands for its class
     GridKind kind;
     Hold hold;
-    Range required; // values that need a code whatever the data holds
-    Range range;    // to be covered
-    int top;        // the largest code
+    Range required;        // values that need a code whatever the data holds
+    Range range;           // to be covered
+    double headroom_limit; // if not 0: headroom should not make the range wider than this
+    int top;               // the largest code
     bool settled;
     double scale; // until it is settled, the finest that covers the range
     int32_t zero;

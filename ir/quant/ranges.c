@@ -135,21 +135,31 @@ static void calibrated_ranges(const Plan *plan, Choice choice, Range *ranges) {
         ranges[c] = channel_range(&choice, c);
 }
 
+// A factor. Real data excites a trained network more than patterns do, and the more so the deeper
+// the layer; noise, on the other hand, does most harm in the first layers.
+static double assumed_headroom(const Plan *plan, Choice choice, double widest) {
+    double depth = (choice.node->id + 1.0) / plan->graph->nodes->len;
+    double octaves = (2 + 3 * depth) * MAX(unsigned_bits(choice.top) - 7, 0) / (MAX_BITS - 7);
+    double limit = plan_grid(plan, choice.node, 0)->headroom_limit;
+    return limit > 0 ? fmin(exp2(octaves), fmax(limit / widest, 2)) : exp2(octaves);
+}
+
 // Made-up patterns tell how large a tensor gets, but not which of its channels real data excites.
-static void assumed_ranges(Choice choice, Range *ranges) {
+static void assumed_ranges(const Plan *plan, Choice choice, Range *ranges) {
     const Statistics *statistics = choice.layer->statistics;
     int channels = choice.node->shape.channels;
-    double headroom = exp2(MAX(unsigned_bits(choice.top) - 7, 0) / 3.0), widest = 0;
+    double widest = 0;
     for (int c = 0; c < channels; c++)
         widest = fmax(widest, range_width(channel_extremes(statistics, c)));
+    double headroom = assumed_headroom(plan, choice, widest);
     for (int c = 0; c < channels; c++) {
         Range seen = channel_extremes(statistics, c), limits = finish_limits(choice.node, c);
         double spare = (headroom * fmax(range_width(seen), widest / 2) - range_width(seen)) / 2;
         Range range = {fmin(seen.low, limits.high) - spare, fmax(seen.high, limits.low) + spare};
         Range bounds = range_join(choice.layer->bounds[c], range_clamp(seen, limits));
         range = range_clamp(range, bounds);
-        // A bound that holds for all inputs is worth a bit or two, if there are enough.
-        bool is_affordable = range_width(bounds) <= range_width(range) * fmax(headroom / 2, 1);
+        // A bound that holds for all inputs is worth a bit, if there are enough.
+        bool is_affordable = range_width(bounds) <= range_width(range) * CLAMP(headroom / 2, 1, 2);
         ranges[c] = is_affordable ? bounds : range;
     }
 }
@@ -176,7 +186,7 @@ static void cover_node(Plan *plan, const Node *node) {
     if (plan->options->calibration)
         calibrated_ranges(plan, choice, ranges);
     else
-        assumed_ranges(choice, ranges);
+        assumed_ranges(plan, choice, ranges);
     // Constants, and inputs of a stated range, are known in full.
     for (int c = 0; node->input_count == 0 && c < channels; c++)
         if (isfinite(range_width(layer->bounds[c])))

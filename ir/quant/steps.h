@@ -14,7 +14,7 @@ void plan_link(Plan *plan);
 void plan_find_holds(Plan *plan);
 
 // widths.c: the widths that the options ask for, or the defaults.
-int default_weight_bits(const Plan *plan);
+int plan_default_bits(const Plan *plan, int option);
 bool plan_choose_widths(Plan *plan, GError **error);
 
 // widths.c: gives each free grid its largest code.

@@ -72,18 +72,10 @@ void plan_find_holds(Plan *plan) {
     find_sharing(plan);
 }
 
-int default_weight_bits(const Plan *plan) {
-    const QuantizeOptions *options = plan->options;
-    if (options->weight_bits)
-        return options->weight_bits;
-    return plan->is_imported ? MAX_BITS : options->calibration ? 8 : 12;
-}
-
-static int default_activation_bits(const Plan *plan) {
-    const QuantizeOptions *options = plan->options;
-    if (options->activation_bits)
-        return options->activation_bits;
-    return options->calibration && !plan->is_imported ? 8 : MAX_BITS;
+int plan_default_bits(const Plan *plan, int option) {
+    if (option)
+        return option;
+    return plan->options->calibration && !plan->is_imported ? 8 : MAX_BITS;
 }
 
 static bool check_width(int bits, GError **error) {
@@ -123,8 +115,8 @@ bool plan_choose_widths(Plan *plan, GError **error) {
         !check_width(options->activation_bits, error) || !check_width(options->output_bits, error))
         return false;
     for (guint id = 0; id < plan->graph->nodes->len; id++) {
-        plan->layers[id].weight_bits = default_weight_bits(plan);
-        plan->layers[id].activation_bits = default_activation_bits(plan);
+        plan->layers[id].weight_bits = plan_default_bits(plan, options->weight_bits);
+        plan->layers[id].activation_bits = plan_default_bits(plan, options->activation_bits);
     }
     for (int i = 0; i < options->layer_bits_count; i++)
         if (!pin_layer(plan, &options->layer_bits[i], error))

@@ -48,7 +48,7 @@ Test(network, sixteen_bits_are_very_close) {
 }
 
 Test(network, no_samples_are_needed) {
-    check_accuracy(0, false, 40);
+    check_accuracy(0, false, 45);
 }
 
 static GBytes *stored_blob(const Graph *graph, json_t **stored) {
