@@ -57,9 +57,12 @@ static void add_dump(json_t *result, const char *key, const Graph *graph,
 }
 
 static json_t *inspect(const Arguments *arguments, GError **error) {
-    ImportOptions options = import_options_from(arguments);
+    g_autoptr(Recipe) recipe = recipe_for_import(arguments, error);
+    if (!recipe)
+        return NULL;
+    ImportOptions options = recipe_import_options(recipe);
     g_autoptr(Graph) graph = NULL;
-    json_t *result = onnx_inspect(arguments_operand(arguments), &options, &graph, error);
+    json_t *result = onnx_inspect(recipe->model_path, &options, &graph, error);
     if (!result)
         return NULL;
     if (graph) {
@@ -73,7 +76,7 @@ static json_t *inspect(const Arguments *arguments, GError **error) {
         json_object_set_new(result, "macs", total(layers, "macs"));
         json_object_set_new(result, "parameters", total(layers, "parameters"));
     }
-    onnx_check_obstacles(arguments_operand(arguments), result, error);
+    onnx_check_obstacles(recipe->model_path, result, error);
     return result;
 }
 

@@ -45,15 +45,6 @@ const OptionGroup processing_options = {
     },
 };
 
-ImportOptions import_options_from(const Arguments *arguments) {
-    return (ImportOptions){
-        .input_shapes = option_list(arguments, "input-shape"),
-        .stop_at = option_list(arguments, "stop-at"),
-        .ignore = option_list(arguments, "ignore"),
-        .transpose = option_given(arguments, "transpose"),
-    };
-}
-
 Ini *ini_read_file(const char *path, GError **error) {
     g_autoptr(GBytes) contents = file_map(path, error);
     Ini *ini = contents ? ini_parse(contents, error) : NULL;
@@ -148,16 +139,21 @@ static bool take_stages(const Arguments *arguments, Recipe *recipe, GError **err
            take_operation(arguments, "scale", '*', &recipe->normalization, error);
 }
 
-Recipe *recipe_from(const Arguments *arguments, GError **error) {
+Recipe *recipe_for_import(const Arguments *arguments, GError **error) {
     g_autoptr(Recipe) recipe = recipe_new();
-    if (!take_operand(arguments_operand(arguments), recipe, error) ||
-        !take_image_options(arguments, &recipe->rules.preprocessing, error) ||
+    if (!take_operand(arguments_operand(arguments), recipe, error))
+        return NULL;
+    replace_list(recipe->input_shapes, option_list(arguments, "input-shape"));
+    replace_list(recipe->stop_at, option_list(arguments, "stop-at"));
+    replace_list(recipe->ignore, option_list(arguments, "ignore"));
+    recipe->transpose |= option_given(arguments, "transpose");
+    return g_steal_pointer(&recipe);
+}
+
+Recipe *recipe_from(const Arguments *arguments, GError **error) {
+    g_autoptr(Recipe) recipe = recipe_for_import(arguments, error);
+    if (!recipe || !take_image_options(arguments, &recipe->rules.preprocessing, error) ||
         !take_stages(arguments, recipe, error))
         return NULL;
-    ImportOptions options = import_options_from(arguments);
-    replace_list(recipe->input_shapes, options.input_shapes);
-    replace_list(recipe->stop_at, options.stop_at);
-    replace_list(recipe->ignore, options.ignore);
-    recipe->transpose |= options.transpose;
     return g_steal_pointer(&recipe);
 }

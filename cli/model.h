@@ -3,7 +3,6 @@
 
 #include "cli/options.h"
 #include "frontend/n2d2/ini.h"
-#include "frontend/onnx/import.h"
 #include "frontend/recipe.h"
 
 // --input-shape, --stop-at, --ignore and --transpose.
@@ -11,10 +10,9 @@ extern const OptionGroup import_options;
 // What happens to data before the model and after it.
 extern const OptionGroup processing_options;
 
-// The result points into `arguments`.
-ImportOptions import_options_from(const Arguments *arguments);
-
-// The operand, an ONNX or INI file, with both groups of options laid over it.
+// The operand, an ONNX or INI file, with the import options laid over it.
+Recipe *recipe_for_import(const Arguments *arguments, GError **error);
+// The same with both groups of options.
 Recipe *recipe_from(const Arguments *arguments, GError **error);
 
 // Errors name the file.

@@ -1,7 +1,6 @@
 #include "frontend/recipe.h"
 
 #include "frontend/data/image_layout.h"
-#include "frontend/onnx/import.h"
 
 #include <math.h>
 
@@ -42,6 +41,13 @@ void recipe_free(Recipe *recipe) {
 
 static char **list_or_null(const GPtrArray *list) {
     return list->len ? (char **)list->pdata : NULL;
+}
+
+ImportOptions recipe_import_options(const Recipe *recipe) {
+    return (ImportOptions){.input_shapes = list_or_null(recipe->input_shapes),
+                           .stop_at = list_or_null(recipe->stop_at),
+                           .ignore = list_or_null(recipe->ignore),
+                           .transpose = recipe->transpose};
 }
 
 // N2D2's size does not say how many axes the model's input has, nor where its channels are. The
@@ -85,10 +91,7 @@ static bool check_data_shape(const Graph *graph, Shape data, GError **error) {
 }
 
 Graph *recipe_build(const Recipe *recipe, GError **error) {
-    ImportOptions options = {.input_shapes = list_or_null(recipe->input_shapes),
-                             .stop_at = list_or_null(recipe->stop_at),
-                             .ignore = list_or_null(recipe->ignore),
-                             .transpose = recipe->transpose};
+    ImportOptions options = recipe_import_options(recipe);
     g_autoptr(Graph) graph = recipe->impose_data_shape && !options.input_shapes
                                  ? import_with_data_shape(recipe, options, error)
                                  : onnx_import(recipe->model_path, &options, error);

@@ -5,6 +5,7 @@
 #include "frontend/data/preprocessing.h"
 #include "frontend/data/score.h"
 #include "frontend/input_stage.h"
+#include "frontend/onnx/import.h"
 #include "frontend/output_stage.h"
 
 // What a design folder must remember about data.
@@ -35,6 +36,9 @@ typedef struct {
 Recipe *recipe_new(void);
 void recipe_free(Recipe *recipe);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recipe, recipe_free)
+
+// The result points into `recipe`.
+ImportOptions recipe_import_options(const Recipe *recipe);
 
 // Imports the model and adds its input and output stages. The graph is not yet simplified.
 Graph *recipe_build(const Recipe *recipe, GError **error);

@@ -62,6 +62,7 @@ class ModelIni(ToolCase):
         untidy = "\ufeff" + MODEL_INI.replace("=", " = ").replace("\n", " \r\n\r\n")
         for text in [MODEL_INI, untidy]:
             assert_array_equal(self.outputs(write("m.ini", text), "a.png"), expected)
+        self.assertEqual(self.report("inspect", "m.ini")["macs"], 6 * 6 * 2 * 27)
         self.call("m.ini", "--target", "dneuro", "--calib", "a.png")
         assert_allclose(self.outputs("m_dneuro", "a.png"), expected, atol=0.05 * expected.max())
 
