@@ -10,6 +10,7 @@
 typedef struct {
     Importer *im;
     const NodeOrder *order;
+    int64_t opset;
     json_t *obstacles;
     json_t *frontier; // keys: the last tensors that were computed before obstacles
 } Pass;
@@ -32,7 +33,7 @@ static bool run_step(Pass *pass, void (*step)(Importer *im, const void *subject)
     im->layer = name;
     im->node = NULL;
     im->scope = (Scope){0};
-    im->opset = onnx_opset(im->file->proto->opset_import, im->file->proto->n_opset_import);
+    im->opset = pass->opset;
     if (import_try(im, step, subject))
         return true;
     if (im->reason && im->scope.depth)
@@ -118,8 +119,7 @@ static void translate_node(Pass *pass, const OrderedNode *node) {
 static void check_model(Pass *pass, const GArray *inputs) {
     const Onnx__ModelProto *model = pass->im->file->proto;
     const char *name = model->graph->name;
-    int64_t opset = onnx_opset(model->opset_import, model->n_opset_import);
-    if (opset > NEWEST_OPSET || (opset < 1 && model->ir_version >= 3 && !model->n_opset_import))
+    if (pass->opset > NEWEST_OPSET || (model->ir_version >= 3 && !model->n_opset_import))
         add_obstacle(pass, "model", name,
                      import_text(pass->im,
                                  "its opset is not one of 1 to %d; export it for one of them",
@@ -159,7 +159,8 @@ static bool try_batch(const ModelFile *file, const ImportOptions *options, const
     g_autoptr(Importer) im = importer_new(file, options);
     im->batch = batch;
     json_auto_t *frontier = json_object();
-    Pass pass = {im, order, json_array(), frontier};
+    int64_t opset = onnx_opset(file->proto->opset_import, file->proto->n_opset_import);
+    Pass pass = {im, order, opset, json_array(), frontier};
     translate(&pass, inputs);
     json_t *stop_at = json_array();
     for (void *entry = json_object_iter(frontier); entry;

@@ -257,7 +257,8 @@ const OperatorFamily resize_family = {
          "antialias axes coordinate_transformation_mode cubic_coeff_a exclude_outside "
          "extrapolation_value keep_aspect_ratio_policy mode nearest_mode",
          AXES_STAY,
-         .note = "nearest and linear; no `tf_crop_and_resize`; no shrinking with `antialias`; with "
+         .note = "nearest and linear; linear results of integers are truncated; no "
+                 "`tf_crop_and_resize`; no shrinking with `antialias`; with "
                  "`align_corners`, scales must give whole sizes"},
         {"Upsample", import_upsample, 2, "mode scales", AXES_STAY, .note = "nearest and linear"},
         {0},
