@@ -2,7 +2,7 @@
 
 #include "ir/ops/operator.h"
 
-enum { LONGEST_QUOTE = 200, BLOCK_OVERHEAD = 24, NODE_OVERHEAD = 256 };
+enum { LONGEST_QUOTE = 200, BLOCK_OVERHEAD = 24, NODE_OVERHEAD = 256, CHANNEL_OVERHEAD = 64 };
 
 Importer *importer_new(const ModelFile *file, const ImportOptions *options) {
     Importer *im = g_new0(Importer, 1);
@@ -100,7 +100,9 @@ const char *quoted(Importer *im, const char *text) {
 
 Node *import_add_node(Importer *im, const Operator *op, Shape shape, Node *const *inputs,
                       int input_count) {
-    import_charge(im, NODE_OVERHEAD + (int64_t)strlen(im->layer));
+    // Later stages keep several numbers for each channel of each node.
+    import_charge(im, NODE_OVERHEAD + (int64_t)shape.channels * CHANNEL_OVERHEAD +
+                          (int64_t)strlen(im->layer));
     g_autofree char *name = g_utf8_make_valid(im->layer, -1);
     return graph_add(im->graph, op, name, shape, inputs, input_count, g_malloc0(op->params_size));
 }

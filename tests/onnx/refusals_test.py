@@ -126,6 +126,12 @@ class Graphs(ToolCase):
         net.save(self.model, net.add("Add", [net.input(3), mean], 0))
         self.assert_refused(mean.name, "memory limit")
 
+    def test_channels_count_against_the_memory_limit(self):
+        net = Network()
+        y = net.add("MaxPool", [net.input(1, 2, 2)], 0, kernel_shape=[2, 2])
+        net.save(self.model, y)
+        self.assert_refused("memory limit", options=["--input-shape", f"1x{1 << 27}x2x2"])
+
     def test_function_that_calls_itself(self):
         net = Network()
         body = [helper.make_node("F", ["x"], ["y"], domain="own")]
