@@ -44,19 +44,26 @@ static void append_ports(GString *text, const Shell *shell) {
 }
 
 // A pixel of the dneuro bus has its codes side by side, where the harness has them in bytes.
+// The loop is procedural, since simulators limit generate loops to fewer lanes than a pixel may
+// have.
 static void append_pixel_port(GString *text, const ShellPort *port, int first_bit) {
     int bits = port->port->node->format.bits, slot = 8 * frame_code_bytes(port->port);
-    g_string_append_printf(text,
-                           "  wire [%d:0] %s;\n  generate\n"
-                           "    for (lane = 0; lane < %d; lane = lane + 1) begin : g_%s\n",
-                           port->lanes * bits - 1, port->data, port->lanes, port->data);
+    const char *data = port->data;
+    g_string_append_printf(text, "  integer %s_lane;\n  %s [%d:0] %s;\n", data,
+                           port->is_output ? "wire" : "reg", port->lanes * bits - 1, data);
     if (port->is_output)
-        g_string_append_printf(text, "      assign out_data[%d+lane*%d+:%d] = %s[lane*%d+:%d];\n",
-                               first_bit, slot, slot, port->data, bits, bits);
+        g_string_append_printf(text,
+                               "  reg [%d:0] %s_bytes;\n  assign out_data[%d+:%d] = %s_bytes;\n",
+                               port->lanes * slot - 1, data, first_bit, port->lanes * slot, data);
+    g_autofree char *lane = g_strconcat(data, "_lane", NULL);
+    g_string_append_printf(text, "  always @*\n    for (%s = 0; %s < %d; %s = %s + 1)\n", lane,
+                           lane, port->lanes, lane, lane);
+    if (port->is_output)
+        g_string_append_printf(text, "      %s_bytes[%s*%d+:%d] = %s[%s*%d+:%d];\n", data, lane,
+                               slot, slot, data, lane, bits, bits);
     else
-        g_string_append_printf(text, "      assign %s[lane*%d+:%d] = in_data[%d+lane*%d+:%d];\n",
-                               port->data, bits, bits, first_bit, slot, bits);
-    g_string_append(text, "    end\n  endgenerate\n");
+        g_string_append_printf(text, "      %s[%s*%d+:%d] = in_data[%d+%s*%d+:%d];\n", data, lane,
+                               bits, bits, first_bit, lane, slot, bits);
 }
 
 static void append_stream_pins(GString *text, const Shell *shell, const ShellPort *port) {
@@ -75,7 +82,6 @@ static void append_stream_pins(GString *text, const Shell *shell, const ShellPor
 
 static void append_top(GString *text, const Shell *shell) {
     if (shell->bus == BUS_DNEURO) {
-        g_string_append(text, "  genvar lane;\n");
         for (int i = 0; i < shell_port_count(shell); i++)
             append_pixel_port(text, &shell->ports[i],
                               8 * shell->ports[i].index * harness_beat_bytes(shell));

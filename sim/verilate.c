@@ -12,12 +12,18 @@
 #define VERILATOR_FLAGS                                                                            \
     "--cc --prefix Vbench --Mdir model -O3 --x-assign fast --x-initial unique --no-timing "        \
     "--output-split 4000 --output-split-cfuncs 500 -Wno-fatal -Wno-lint -Wno-style "               \
-    "-DEXTERNAL_CLOCK"
+    "-DEXTERNAL_CLOCK verilator/sharing.vlt"
 #define COMPILER_FLAGS "-c -w -pipe -fno-stack-protector -Imodel -I../driver"
 #define CPP_FLAGS "-std=c++17 -faligned-new"
 
-// Optimizing pays from about this many lane-cycles on (docs/simulation.md).
-static const double work_worth_optimizing = 1e8;
+// From how many cycles on each level repays its build. Both the build and a cycle grow with the
+// design, so its size drops out.
+typedef struct {
+    const char *flag;
+    double cycles;
+} Level;
+static const Level levels[] = {{"-O2", 1e6}, {"-O1", 6e4}, {"-O0", 0}};
+
 // Generated C++ below this size is not worth parsing the headers again for a second job.
 enum { BYTES_PER_JOB = 150000 };
 
@@ -242,17 +248,13 @@ static bool make_program(Build *build, const char *optimization, const char *ent
            link_program(build, entry, error);
 }
 
-// About what a simulated cycle costs is the lanes and the control of the units.
-static bool is_worth_optimizing(const Workspace *workspace) {
-    enum { LANES_PER_UNIT = 8 };
+static double expected_cycles(const Workspace *workspace) {
+    enum { CYCLES_PER_LOADED_WORD = 4 };
     const json_t *schedule = workspace->folder->schedule;
-    double cycles =
-        field_number(schedule, "latency_cycles") +
-        field_number(schedule, "cycles_per_frame") * (double)workspace->simulation->frames +
-        4 * field_number(workspace->folder->json, "weight_words");
-    double lanes = 2 * field_number(schedule, "dsps") + field_number(schedule, "lut_macs") +
-                   LANES_PER_UNIT * field_length(schedule, "units");
-    return cycles * lanes > work_worth_optimizing;
+    return field_number(schedule, "latency_cycles") +
+           field_number(schedule, "cycles_per_frame") *
+               (double)(workspace->simulation->frames - 1) +
+           CYCLES_PER_LOADED_WORD * field_number(workspace->folder->json, "weight_words");
 }
 
 static char *program_entry(const Build *build, const char *optimization) {
@@ -263,10 +265,13 @@ static char *program_entry(const Build *build, const char *optimization) {
 }
 
 static char *find_or_make_program(Build *build, GError **error) {
-    const char *optimization = is_worth_optimizing(build->workspace) ? "-O1" : "-O0";
-    g_autofree char *fastest = program_entry(build, "-O1");
-    if (cache_has(fastest))
-        return g_steal_pointer(&fastest);
+    const Level *level = levels;
+    for (; expected_cycles(build->workspace) < level->cycles; level++) {
+        g_autofree char *faster = program_entry(build, level->flag);
+        if (cache_has(faster))
+            return g_steal_pointer(&faster);
+    }
+    const char *optimization = level->flag;
     g_autofree char *entry = program_entry(build, optimization);
     int lock = cache_lock(entry);
     bool is_there = cache_has(entry) || make_program(build, optimization, entry, error);

@@ -73,6 +73,7 @@ static bool list_sources(const Workspace *workspace, GPtrArray *names, GError **
     const Folder *folder = workspace->folder;
     if (!list_folder(folder, "rtl", names, error))
         return false;
+    g_ptr_array_add(names, g_strdup("sim/verilator/sharing.vlt"));
     if (workspace->simulation->simulator == SIMULATOR_SYSTEMC) {
         list_platform(workspace->shell, names);
         return workspace->shell->bus != BUS_DNEURO ||

@@ -34,6 +34,8 @@ static const char reserved[] =
     "uwire var vectored virtual void wait wait_order wand weak weak0 weak1 while wildcard wire "
     "with "
     "within wor xnor xor "
+    // Ports of the top level
+    "aclk aresetn clk irq rstn "
     // Icarus Verilog's own
     "bool wone wreal "
     // VHDL

@@ -162,11 +162,13 @@ static bool plan_and_commit(Transaction *job, Files *files, bool is_update, GErr
     // Other commands may be adding their results to the same folder.
     int lock = g_open(job->folder, O_RDONLY | O_CLOEXEC, 0);
     flock(lock, LOCK_EX);
-    g_autoptr(GTree) earlier = job->earlier = manifest_read(job->folder);
-    g_autoptr(GTree) written = job->written = manifest_new();
+    job->earlier = manifest_read(job->folder);
+    job->written = manifest_new();
     bool is_done = plan(job, files, is_update, error) && commit(job, error);
     remove_tree(job->staging);
     close(lock);
+    g_tree_unref(job->earlier);
+    g_tree_unref(job->written);
     return is_done;
 }
 

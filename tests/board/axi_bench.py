@@ -13,7 +13,7 @@ from cocotbext.axi import AxiLiteBus, AxiLiteMaster, AxiStreamBus, AxiStreamSink
 FOLDER = Path("..")  # the simulator runs in rtl/
 DESIGN = json.loads((FOLDER / "design.json").read_text())
 REGISTERS = {register["name"]: register for register in DESIGN["registers"]}
-LIMIT = {"timeout_time": 1, "timeout_unit": "ms"}
+timed_test = cocotb.test(timeout_time=1, timeout_unit="ms")
 
 
 def frames(name):
@@ -92,7 +92,7 @@ async def start(dut):
     return board
 
 
-@cocotb.test(**LIMIT)
+@timed_test
 async def registers(dut):
     board = await start(dut)
     assert await board.read("ID") == 0x4F324857
@@ -110,7 +110,7 @@ async def registers(dut):
     assert await board.master.read_dword(0xFFC) == 0
 
 
-@cocotb.test(**LIMIT)
+@timed_test
 async def frames_counters_and_interrupt(dut):
     board = await start(dut)
     await board.stream(0, 1, 2)
@@ -131,7 +131,7 @@ async def frames_counters_and_interrupt(dut):
     assert dut.irq.value == 0
 
 
-@cocotb.test(**LIMIT)
+@timed_test
 async def misplaced_tlast(dut):
     board = await start(dut)
     for packet, event in [
@@ -148,7 +148,7 @@ async def misplaced_tlast(dut):
         assert await board.take_events() == {"FRAME_DONE", event}
 
 
-@cocotb.test(**LIMIT)
+@timed_test
 async def unframed_batch(dut):
     board = await start(dut)
     await board.write("CONFIG", mask("CONFIG", "UNFRAMED"))
@@ -158,7 +158,7 @@ async def unframed_batch(dut):
     assert await board.take_events() == {"FRAME_DONE"}
 
 
-@cocotb.test(**LIMIT)
+@timed_test
 async def stalled_sink(dut):
     board = await start(dut)
     board.sink.clear_pause_generator()
@@ -173,7 +173,7 @@ async def stalled_sink(dut):
     await board.expect(*range(5))
 
 
-@cocotb.test(**LIMIT)
+@timed_test
 async def resets_in_mid_frame(dut):
     board = await start(dut)
     await board.source.send(INPUTS[0])

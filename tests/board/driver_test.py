@@ -48,7 +48,8 @@ class Compilers(DesignCase):
         write(
             "main.c",
             '#include "network.h"\n#include <stdio.h>\n'
-            'int main(void) { printf("%s|%s", network_inputs[0].name, network_outputs[0].name); }\n',
+            "int main(void) {\n"
+            'printf("%s|%s", network_inputs[0].name, network_outputs[0].name); }\n',
         )
         self.execute(
             "gcc", "-std=c99", *STRICT, "-Idesign/driver", "main.c", "design/driver/network.c"

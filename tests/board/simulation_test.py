@@ -13,8 +13,9 @@ from unittest import mock
 from xml.etree import ElementTree
 
 import numpy as np
-from designs import DesignCase, edit, sources
+from designs import DesignCase, edit, save, sources
 from harness import TOOL
+from onnx import TensorProto, helper
 
 ICARUS = ("--simulator", "icarus")
 
@@ -94,9 +95,7 @@ class Command(DesignCase):
         self.junction()
         edit("design/rtl/network.v", ".in1_valid_i(in1_valid)", ".in1_valid_i(1'b0)")
         message = self.report("sim", "design", *ICARUS, "--junit", "j.xml", status=1)["error"]
-        self.assertRegex(
-            message, r'deadlock.* stuck on stream s\d+ \("mixed".* waits for s\d+ '
-        )
+        self.assertRegex(message, r'deadlock.* stuck on stream s\d+ \("mixed".* waits for s\d+ ')
         self.assertIn("never came out", Path("j.xml").read_text())
 
     def test_shards_cover_the_set_under_parallel(self):
@@ -174,6 +173,13 @@ class Buses(DesignCase):
         self.check("--bus", "dneuro", "--bits", 6)
         self.execute("ghdl", "-s", "design/rtl/network_pkg.vhd")
         self.refused(["sim", "design", "--simulator", "systemc"], "dneuro", status=2)
+
+    def test_dneuro_with_a_very_wide_pixel(self):
+        relu = helper.make_node("Relu", ["x"], ["y"])
+        save([relu], [("x", TensorProto.FLOAT, (1100, 1, 2))], ["y"], {})
+        np.savez("data.npz", x=self.random.normal(size=(2, 1100, 1, 2)).astype(np.float32))
+        self.compile("--bus", "dneuro")
+        self.call("sim", "design", "--stall", 0.3)
 
     def test_memory_mapped_with_loadable_weights(self):
         self.check("--bus", "memory-mapped", "--loadable-weights")

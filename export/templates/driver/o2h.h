@@ -173,7 +173,8 @@ O2H_CHECKED o2h_result o2h_poll(o2h_device *device, o2h_frame **frame);
 // Waits for the oldest frame.
 O2H_CHECKED o2h_result o2h_collect(o2h_device *device, o2h_frame **frame, uint32_t timeout_us);
 
-// Lets the O2H_EVENTS_ bits in `events` raise irq, which o2h_poll lowers again.
+// Lets the O2H_EVENTS_ bits in `events` raise irq, which o2h_poll lowers again. FRAME_DONE
+// comes as a frame leaves the core, so go on polling until the back end has delivered it.
 void o2h_enable_interrupts(o2h_device *device, uint32_t events);
 
 // ---- For back ends ----

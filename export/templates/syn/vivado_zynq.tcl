@@ -55,7 +55,8 @@ if {$is_ultrascale} {
         PSU__USE__S_AXI_GP2 $uses_dma PSU__USE__IRQ0 1 \
         PSU__CRL_APB__PL0_REF_CTRL__FREQMHZ $clock_mhz]
     lassign {pl_clk0 pl_resetn0 pl_ps_irq0 M_AXI_HPM0_FPD maxihpm0_fpd_aclk S_AXI_HP0_FPD
-        saxihp0_fpd_aclk 64} clock reset interrupt master master_clock slave slave_clock address_bits
+        saxihp0_fpd_aclk 64} \
+        clock reset interrupt master master_clock slave slave_clock address_bits
 } else {
     set ps [add_ip processing_system7 ps]
     apply_bd_automation -rule xilinx.com:bd_rule:processing_system7 \

@@ -28,9 +28,11 @@ module o2h_tb_sink #(
   reg [7:0] expected;
   reg [WIDTH-1:0] offered;
   reg waiting, wrong;
+  wire go;
+  assign ready = go && !done;
 
   o2h_tb_dice #(.STREAM(2 * PORT + 1)) dice (
-      .clk(clk), .resetn(resetn), .stall(stall), .seed(seed), .go(ready)
+      .clk(clk), .resetn(resetn), .stall(stall), .seed(seed), .go(go)
   );
 
   initial begin
@@ -45,7 +47,8 @@ module o2h_tb_sink #(
 
   task complain(input [8*40-1:0] finding);
     begin
-      if (!wrong) $display("FAIL: output %0d, frame %0d, byte %0d: %0s", PORT, frame, received, finding);
+      if (!wrong)
+        $display("FAIL: output %0d, frame %0d, byte %0d: %0s", PORT, frame, received, finding);
       wrong = 1;
     end
   endtask
@@ -53,7 +56,8 @@ module o2h_tb_sink #(
   task log_beat;
     begin
       $write("@out %0d ", PORT);
-      for (i = 0; i < BEAT_BYTES && received + i < FRAME_BYTES; i = i + 1) $write("%h", data[8*i+:8]);
+      for (i = 0; i < BEAT_BYTES && received + i < FRAME_BYTES; i = i + 1)
+        $write("%h", data[8*i+:8]);
       $write("\n");
     end
   endtask
@@ -62,7 +66,6 @@ module o2h_tb_sink #(
     begin
       if (received == 0 && frame % samples == 0) status = $fseek(file, 0, 0);
       if (status != 0) complain("cannot seek in the expected frames");
-      if (frame == frames) complain("a beat after the last frame");
       for (i = 0; i < BEAT_BYTES; i = i + 1) begin
         if (FRAMED && keep[i] !== (received < FRAME_BYTES)) complain("TKEEP is wrong");
         if (received < FRAME_BYTES) begin
@@ -88,6 +91,7 @@ module o2h_tb_sink #(
     end else begin
       if (valid !== 1'b0 && valid !== 1'b1) complain("valid is unknown");
       if (waiting && (!valid || data !== offered)) complain("a beat changed while it waited");
+      if (valid && done) complain("a beat after the last frame");
       if (valid && ready && log) log_beat;
       if (valid && ready) check_beat;
       waiting = valid && !ready;

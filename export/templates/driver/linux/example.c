@@ -17,8 +17,13 @@ static void check(o2h_result result) {
 
 static int read_sample(o2h_frame *frame) {
     for (const o2h_tensor *input = o2h_inputs; input < o2h_inputs + O2H_INPUTS; input++) {
-        if (fread(values, sizeof *values, input->elements, stdin) != input->elements)
+        size_t count = fread(values, sizeof *values, input->elements, stdin);
+        if (count == 0 && input == o2h_inputs)
             return 0;
+        if (count != input->elements) {
+            fprintf(stderr, "the input ends inside a sample of %s\n", input->name);
+            exit(1);
+        }
         long clipped = o2h_pack_float(frame, input, values);
         if (clipped)
             fprintf(stderr, "%ld values of %s were clipped\n", clipped, input->name);
