@@ -27,8 +27,10 @@ static json_t *run(const Arguments *arguments, GError **error) {
     SynthOptions options = {.route = !option_given(arguments, "no-route"),
                             .router = option_text(arguments, "nextpnr", NULL),
                             .seed = (int)option_integer(arguments, "seed", 1),
-                            .netlist = option_text(arguments, "netlist", NULL)};
+                            .netlist = option_text(arguments, "netlist", NULL),
+                            .progress = terminal_progress()};
     json_t *findings = synth_run(folder, &options, error);
+    terminal_end_progress();
     g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
     if (findings)
         report_record(folder, "synth", findings, kept, *error ? NULL : error);

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "export/folder.h"
+#include "ir/progress.h"
 
 typedef struct {
     bool route;          // where the family has an open place-and-route tool
     const char *router;  // the nextpnr program; NULL for the family's usual one
     int seed;            // of the placement
     const char *netlist; // optional: a file for the mapped design, as Verilog
+    const Progress *progress;
 } SynthOptions;
 
 // Returns the findings (docs/devices.md). A design that does not fit, or cannot be routed, sets

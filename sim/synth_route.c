@@ -30,28 +30,26 @@ bool route_is_possible(const Family *family) {
     return router_of(family) != NULL;
 }
 
-static char *find_program(const Family *family, const SynthOptions *options) {
-    g_autofree char *path =
-        g_find_program_in_path(options->router ? options->router : router_of(family)->program);
+static const char *program_name(const SynthJob *job) {
+    return job->options->router ? job->options->router : router_of(job->family)->program;
+}
+
+// An absolute path, since the router runs in the work folder.
+static char *find_program(const SynthJob *job) {
+    g_autofree char *path = g_find_program_in_path(program_name(job));
     return path ? g_canonicalize_filename(path, NULL) : NULL;
 }
 
-bool route_check(const Family *family, const SynthOptions *options, GError **error) {
-    g_autofree char *program = find_program(family, options);
+bool route_check(const SynthJob *job, GError **error) {
+    const char *part = field_text(job->folder->schedule, "part");
+    if (!g_regex_match_simple("\\A[a-z0-9-]+k-\\w+\\z", part, 0, 0))
+        return fail(error, "nextpnr needs the device's \"part\" as CHIP-PACKAGE, such as up5k-sg48 "
+                           "or 85k-CABGA381");
+    g_autofree char *program = find_program(job);
     return program || fail(error,
                            "%s was not found; install the package %s, name another program with "
                            "--nextpnr, or pass --no-route",
-                           options->router ? options->router : router_of(family)->program,
-                           router_of(family)->package);
-}
-
-json_t *work_file_load(const char *work, const char *name, GError **error) {
-    g_autofree char *path = g_build_filename(work, name, NULL);
-    json_error_t fault;
-    json_t *json = json_load_file(path, 0, &fault);
-    if (!json)
-        (void)fail(error, "cannot read the tool's %s: %s", name, fault.text);
-    return json;
+                           program_name(job), router_of(job->family)->package);
 }
 
 // The longest path between two registers: its delay, and the nets along it that the source names.
@@ -77,8 +75,8 @@ static json_t *critical_path(const json_t *report) {
                      round(routing * 100) / 100, "nets", nets);
 }
 
-static bool read_report(const char *work, json_t *findings, GError **error) {
-    json_auto_t *report = work_file_load(work, "report.json", error);
+static bool read_report(const SynthJob *job, json_t *findings, GError **error) {
+    json_auto_t *report = synth_load_json(job, "report.json", error);
     if (!report)
         return false;
     double fmax = INFINITY;
@@ -101,23 +99,19 @@ static bool read_report(const char *work, json_t *findings, GError **error) {
     return true;
 }
 
-bool route_design(const Folder *folder, const Family *family, const SynthOptions *options,
-                  const char *work, json_t *findings, GError **error) {
-    const Router *router = router_of(family);
-    const char *part = json_string_value(json_object_get(folder->schedule, "part"));
-    if (!part || !g_regex_match_simple("\\A[a-z0-9-]+k-\\w+\\z", part, 0, 0))
-        return fail(error, "nextpnr needs the device's \"part\" as CHIP-PACKAGE, such as up5k-sg48 "
-                           "or 85k-CABGA381");
-    const char *dash = strrchr(part, '-');
+bool route_design(const SynthJob *job, json_t *findings, GError **error) {
+    const Router *router = router_of(job->family);
+    const char *part = field_text(job->folder->schedule, "part"), *dash = strrchr(part, '-');
+    g_autofree char *program = find_program(job);
     g_autofree char *chip = g_strdup_printf("--%.*s", (int)(dash - part), part);
-    g_autofree char *clock =
-        g_strdup_printf("--freq=%g", field_number(folder->schedule, "clock_mhz"));
-    g_autofree char *seed = g_strdup_printf("--seed=%d", options->seed);
-    g_autofree char *program = find_program(family, options);
+    g_autofree char *seed = g_strdup_printf("--seed=%d", job->options->seed);
+    char clock[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(clock, sizeof clock, "%g", field_number(job->folder->schedule, "clock_mhz"));
     const char *arguments[] = {program,
                                chip,
                                "--package",
                                dash + 1,
+                               "--freq",
                                clock,
                                seed,
                                "--quiet",
@@ -128,7 +122,9 @@ bool route_design(const Folder *folder, const Family *family, const SynthOptions
                                router->options[0],
                                router->options[1],
                                NULL};
+    progress_report(job->options->progress, "placing and routing", 0, 1);
     g_autofree char *output = process_run(
-        &(Process){.arguments = arguments, .package = router->package, .folder = work}, error);
-    return output && read_report(work, findings, error);
+        &(Process){.arguments = arguments, .package = router->package, .folder = job->work}, error);
+    progress_report(job->options->progress, "placing and routing", 1, 1);
+    return output && read_report(job, findings, error);
 }

@@ -33,7 +33,8 @@ module o2h_argmax #(
   assign in_ready_o = out_ready_i || !out_valid_o;
 
   for (genvar l = 0; l < LANES; l++) begin : g_lane
-    assign keys[l*KEY_BITS+:KEY_BITS] = {in_data_i[l*IN_BITS+:IN_BITS], {base_q, LANE_BITS'(l)} ^ FLIP};
+    wire [POSITION_BITS-1:0] rank = {base_q, LANE_BITS'(l)} ^ FLIP;
+    assign keys[l*KEY_BITS+:KEY_BITS] = {in_data_i[l*IN_BITS+:IN_BITS], rank};
   end
 
   o2h_channel_reduce #(LANES, CHANNELS, KEY_BITS, KEY_BITS, 0) largest (

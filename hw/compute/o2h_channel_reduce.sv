@@ -37,15 +37,15 @@ module o2h_channel_reduce #(
     for (genvar n = 0; (n << l) < LANES; n++) begin : g_node
       logic [OUT_BITS-1:0] value_q;
       if (l == 0) begin : g_leaf
+        wire idle = last_enters && n >= LAST_LANES;
         always_ff @(posedge clk_i)
-          if (advance[0])
-            value_q <= last_enters && n >= LAST_LANES ? '0 : OUT_BITS'(values_i[n*IN_BITS+:IN_BITS]);
+          if (advance[0]) value_q <= idle ? '0 : OUT_BITS'(values_i[n*IN_BITS+:IN_BITS]);
       end else if (((2 * n + 1) << (l - 1)) >= LANES) begin : g_odd
         always_ff @(posedge clk_i) if (advance[l]) value_q <= g_level[l-1].g_node[2*n].value_q;
       end else begin : g_pair
-        always_ff @(posedge clk_i)
-          if (advance[l])
-            value_q <= combine(g_level[l-1].g_node[2*n].value_q, g_level[l-1].g_node[2*n+1].value_q);
+        wire [OUT_BITS-1:0] left = g_level[l-1].g_node[2*n].value_q;
+        wire [OUT_BITS-1:0] right = g_level[l-1].g_node[2*n+1].value_q;
+        always_ff @(posedge clk_i) if (advance[l]) value_q <= combine(left, right);
       end
     end
   end

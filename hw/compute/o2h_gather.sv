@@ -75,7 +75,8 @@ module o2h_gather #(
   );
 
   // Stage 1: the moves of the beat that is next to be read.
-  wire [3*P-1:0] moves = !last[0] ? beat_moves : !last[1] ? column_moves : !last[2] ? row_moves : frame_moves;
+  wire [3*P-1:0] moves =
+      !last[0] ? beat_moves : !last[1] ? column_moves : !last[2] ? row_moves : frame_moves;
   logic [ADDRESS_BITS-1:0] address_move_q;
   logic [P-1:0] spare_move_q, held_move_q;
   logic waits_q, is_fill_q;

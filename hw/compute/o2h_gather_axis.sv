@@ -31,7 +31,8 @@ module o2h_gather_axis #(
   o2h_counter #(COUNT) positions (clk_i, rst_i, step_i, index_o, last);
   o2h_field_rom #(1, STORED_BITS, COUNT, FILE, AXIS[95:64]) entries (clk_i, enable_i, index_o, row);
   for (genvar m = 0; m < 3; m++) begin : g_move
-    o2h_field #(AXIS[96+192*m+:192], ROW_BITS, 0) move (clk_i, enable_i, row, moves_o[m*BITS+:BITS]);
+    localparam logic [191:0] FIELD = AXIS[96+192*m+:192];
+    o2h_field #(FIELD, ROW_BITS, 0) move (clk_i, enable_i, row, moves_o[m*BITS+:BITS]);
   end
   o2h_field #(AXIS[672+:192], ROW_BITS, 0) frees_inside (clk_i, enable_i, row, frees_inside_o);
   o2h_field #(AXIS[864+:192], ROW_BITS, 0) fill (clk_i, enable_i, row, fill_o);

@@ -39,10 +39,10 @@ module o2h_multiply #(
     for (genvar p = 0; p < A_PIECES * B_PIECES; p++) begin : g_piece
       localparam int I = p % A_PIECES;
       localparam int J = p / A_PIECES;
-      wire signed [A_STEP:0] a =
-          I == A_PIECES - 1 ? (A_STEP + 1)'(a_q >>> (I * A_STEP)) : {1'b0, A_STEP'(a_q >> (I * A_STEP))};
-      wire signed [B_STEP:0] b =
-          J == B_PIECES - 1 ? (B_STEP + 1)'(b_q >>> (J * B_STEP)) : {1'b0, B_STEP'(b_q >> (J * B_STEP))};
+      wire signed [A_STEP:0] a = I == A_PIECES - 1 ?
+          (A_STEP + 1)'(a_q >>> (I * A_STEP)) : {1'b0, A_STEP'(a_q >> (I * A_STEP))};
+      wire signed [B_STEP:0] b = J == B_PIECES - 1 ?
+          (B_STEP + 1)'(b_q >>> (J * B_STEP)) : {1'b0, B_STEP'(b_q >> (J * B_STEP))};
       wire signed [A_STEP+B_STEP+1:0] product = a * b;
       logic signed [BITS-1:0] sum;
       if (p == 0) begin : g_first

@@ -16,6 +16,7 @@ module o2h_power #(
 
   logic [ONE_BIT:0] entry, entry_q;
   logic [SHIFT_BITS-1:0] shift_q, later_shift_q;
+  wire [IN_BITS-FRACTION_BITS-1:0] whole = d_i[IN_BITS-1:FRACTION_BITS];
 
   o2h_rom #(ONE_BIT + 1, 1 << FRACTION_BITS, FILE, STYLE) entries (
       .clk_i,
@@ -25,8 +26,7 @@ module o2h_power #(
   );
 
   always_ff @(posedge clk_i) begin
-    if (advance_i[0])
-      shift_q <= |(d_i >> (FRACTION_BITS + SHIFT_BITS)) ? '1 : SHIFT_BITS'(d_i[IN_BITS-1:FRACTION_BITS]);
+    if (advance_i[0]) shift_q <= |(whole >> SHIFT_BITS) ? '1 : SHIFT_BITS'(whole);
     if (advance_i[1]) {entry_q, later_shift_q} <= {entry, shift_q};
     if (advance_i[2]) power_o <= entry_q >> later_shift_q;
   end

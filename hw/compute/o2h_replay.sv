@@ -1,5 +1,5 @@
 // Keeps the BEATS beats of each pixel for a second pass. `start_i` plays the oldest pixel, on the
-// next BEATS enabled cycles. It must come within DEPTH - BEATS of them after that pixel's last beat.
+// next BEATS enabled cycles. It must come at most DEPTH - BEATS of them after the last beat.
 module o2h_replay #(
     parameter int WIDTH = 8,
     parameter int BEATS = 3,

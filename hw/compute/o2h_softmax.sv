@@ -32,7 +32,7 @@ module o2h_softmax #(
   localparam int POWER_BITS = ONE_BIT + 1;
   localparam int TOTAL_BITS = ONE_BIT + $clog2(CHANNELS + 1);
   localparam int LOG_BITS = $clog2(TOTAL_BITS - ONE_BIT + 1) + FRACTION_BITS;
-  localparam int LEVEL_BITS = (IN_BITS > LOG_BITS ? IN_BITS : LOG_BITS) + 1;  // distance + logarithm
+  localparam int LEVEL_BITS = (IN_BITS > LOG_BITS ? IN_BITS : LOG_BITS) + 1;  // of their sum
   localparam int SUM_BITS = (LOGARITHM != 0 ? LEVEL_BITS : POWER_BITS) + 1;
   localparam int LAST_STAGES = LOGARITHM != 0 ? 1 : 4;
 
@@ -67,7 +67,7 @@ module o2h_softmax #(
   );
   always_ff @(posedge clk_i) if (enable && found) largest_q <= largest;
 
-  o2h_pipeline #(4) second_stages (clk_i, rst_i, enable, second_pass, second_advance, powered);
+  o2h_pipeline #(4) second (clk_i, rst_i, enable, second_pass, second_advance, powered);
   o2h_channel_reduce #(LANES, CHANNELS, POWER_BITS, TOTAL_BITS, 1) adder (
       .enable_i(enable),
       .valid_i (powered),
@@ -92,7 +92,7 @@ module o2h_softmax #(
       .data_o  (distances),
       .*
   );
-  o2h_pipeline #(LAST_STAGES) third_stages (clk_i, rst_i, enable, third_pass, third_advance, finished);
+  o2h_pipeline #(LAST_STAGES) third (clk_i, rst_i, enable, third_pass, third_advance, finished);
 
   for (genvar l = 0; l < LANES; l++) begin : g_lane
     logic [IN_BITS-1:0] distance_q;

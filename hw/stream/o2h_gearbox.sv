@@ -35,7 +35,8 @@ module o2h_gearbox #(
   localparam int OUT_USED = OUT_LANES < OUT_PERIOD ? OUT_LANES : OUT_PERIOD;
   // Where runs end together on both sides, the idle lanes of a last granule can travel with it.
   localparam int COMMON = gcd(IN_USED, OUT_USED);
-  localparam int GRANULE = IN_PERIOD == OUT_PERIOD ? COMMON : gcd(COMMON, gcd(IN_PERIOD, OUT_PERIOD));
+  localparam int GRANULE =
+      IN_PERIOD == OUT_PERIOD ? COMMON : gcd(COMMON, gcd(IN_PERIOD, OUT_PERIOD));
 
   // From here on, counts are in granules. A run of whole beats is as good as a run of one.
   localparam int WIDTH = GRANULE * BITS;

@@ -104,5 +104,6 @@ module o2h_gearbox_ring #(
 
   // The idle lanes of a short beat could come from banks that were never read.
   wire unused = &aligned;
-  assign out_data_o = out_is_short_q ? (OUT * WIDTH)'(aligned[OUT_REST*WIDTH-1:0]) : aligned[OUT*WIDTH-1:0];
+  assign out_data_o =
+      out_is_short_q ? (OUT * WIDTH)'(aligned[OUT_REST*WIDTH-1:0]) : aligned[OUT*WIDTH-1:0];
 endmodule

@@ -39,7 +39,8 @@ module o2h_ring_cursor #(
   end else begin : g_moving
     always_ff @(posedge clk_i)
       if (rst_i) first_bank_o <= '0;
-      else if (step_i) first_bank_o <= moved(first_bank_o, (BANK_BITS + 1)'(ends_run_o ? REST : LANES));
+      else if (step_i)
+        first_bank_o <= moved(first_bank_o, (BANK_BITS + 1)'(ends_run_o ? REST : LANES));
 
     o2h_rotate #(
         .WIDTH(1),

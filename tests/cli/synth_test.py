@@ -7,7 +7,8 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-from harness import ToolCase, convolution
+from harness import ToolCase, convolution, save_model
+from onnx import helper
 
 SHAPE = (2, 4, 4)
 
@@ -54,6 +55,19 @@ class Synthesis(SmallDesign):
         self.assertAlmostEqual(found["fmax_mhz"], 1000 / found["critical_path"]["ns"], delta=1)
         self.assertEqual(found["placed"]["ICESTORM_DSP"]["used"], found["dsps"])
         self.simulate_netlist("design", "ice40", "SB_MAC16")
+
+    def test_a_large_design_is_counted_in_parts(self):
+        shape = (8, 6, 6)
+        weights = self.random.normal(size=(8, 8, 3, 3)).astype(np.float32)
+        nodes = [
+            helper.make_node("Conv", ["x", "w"], ["y"], pads=[1, 1, 1, 1]),
+            helper.make_node("GlobalMaxPool", ["y"], ["z"]),
+        ]
+        model = save_model("two.onnx", shape, nodes, w=weights)
+        compiled = self.report(model, "--target", "dneuro", "-o", "design", "--dsps", 96)
+        first = compiled["layers"][0]
+        self.assertGreater(first["luts"] + first["ffs"], 12000, "it would be a single part")
+        self.check_counts(self.report("synth", "design"), compiled)
 
     def test_a_failed_route_does_not_fit(self):
         self.compile("lfe5u-25f")

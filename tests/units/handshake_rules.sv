@@ -34,7 +34,8 @@ module handshake_rules #(
   wire [BITS-1:0] in_count = in_left_q < IN_LANES ? in_left_q : IN_LANES;
   wire sends = in_valid_i && in_ready_o;
   for (genvar l = 0; l < IN_LANES; l++) begin : g_lane
-    assign in_data_i[l*BITS+:BITS] = in_valid_i && l < in_count ? sent_q + l : noise_q[l*BITS+:BITS];
+    assign in_data_i[l*BITS+:BITS] =
+        in_valid_i && l < in_count ? sent_q + l : noise_q[l*BITS+:BITS];
   end
 
   always_ff @(posedge clk_i) begin
@@ -48,7 +49,7 @@ module handshake_rules #(
 
   for (genvar o = 0; o < OUTPUTS; o++) begin : g_output
     logic [BITS-1:0] taken_q, left_q;
-    logic signed [BITS+1:0] inside_q;  // below zero while a beat waits at the input, partly delivered
+    logic signed [BITS+1:0] inside_q;  // below zero while an input beat is partly delivered
     logic [OUT_WIDTH-1:0] waiting_data_q;
     logic [OUT_LANES-1:0] wrong;
     logic [1:0] owed_q;
@@ -86,7 +87,8 @@ module handshake_rules #(
   // With every side willing, something moves within three cycles.
   logic [1:0] stuck_q;
   always_ff @(posedge clk_i)
-    stuck_q <= !rst_i && in_valid_i && &out_ready_i && !sends && !(|out_valid_o) ? stuck_q + 1'b1 : '0;
+    stuck_q <=
+        !rst_i && in_valid_i && &out_ready_i && !sends && !(|out_valid_o) ? stuck_q + 1'b1 : '0;
 
   assign broken_o = started_q && (|faults || stuck_q == 2'd3);
 endmodule

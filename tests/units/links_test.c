@@ -1,6 +1,7 @@
 // The FIFO, fork and gearbox under seeded random parameters.
 #include "export/units/links.h"
 
+#include "export/units/pixelwise.h"
 #include "ir/integers.h"
 #include "tests/support/unit_bench.h"
 #include "tests/units/random_nodes.h"
@@ -85,5 +86,18 @@ Test(links, gearbox_keeps_the_rate_of_its_slower_side) {
         cr_assert_eq(last_interval(timing),
                      llround(frame * gearbox_cycles_per_element(beats[0], beats[1])), "seed %d",
                      seed);
+    }
+}
+
+Test(links, gearbox_takes_the_widest_beats) {
+    const Beat widest = {MAX_LANES, MAX_LANES}, single = {1, MAX_LANES};
+    for (int widens = 0; widens < 2; widens++) {
+        g_autoptr(GRand) rand = g_rand_new_with_seed(widens);
+        g_auto(Instance) instance = instance_new(random_family(rand), true);
+        BenchStream input = {.bits = 12, .beat = widens ? single : widest, .frame_size = MAX_LANES};
+        Beat out = widens ? widest : single;
+        gearbox_describe(&instance, input.bits, input.beat, out);
+        cr_assert_eq(last_interval(pass_through("gearbox", &instance, input, out, 1, rand, widens)),
+                     MAX_LANES);
     }
 }
