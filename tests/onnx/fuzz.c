@@ -19,16 +19,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     if (!translate_model(file, &options, findings, &graph, &error) &&
         strstr(error->message, "' is not valid: "))
         g_error("%s", error->message);
-    if (graph)
+    onnx_check_obstacles("model", findings, NULL);
+    // Simplification takes time in proportion to the tensors, which a few bytes can make huge.
+    int64_t elements = 0;
+    for (guint id = 0; graph && id < graph->nodes->len; id++)
+        elements += shape_size(graph_node(graph, id)->shape);
+    if (graph && elements < FUZZ_ALLOWANCE)
         graph_simplify(graph, NULL);
-    else
-        onnx_check_obstacles("model", findings, NULL);
     return 0;
 }
 
 // Changed bytes mostly break the wire format, so most mutations change the parsed fields instead.
 
-size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t capacity);
+// Weak, since the test program has this file too, without libFuzzer.
+__attribute__((weak)) size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t capacity);
 
 typedef struct {
     ProtobufCType type;
