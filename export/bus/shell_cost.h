@@ -8,10 +8,13 @@ static inline int shell_latency_cycles(Bus bus) {
     return bus == BUS_DNEURO ? 0 : 2;
 }
 
-// `port_bits` is the sum of bits * lanes over the core's inputs and outputs.
-static inline Resources shell_cost(Bus bus, bool loadable_weights, int ports, int port_bits) {
-    if (bus == BUS_DNEURO)
+// `port_bits` is the sum of bits * lanes over the core's inputs and outputs. Fitted to Yosys's
+// counts for the shell alone on xc7 and iCE40.
+static inline Resources shell_cost(const DesignOptions *options, int ports, int port_bits) {
+    if (options->bus == BUS_DNEURO)
         return (Resources){0};
-    return (Resources){.luts = 250 + 40 * ports + 1.5 * port_bits + (loadable_weights ? 150 : 0),
-                       .ffs = 200 + 20 * ports + 2 * port_bits + (loadable_weights ? 120 : 0)};
+    double luts = 160 + 55 * ports + 0.95 * port_bits + (options->loadable_weights ? 210 : 0);
+    return (Resources){.luts = options->device->family->lut_inputs == 4 ? 1.37 * luts : luts,
+                       .ffs =
+                           116 + 44 * ports + 2 * port_bits + (options->loadable_weights ? 80 : 0)};
 }

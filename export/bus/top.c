@@ -110,10 +110,11 @@ static void append_framing(GString *top, const Shell *shell, const ShellPort *po
                            "  %s_frame_%s #(\n      .BUS_BITS(%d),\n      .CODE_BITS(%d),\n"
                            "      .LANES(%d),\n      .CODES(%" G_GINT64_FORMAT ")\n"
                            "  ) frame_%s%d (\n      .clk_i(aclk),\n      .rst_i(core_reset),\n"
-                           "      .enable_i(status_ready),\n",
+                           "      .enable_i(%s),\n",
                            shell->name, in_or_out, 8 * port->beat_bytes,
                            port->port->node->format.bits, port->lanes,
-                           shape_size(port->port->node->shape), in_or_out, k);
+                           shape_size(port->port->node->shape), in_or_out, k,
+                           port->is_output ? "sending" : "status_ready");
     g_string_append_printf(top,
                            "      .tvalid_%c(%s),\n      .tready_%c(%s),\n      .tdata_%c(%s),\n"
                            "      .tkeep_%c(%s),\n      .tlast_%c(%s),\n",

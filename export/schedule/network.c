@@ -68,8 +68,7 @@ void network_describe(Network *network, bool wants_contents) {
     const DesignOptions *options = &network->problem->options;
     int ports = (int)(network->inputs->len + network->outputs->len);
     int port_bits = total_width(network, network->inputs) + total_width(network, network->outputs);
-    network->usage =
-        (Usage){shell_cost(options->bus, options->loadable_weights, ports, port_bits), 0};
+    network->usage = (Usage){shell_cost(options, ports, port_bits), 0};
     for (guint i = 0; i < network->blocks->len; i++) {
         Block *block = network_block(network, i);
         instance_clear(&block->instance);

@@ -10,6 +10,7 @@ module o2h_control #(
     input  logic loaded_i,
     output logic core_reset_o,
     output logic ready_o,       // frames may flow
+    output logic sending_o,     // and results too
 
     input  logic               inside_frame_i,  // an input has part of a frame
     input  logic [ INPUTS-1:0] input_done_i,
@@ -21,10 +22,15 @@ module o2h_control #(
     output logic [       31:0] cycles_o
 );
   logic [3:0] reset_left_q;
-  logic ready_q, inputs_uneven, unused_done, unused_uneven;
+  logic ready_q, started_q, inputs_uneven, unused_done, unused_uneven;
 
   wire resetting = rst_i || soft_reset_i || reset_left_q != '0;
   assign ready_o = ready_q && !rst_i;  // AXI wants valid low throughout a reset
+
+  // Padding and constants need no input. Sent at once, they would be lost in the DMA's own reset.
+  assign sending_o = ready_o && started_q;
+  always_ff @(posedge clk_i)
+    started_q <= !core_reset_o && (started_q || inside_frame_i || |input_done_i);
 
   always_ff @(posedge clk_i) begin
     if (rst_i || soft_reset_i) reset_left_q <= '1;

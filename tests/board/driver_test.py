@@ -4,7 +4,8 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-from designs import DesignCase, edit
+from designs import DesignCase, edit, save
+from onnx import TensorProto, helper
 
 TEMPLATES = Path(__file__).resolve().parent / "templates"
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", "-Werror", "-O2"]
@@ -132,6 +133,14 @@ class Platform(DesignCase):
 
     def test_memory_mapped_port(self):
         self.check("--bus", "memory-mapped")
+
+    def test_padding_that_needs_no_input_survives_a_reset(self):
+        pads = helper.make_node("Constant", [], ["pads"], value_ints=[0, 0, 2, 0, 0, 0, 0, 0])
+        pad = helper.make_node("Pad", ["x", "pads"], ["y"])
+        save([pads, pad], [("x", TensorProto.FLOAT, (2, 3, 9))], ["y"], {})
+        np.savez("data.npz", x=self.random.normal(size=(2, 2, 3, 9)).astype(np.float32))
+        self.compile()
+        self.call("sim", "design", *SYSTEMC)
 
     def test_a_driver_that_forgets_the_cache_fails(self):
         self.chain()

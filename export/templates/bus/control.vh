@@ -30,7 +30,7 @@
   );
 
 @REGISTERS@
-  wire core_reset, loaded, loader_reset;
+  wire core_reset, sending, loaded, loader_reset;
   wire [INPUTS-1:0] input_done, input_short, input_long;
   wire [OUTPUTS-1:0] output_done;
 
@@ -44,6 +44,7 @@
       .loaded_i(loaded),
       .core_reset_o(core_reset),
       .ready_o(status_ready),
+      .sending_o(sending),
       .inside_frame_i(|input_beats),
       .input_done_i(input_done),
       .output_done_i(output_done),
