@@ -1,5 +1,6 @@
 // One stage of o2h_rotate: turns COUNT items toward the first by `amount_i` times PLACES. With two
 // bits of amount it is one six-input LUT per bit, and as a module of its own it stays that.
+(* keep_hierarchy = "yes" *)
 module o2h_turn #(
     parameter int WIDTH = 8,
     parameter int COUNT = 3,
