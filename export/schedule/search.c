@@ -108,7 +108,8 @@ static Network *slow_until_it_fits(const Problem *problem, int64_t too_few, GErr
     return best;
 }
 
-static bool settle_dsp_budget(Problem *problem, GError **error) {
+// May raise `least_cycles`.
+static bool settle_dsp_budget(Problem *problem, int64_t *least_cycles, GError **error) {
     double least = allocate_least_dsps(problem, UNBOUNDED_CYCLES);
     double *budget = &problem->limits.resources.dsps;
     if (!isfinite(least))
@@ -117,6 +118,10 @@ static bool settle_dsp_budget(Problem *problem, GError **error) {
         *budget = fmax(DEFAULT_DSPS, least);
     if (least <= *budget)
         return true;
+    // LUTs only stand in for the missing DSPs, so a smaller budget never gives a faster design.
+    Problem just_enough = *problem;
+    just_enough.limits.resources.dsps = least;
+    *least_cycles = allocate_shortest_interval(&just_enough, *least_cycles);
     problem->allows_lut_multipliers = true;
     least = allocate_least_dsps(problem, UNBOUNDED_CYCLES);
     return least <= *budget ||
@@ -156,15 +161,15 @@ static Network *cheapest_design(const Problem *problem, int64_t shortest, GError
 }
 
 Network *search_design(Problem *problem, GError **error) {
-    if (!settle_dsp_budget(problem, error))
+    int64_t least_cycles = port_cycles(problem, choose_stream_bits(problem, 0));
+    if (!settle_dsp_budget(problem, &least_cycles, error))
         return NULL;
-    int64_t shortest =
-        allocate_shortest_interval(problem, port_cycles(problem, choose_stream_bits(problem, 0)));
+    int64_t shortest = allocate_shortest_interval(problem, least_cycles);
     if (problem->options.fps)
         return cheapest_design(problem, shortest, error);
     g_autoptr(Network) network = fastest_design(problem, shortest, error);
-    if (!network)
-        return NULL;
+    if (!network || problem->allows_lut_multipliers)
+        return g_steal_pointer(&network);
     problem->prices = network->prices;
     g_autoptr(GArray) choices = hasten(network);
     g_autoptr(Network) quicker = choices ? build(problem, choices, network->stream_bits) : NULL;

@@ -1,15 +1,12 @@
 #include "export/units/unit.h"
 
-#define UNIT_KINDS(X)                                                                              \
-    X(conv)                                                                                        \
-    X(pool) X(affine) X(argmax) X(concat) X(constant) X(elementwise) X(gather) X(global_pool)      \
-        X(lookup) X(softmax) X(wiring)
+extern const UnitKind conv_unit, pool_unit, affine_unit, argmax_unit, concat_unit, constant_unit,
+    elementwise_unit, gather_unit, global_pool_unit, lookup_unit, softmax_unit, wiring_unit;
 
-#define DECLARE(name) extern const UnitKind name##_unit;
-UNIT_KINDS(DECLARE)
-
-#define ADDRESS(name) &name##_unit,
-static const UnitKind *const kinds[] = {UNIT_KINDS(ADDRESS)};
+static const UnitKind *const kinds[] = {
+    &conv_unit,        &pool_unit,   &affine_unit,      &argmax_unit, &concat_unit,  &constant_unit,
+    &elementwise_unit, &gather_unit, &global_pool_unit, &lookup_unit, &softmax_unit, &wiring_unit,
+};
 
 void unit_list_plans(const Node *node, const Family *family, GArray *plans) {
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)

@@ -170,6 +170,7 @@ Test(schedule, luts_multiply_only_when_the_dsps_do_not_go_round) {
     cr_assert_eq(figure(enough, "lut_macs"), 0);
     cr_assert_gt(figure(short_of, "lut_macs"), 0);
     cr_assert_leq(figure(short_of, "dsps"), 4);
+    cr_assert_geq(figure(short_of, "cycles_per_frame"), figure(enough, "cycles_per_frame"));
 }
 
 Test(schedule, a_design_slows_down_to_fit_its_logic) {
