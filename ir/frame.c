@@ -3,10 +3,11 @@
 #include "ir/finish.h"
 #include "ir/ops/operator.h"
 
+#include <float.h>
 #include <omp.h>
 
 void *kernel_allocate(size_t bytes) {
-    return g_malloc(bytes);
+    return g_aligned_alloc(1, bytes, KERNEL_ALIGNMENT);
 }
 
 Program *program_new(const Graph *graph, Arithmetic arithmetic) {
@@ -68,12 +69,18 @@ VECTORIZED static int64_t encode_run(const float *restrict values, const double 
 }
 
 int64_t node_encode(const Node *node, const float *values, Code *codes) {
-    const Format *format = &node->format;
-    int channels = node->shape.channels;
-    int64_t clipped = 0;
-    for (int64_t at = 0; at < shape_size(node->shape); at += channels)
-        clipped += encode_run(values + at, format->scale, format->zero, channels,
-                              (1 << format->bits) - 1, codes + at);
+    // Runs of several pixels fill the vectors even when there are few channels.
+    int channels = node->shape.channels, run = channels * MAX(256 / channels, 1);
+    g_autofree double *scale = g_new(double, run);
+    g_autofree int32_t *zero = g_new(int32_t, run);
+    for (int i = 0; i < run; i++) {
+        scale[i] = node->format.scale[i % channels];
+        zero[i] = node->format.zero[i % channels];
+    }
+    int64_t clipped = 0, size = shape_size(node->shape);
+    for (int64_t at = 0; at < size; at += run)
+        clipped += encode_run(values + at, scale, zero, (int)MIN(run, size - at),
+                              (1 << node->format.bits) - 1, codes + at);
     return clipped;
 }
 
@@ -85,11 +92,21 @@ VECTORIZED void node_decode(const Node *node, const Code *restrict codes, float 
             values[at + c] = (float)(format->scale[c] * ((double)codes[at + c] - format->zero[c]));
 }
 
+VECTORIZED static bool all_within(const float *values, int64_t count, float low, float high) {
+    int within = 1;
+    for (int64_t i = 0; i < count; i++)
+        within &= (values[i] >= low) & (values[i] <= high);
+    return within;
+}
+
 static bool check_values(const Port *port, const float *values, int64_t sample, GError **error) {
     // Data that was scaled in single precision may pass the end of its range by a little.
     double slack = port->range_is_assumed ? (port->range_high - port->range_low) / 1000 : INFINITY;
     double low = port->range_low - slack, high = port->range_high + slack;
-    for (int64_t i = 0; i < shape_size(port->node->shape); i++) {
+    int64_t size = shape_size(port->node->shape);
+    if (all_within(values, size, (float)fmax(low, -FLT_MAX), (float)fmin(high, FLT_MAX)))
+        return true;
+    for (int64_t i = 0; i < size; i++) {
         if (!isfinite(values[i]))
             return fail(error, "sample %" G_GINT64_FORMAT " of input '%s' holds %g; remove it",
                         sample, port->name, values[i]);

@@ -10,17 +10,41 @@
 enum { MAX_DIGITS = 2, EXACT_DEPTH = 512 }; // 512 * 255 * 128 < 2^24
 
 typedef struct {
+    RescaleBlock wide;
+    NarrowBlock narrow; // if the whole sum is exact in one piece
+} BlockRescale;
+
+typedef struct {
     Tiling tiling;
     int code_digits, weight_digits;
-    RescaleBlock *rescales; // [block]
+    BlockRescale *rescales; // [block]
     float *weights;         // [block][digit][depth][lane]
     int32_t *offsets;       // [depth]
 } PreparedConv;
 
 // Both digits lie within +-128.
-static int weight_digit(int weight, int digit, int digits) {
+static int digit_of_weight(int weight, int digit, int digits) {
     int high = digits == 1 ? 0 : (weight + 128) >> 8;
     return digit ? high : weight - high * 256;
+}
+
+static void prepare_rescale(const Node *node, const PreparedConv *prepared, TileBlock block,
+                            BlockRescale *rescale) {
+    const Conv *conv = node->params;
+    int64_t depth = prepared->tiling.depth, largest = 0;
+    for (int64_t output = block.first_output; output < block.first_output + block.count; output++) {
+        int64_t positive = 0, negative = 0;
+        for (int64_t k = output * depth; k < (output + 1) * depth; k++) {
+            positive += conv->weight_codes[k] > 0 ? conv->weight_codes[k] : 0;
+            negative -= conv->weight_codes[k] < 0 ? conv->weight_codes[k] : 0;
+        }
+        largest = positive > largest ? positive : largest;
+        largest = negative > largest ? negative : largest;
+    }
+    rescale_block_init(&rescale->wide, &node->rescale, block.first_output, block.count);
+    rescale->narrow.count = 0;
+    if (prepared->code_digits == 1 && prepared->weight_digits == 1 && 255 * largest <= 1 << 24)
+        rescale->narrow = rescale_block_narrow(&rescale->wide, (int32_t)(255 * largest));
 }
 
 static void *prepare(const Node *node) {
@@ -29,47 +53,41 @@ static void *prepare(const Node *node) {
     int digits = (conv->weight_bits + 7) / 8, depth = tiling.depth;
     size_t weight_count = (size_t)tiling.block_count * digits * depth * LANES;
     PreparedConv *prepared =
-        kernel_allocate(sizeof *prepared + tiling.block_count * sizeof(RescaleBlock) +
+        kernel_allocate(sizeof *prepared + tiling.block_count * sizeof(BlockRescale) +
                         (weight_count + LANES) * sizeof(float) + depth * sizeof(int32_t));
     *prepared = (PreparedConv){.tiling = tiling,
                                .code_digits = (node->inputs[0]->format.bits + 7) / 8,
                                .weight_digits = digits,
-                               .rescales = (RescaleBlock *)(prepared + 1)};
+                               .rescales = (BlockRescale *)(prepared + 1)};
     prepared->offsets = (int32_t *)(prepared->rescales + tiling.block_count);
     prepared->weights = lane_aligned((float *)(prepared->offsets + depth));
     tiling_offsets(&tiling, prepared->offsets);
     float *packed = prepared->weights;
     for (int b = 0; b < tiling.block_count; b++) {
         TileBlock block = tiling_block(&tiling, b);
-        rescale_block_init(&prepared->rescales[b], &node->rescale, block.first_output, block.count);
+        prepare_rescale(node, prepared, block, &prepared->rescales[b]);
         const int16_t *filters = conv->weight_codes + (int64_t)block.first_output * depth;
         for (int digit = 0; digit < digits; digit++)
             for (int k = 0; k < depth; k++)
                 for (int64_t lane = 0; lane < LANES; lane++)
-                    *packed++ = lane < block.count
-                                    ? (float)weight_digit(filters[lane * depth + k], digit, digits)
-                                    : 0;
+                    *packed++ =
+                        lane < block.count
+                            ? (float)digit_of_weight(filters[lane * depth + k], digit, digits)
+                            : 0;
     }
     return prepared;
 }
 
-VECTORIZED static void take_digit(const Code *restrict codes, int64_t count, int digit,
-                                  float *restrict values) {
+VECTORIZED static void take_low_byte(const void *codes, int64_t first, int64_t count,
+                                     float *restrict values) {
     for (int64_t i = 0; i < count; i++)
-        values[i] = (float)((codes[i] >> (8 * digit)) & 255);
+        values[i] = (float)(((const Code *)codes)[first + i] & 255);
 }
 
-static float *digit_image(const Tiling *tiling, const Code *input, const Code *pad_codes,
-                          int digit) {
-    Shape shape = tiling->input;
-    float *pad = kernel_allocate(shape.channels * sizeof *pad);
-    take_digit(pad_codes, shape.channels, digit, pad);
-    float *image = tiling_image_new(tiling, pad);
-    free(pad);
-    int64_t row = (int64_t)shape.width * shape.channels;
-    for (int y = 0; y < shape.height; y++)
-        take_digit(input + y * row, row, digit, image + tiling_row(tiling, y));
-    return image;
+VECTORIZED static void take_high_byte(const void *codes, int64_t first, int64_t count,
+                                      float *restrict values) {
+    for (int64_t i = 0; i < count; i++)
+        values[i] = (float)(((const Code *)codes)[first + i] >> 8);
 }
 
 VECTORIZED static void add_part(const float *restrict part, int digit, bool is_first,
@@ -82,44 +100,61 @@ VECTORIZED static void add_part(const float *restrict part, int digit, bool is_f
             sums[i] += (int32_t)part[i] * (INT64_C(1) << (8 * digit));
 }
 
-static void sum_tile(const PreparedConv *prepared, float *const *images, const TilePixels *pixels,
-                     int block, int first_input, int64_t *sums) {
-    int depth = prepared->tiling.depth;
-    for (int w = 0; w < prepared->weight_digits; w++) {
-        const float *weights =
-            prepared->weights + ((int64_t)block * prepared->weight_digits + w) * depth * LANES;
-        for (int x = 0; x < prepared->code_digits; x++)
-            for (int64_t k = 0; k < depth; k += EXACT_DEPTH) {
-                _Alignas(64) float part[TILE_PIXELS * LANES];
-                tile_multiply(images[x] + first_input, pixels, prepared->offsets + k,
-                              weights + k * LANES,
-                              depth - k < EXACT_DEPTH ? (int)(depth - k) : EXACT_DEPTH,
-                              prepared->tiling.depthwise, (float(*)[LANES])part);
-                add_part(part, w + x, w + x + k == 0, sums);
-            }
-    }
+typedef struct {
+    const PreparedConv *prepared;
+    float *images[MAX_DIGITS];
+    Code *result;
+} Job;
+
+// The products k..k+count-1 of one digit of the codes and one of the weights.
+static void multiply_part(const Job *job, const Tile *tile, int code_digit, int weight_digit, int k,
+                          int count, float *part) {
+    const PreparedConv *prepared = job->prepared;
+    int64_t filter = (int64_t)tile->index * prepared->weight_digits + weight_digit;
+    tile_multiply(job->images[code_digit] + tile->block.first_input, tile->pixels,
+                  prepared->offsets + k,
+                  prepared->weights + (filter * prepared->tiling.depth + k) * LANES, count,
+                  prepared->tiling.depthwise, (float(*)[LANES])part);
 }
 
-static void run(const Node *node, const void *state, const Code *const *inputs, Code *result) {
-    const PreparedConv *prepared = state;
+static void compute_tile(const void *context, const Tile *tile) {
+    const Job *job = context;
+    const PreparedConv *prepared = job->prepared;
+    const BlockRescale *rescale = &prepared->rescales[tile->index];
+    int depth = prepared->tiling.depth, stride = prepared->tiling.output.channels;
+    Code *codes = job->result + tile->first_result;
+    _Alignas(KERNEL_ALIGNMENT) float part[TILE_PIXELS * LANES];
+    if (rescale->narrow.count) {
+        multiply_part(job, tile, 0, 0, 0, depth, part);
+        rescale_narrow_rows(&rescale->narrow, part, tile->pixels->count, codes, stride);
+        return;
+    }
+    _Alignas(KERNEL_ALIGNMENT) int64_t sums[TILE_PIXELS * LANES];
+    for (int w = 0; w < prepared->weight_digits; w++)
+        for (int x = 0; x < prepared->code_digits; x++)
+            for (int k = 0; k < depth; k += EXACT_DEPTH) {
+                multiply_part(job, tile, x, w, k, depth - k < EXACT_DEPTH ? depth - k : EXACT_DEPTH,
+                              part);
+                add_part(part, w + x, w + x + k == 0, sums);
+            }
+    rescale_rows(&rescale->wide, sums, tile->pixels->count, codes, stride);
+}
+
+static void run(const Node *node, const void *prepared, const Code *const *inputs, Code *result) {
     const Conv *conv = node->params;
-    const Tiling *tiling = &prepared->tiling;
-    float *images[MAX_DIGITS] = {NULL};
-    for (int digit = 0; digit < prepared->code_digits; digit++)
-        images[digit] = digit_image(tiling, inputs[0], conv->pad_codes, digit);
-    int channels = node->shape.channels;
-    for (int64_t pixel = 0; pixel < shape_pixels(node->shape); pixel += TILE_PIXELS) {
-        TilePixels pixels = tiling_pixels(tiling, pixel);
-        for (int b = 0; b < tiling->block_count; b++) {
-            TileBlock block = tiling_block(tiling, b);
-            _Alignas(64) int64_t sums[TILE_PIXELS * LANES];
-            sum_tile(prepared, images, &pixels, b, block.first_input, sums);
-            rescale_rows(&prepared->rescales[b], sums, pixels.count,
-                         result + pixel * channels + block.first_output, channels);
-        }
+    Job job = {.prepared = prepared, .result = result};
+    const Tiling *tiling = &job.prepared->tiling;
+    Converter *const converters[MAX_DIGITS] = {take_low_byte, take_high_byte};
+    for (int digit = 0; digit < job.prepared->code_digits; digit++)
+        job.images[digit] = tiling_image_new(tiling, converters[digit], conv->pad_codes);
+    for (int top = 0; top < node->shape.height; top += tiling->strip_rows) {
+        for (int digit = 0; digit < job.prepared->code_digits; digit++)
+            tiling_fill(tiling, top, converters[digit], inputs[0], conv->pad_codes,
+                        job.images[digit]);
+        tiling_visit(tiling, top, compute_tile, &job);
     }
     for (int digit = 0; digit < MAX_DIGITS; digit++)
-        free(images[digit]);
+        free(job.images[digit]);
 }
 
 const Kernel conv_kernel = {prepare, run};

@@ -14,7 +14,9 @@ typedef struct {
 extern const Kernel affine_kernel, argmax_kernel, concat_kernel, constant_kernel, conv_kernel,
     elementwise_kernel, gather_kernel, lookup_kernel, pool_kernel, reshape_kernel, softmax_kernel;
 
-// The program that holds the kernels supplies this malloc, which does not return on failure.
+// The program that holds the kernels supplies this malloc. Its blocks start at a multiple of
+// KERNEL_ALIGNMENT, and it does not return on failure.
+enum { KERNEL_ALIGNMENT = 64 };
 void *kernel_allocate(size_t bytes);
 
 // Kernels work on this many channels at a time.
@@ -35,7 +37,7 @@ static inline int lanes_from(int first, int channels) {
 #elif defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12
 #define VECTORIZED                                                                                 \
     __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"),                   \
-                   optimize("O3", "fp-contract=fast")))
+                   optimize("O3", "fp-contract=fast", "no-trapping-math")))
 #else
-#define VECTORIZED __attribute__((optimize("O3", "fp-contract=fast")))
+#define VECTORIZED __attribute__((optimize("O3", "fp-contract=fast", "no-trapping-math")))
 #endif

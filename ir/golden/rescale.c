@@ -1,5 +1,6 @@
 #include "ir/golden/rescale.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static void set_rounding(RescaleBlock *block, int lane, Rounding rounding, int shift) {
@@ -45,6 +46,17 @@ void *rescale_prepare(const Node *node) {
     return blocks;
 }
 
+// A copy of constant size is one instruction.
+static inline __attribute__((always_inline)) void store_lanes(const Code *lanes, int count,
+                                                              Code *codes) {
+    if (count == LANES)
+        memcpy(codes, lanes, LANES * sizeof *lanes);
+    else if (count == LANES / 2)
+        memcpy(codes, lanes, LANES / 2 * sizeof *lanes);
+    else
+        memcpy(codes, lanes, count * sizeof *lanes);
+}
+
 VECTORIZED void rescale_rows(const RescaleBlock *restrict block, const int64_t *restrict sums,
                              int rows, Code *restrict codes, int stride) {
     for (int row = 0; row < rows; row++, sums += LANES, codes += stride) {
@@ -60,10 +72,44 @@ VECTORIZED void rescale_rows(const RescaleBlock *restrict block, const int64_t *
             value = value < low ? low : value;
             lanes[i] = (Code)(value > high ? high : value);
         }
-        if (block->count == LANES)
-            memcpy(codes, lanes, sizeof lanes);
-        else
-            memcpy(codes, lanes, block->count * sizeof *lanes);
+        store_lanes(lanes, block->count, codes);
+    }
+}
+
+NarrowBlock rescale_block_narrow(const RescaleBlock *block, int32_t magnitude) {
+    NarrowBlock narrow = {.count = block->count};
+    for (int i = 0; i < block->count; i++) {
+        int64_t offset = block->offset[i] + block->if_positive[i];
+        if (block->parity[i] || block->if_positive[i] != block->if_negative[i] || block->zero[i] ||
+            block->shift[i] > 31 ||
+            llabs(block->multiplier[i]) * magnitude + llabs(offset) > INT32_MAX)
+            return (NarrowBlock){.count = 0};
+        narrow.multiplier[i] = (int32_t)block->multiplier[i];
+        narrow.offset[i] = (int32_t)offset;
+        narrow.shift[i] = (int32_t)block->shift[i];
+        narrow.low[i] = (int32_t)block->low[i];
+        narrow.high[i] = (int32_t)block->high[i];
+    }
+    return narrow;
+}
+
+VECTORIZED void rescale_narrow_rows(const NarrowBlock *restrict block, const float *restrict sums,
+                                    int rows, Code *restrict codes, int stride) {
+    for (int row = 0; row < rows; row++, sums += LANES, codes += stride) {
+        int32_t values[LANES];
+        Code lanes[LANES];
+#pragma GCC unroll 1
+        for (int i = 0; i < LANES; i++) {
+            int32_t value =
+                ((int32_t)sums[i] * block->multiplier[i] + block->offset[i]) >> block->shift[i];
+            int32_t low = block->low[i], high = block->high[i];
+            value = value < low ? low : value;
+            values[i] = value > high ? high : value;
+        }
+#pragma GCC unroll 1
+        for (int i = 0; i < LANES; i++)
+            lanes[i] = (Code)values[i];
+        store_lanes(lanes, block->count, codes);
     }
 }
 

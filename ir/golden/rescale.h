@@ -14,6 +14,20 @@ typedef struct {
 
 void rescale_block_init(RescaleBlock *block, const Rescale *rescale, int first, int count);
 
+// The same in 32 bits, which is about four times as fast, for rounding that ignores sign and
+// parity.
+typedef struct {
+    int32_t multiplier[LANES], offset[LANES], shift[LANES], low[LANES], high[LANES];
+    int count; // 0 if the block has no such form
+} NarrowBlock;
+
+// For sums of at most this magnitude.
+NarrowBlock rescale_block_narrow(const RescaleBlock *block, int32_t magnitude);
+
+// As rescale_rows, from whole numbers in float.
+void rescale_narrow_rows(const NarrowBlock *block, const float *sums, int rows, Code *codes,
+                         int stride);
+
 // The blocks of all the node's channels, as a Kernel's `prepare`.
 void *rescale_prepare(const Node *node);
 

@@ -4,22 +4,38 @@
 
 #include <string.h>
 
-static int padded_length(WindowAxis axis, int input, int output) {
-    int read = (output - 1) * axis.stride + window_span(axis);
-    return read > axis.pad + input ? read : axis.pad + input;
+enum { STRIP_FLOATS = 1 << 15, LEAST_STRIP_ROWS = 4 };
+
+static int padded_length(WindowAxis axis, int outputs) {
+    return (outputs - 1) * axis.stride + window_span(axis);
 }
 
-Tiling tiling_of(const Node *conv) {
+Tiling tiling_unstripped(const Node *conv) {
     const Conv *params = conv->params;
     Shape input = conv->inputs[0]->shape, output = conv->shape;
-    Tiling tiling = {.input = input, .output = output, .window = params->window};
-    tiling.image =
-        (Shape){padded_length(params->window.rows, input.height, output.height),
-                padded_length(params->window.columns, input.width, output.width), input.channels};
+    Tiling tiling = {
+        .input = input, .output = output, .window = params->window, .strip_rows = output.height};
+    int width = padded_length(params->window.columns, output.width);
+    int whole_width = params->window.columns.pad + input.width;
+    tiling.image = (Shape){padded_length(params->window.rows, output.height),
+                           width > whole_width ? width : whole_width, input.channels};
     tiling.depth = window_taps(params->window) * (input.channels / params->groups);
     tiling.depthwise = params->groups == input.channels && params->groups == output.channels;
     tiling.run_outputs = tiling.depthwise ? output.channels : output.channels / params->groups;
     tiling.block_count = output.channels / tiling.run_outputs * lane_blocks(tiling.run_outputs);
+    return tiling;
+}
+
+Tiling tiling_of(const Node *conv) {
+    Tiling tiling = tiling_unstripped(conv);
+    WindowAxis axis = tiling.window.rows;
+    // Strips overlap by the window's span, which should stay a small part of them.
+    int rows = STRIP_FLOATS / (tiling.image.width * tiling.image.channels) / axis.stride;
+    int least = LEAST_STRIP_ROWS + window_span(axis) / axis.stride;
+    int strips = tiling.output.height / (rows > least ? rows : least);
+    if (strips > 1)
+        tiling.strip_rows = (tiling.output.height + strips - 1) / strips;
+    tiling.image.height = padded_length(axis, tiling.strip_rows);
     return tiling;
 }
 
@@ -31,20 +47,42 @@ TileBlock tiling_block(const Tiling *tiling, int index) {
                        tiling->depthwise ? first : run * group_inputs};
 }
 
-TilePixels tiling_pixels(const Tiling *tiling, int64_t first_pixel) {
-    int64_t left = shape_pixels(tiling->output) - first_pixel;
+// Takes the next pixels of a strip, of which `left` remain, from (y, x) on.
+static TilePixels next_pixels(const Tiling *tiling, int64_t left, int *y, int *x) {
     TilePixels pixels = {.count = left < TILE_PIXELS ? (int)left : TILE_PIXELS};
-    int y = (int)first_pixel / tiling->output.width, x = (int)first_pixel % tiling->output.width;
     for (int p = 0; p < TILE_PIXELS; p++) {
-        pixels.origins[p] = (y * tiling->window.rows.stride * tiling->image.width +
-                             x * tiling->window.columns.stride) *
-                            tiling->image.channels;
-        if (p + 1 < pixels.count && ++x == tiling->output.width) {
-            x = 0;
-            y++;
+        pixels.origins[p] = p < pixels.count ? tiling_origin(tiling, *y, *x) : 0;
+        if (++*x == tiling->output.width) {
+            *x = 0;
+            ++*y;
         }
     }
     return pixels;
+}
+
+void tiling_visit(const Tiling *tiling, int top,
+                  void (*visit)(const void *context, const Tile *tile), const void *context) {
+    enum { BAND = 12 }; // runs of pixels that each block meets in a row
+    Shape output = tiling->output;
+    int bottom =
+        top + tiling->strip_rows < output.height ? top + tiling->strip_rows : output.height;
+    int64_t end = (int64_t)bottom * output.width;
+    int y = 0, x = 0;
+    for (int64_t first = (int64_t)top * output.width; first < end; first += BAND * TILE_PIXELS) {
+        TilePixels band[BAND];
+        int64_t count = 0;
+        for (; count < BAND && first + count * TILE_PIXELS < end; count++)
+            band[count] = next_pixels(tiling, end - first - count * TILE_PIXELS, &y, &x);
+        for (int index = 0; index < tiling->block_count; index++) {
+            Tile tile = {.index = index, .block = tiling_block(tiling, index)};
+            for (int64_t i = 0; i < count; i++) {
+                tile.pixels = &band[i];
+                tile.first_result =
+                    (first + i * TILE_PIXELS) * output.channels + tile.block.first_output;
+                visit(context, &tile);
+            }
+        }
+    }
 }
 
 void tiling_offsets(const Tiling *tiling, int32_t *offsets) {
@@ -56,54 +94,73 @@ void tiling_offsets(const Tiling *tiling, int32_t *offsets) {
                 *offsets++ = (y * tiling->image.width + x) * tiling->image.channels + c;
 }
 
-static void fill_pixels(float *pixels, int count, const float *pad, int channels) {
+static void pad_pixels(float *pixels, int count, int channels, Converter *convert,
+                       const void *pad) {
     if (!pad)
         memset(pixels, 0, sizeof(float) * count * channels);
     for (int x = 0; pad && x < count; x++)
-        memcpy(pixels + (int64_t)x * channels, pad, sizeof(float) * channels);
+        convert(pad, 0, channels, pixels + (int64_t)x * channels);
 }
 
-float *tiling_image_new(const Tiling *tiling, const float *pad) {
+float *tiling_image_new(const Tiling *tiling, Converter *convert, const void *pad) {
     Shape shape = tiling->image;
     // Spare depthwise lanes read past the last pixel.
     float *image = kernel_allocate((shape_size(shape) + LANES) * sizeof(float));
     memset(image + shape_size(shape), 0, LANES * sizeof(float));
-    for (int y = 0; y < shape.height; y++) {
-        float *row = image + (int64_t)y * shape.width * shape.channels;
-        int input_row = y - tiling->window.rows.pad, left = tiling->window.columns.pad;
-        int right =
-            left + (input_row >= 0 && input_row < tiling->input.height) * tiling->input.width;
-        fill_pixels(row, left, pad, shape.channels);
-        fill_pixels(row + (int64_t)right * shape.channels, shape.width - right, pad,
-                    shape.channels);
+    int left = tiling->window.columns.pad, right = left + tiling->input.width;
+    for (int64_t y = 0; y < shape.height; y++) {
+        float *row = image + y * shape.width * shape.channels;
+        pad_pixels(row, left, shape.channels, convert, pad);
+        pad_pixels(row + (int64_t)right * shape.channels, shape.width - right, shape.channels,
+                   convert, pad);
     }
     return image;
 }
 
-int64_t tiling_row(const Tiling *tiling, int y) {
-    return ((int64_t)(y + tiling->window.rows.pad) * tiling->image.width +
-            tiling->window.columns.pad) *
-           tiling->image.channels;
+void tiling_fill(const Tiling *tiling, int top, Converter *convert, const void *input,
+                 const void *pad, float *image) {
+    Shape shape = tiling->input;
+    int64_t row_size = (int64_t)shape.width * shape.channels;
+    int64_t first_row = (int64_t)top * tiling->window.rows.stride - tiling->window.rows.pad;
+    for (int64_t y = 0; y < tiling->image.height; y++) {
+        float *row =
+            image + (y * tiling->image.width + tiling->window.columns.pad) * shape.channels;
+        if (first_row + y >= 0 && first_row + y < shape.height)
+            convert(input, (first_row + y) * row_size, row_size, row);
+        else
+            pad_pixels(row, shape.width, shape.channels, convert, pad);
+    }
 }
+
+enum { PREFETCH_FLOATS = 64 * LANES }; // the weights of large layers come from far caches
 
 // Inlined with a constant `lane_step`, and unrolled so that the sums stay in registers.
 static inline __attribute__((always_inline)) void
 multiply(const float *restrict image, const int32_t *restrict origins,
          const int32_t *restrict offsets, const float *restrict weights, int depth, int lane_step,
          float sums[restrict][LANES]) {
-    float s[TILE_PIXELS][LANES] = {{0}};
+    float s[TILE_PIXELS][LANES];
     const float *x[TILE_PIXELS];
-    for (int p = 0; p < TILE_PIXELS; p++)
+#pragma GCC unroll 6
+    for (int p = 0; p < TILE_PIXELS; p++) {
         x[p] = image + origins[p];
-    for (int k = 0; k < depth; k++, weights += LANES) {
+#pragma GCC unroll 2
+        for (int lane = 0; lane < LANES; lane++)
+            s[p][lane] = x[p][offsets[0] + lane * lane_step] * weights[lane];
+    }
+    for (int k = 1; k < depth; k++) {
         ptrdiff_t at = offsets[k];
+        weights += LANES;
+        __builtin_prefetch(weights + PREFETCH_FLOATS);
 #pragma GCC unroll 6
         for (int p = 0; p < TILE_PIXELS; p++)
 #pragma GCC unroll 2
             for (int lane = 0; lane < LANES; lane++)
                 s[p][lane] += x[p][at + lane * lane_step] * weights[lane];
     }
+#pragma GCC unroll 6
     for (int p = 0; p < TILE_PIXELS; p++)
+#pragma GCC unroll 2
         for (int lane = 0; lane < LANES; lane++)
             sums[p][lane] = s[p][lane];
 }

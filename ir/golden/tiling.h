@@ -1,6 +1,7 @@
 // Convolution as small matrix products in float, which is what processors do fastest. A tile is
 // TILE_PIXELS output pixels by one block of LANES output channels. It reads a padded copy of the
 // input, the image, through a table of offsets, so one loop serves every window and grouping.
+// The image holds what one strip of output rows needs, so that it stays in the cache.
 #pragma once
 
 #include "ir/golden/kernel.h"
@@ -11,6 +12,7 @@ enum { TILE_PIXELS = 6 };
 typedef struct {
     Shape input, image, output;
     Window window;
+    int strip_rows;
     int depth;       // products per result
     bool depthwise;  // each lane reads its own channel, so blocks span groups
     int run_outputs; // blocks do not cross a run of this many output channels
@@ -22,22 +24,46 @@ typedef struct {
 } TileBlock;
 
 typedef struct {
-    int count;                    // pixels that exist; the other origins repeat the last one
+    int count;                    // pixels that exist; the other origins are 0
     int32_t origins[TILE_PIXELS]; // of each pixel's window in the image
 } TilePixels;
 
 Tiling tiling_of(const Node *conv);
 TileBlock tiling_block(const Tiling *tiling, int index);
-TilePixels tiling_pixels(const Tiling *tiling, int64_t first_pixel);
+
+// The same with a single strip.
+Tiling tiling_unstripped(const Node *conv);
+
+// Where the window of a strip's output pixel starts in the image.
+static inline int32_t tiling_origin(const Tiling *tiling, int y, int x) {
+    return (y * tiling->window.rows.stride * tiling->image.width +
+            x * tiling->window.columns.stride) *
+           tiling->image.channels;
+}
+
+typedef struct {
+    int index; // of the block
+    TileBlock block;
+    const TilePixels *pixels;
+    int64_t first_result;
+} Tile;
+
+// Visits the tiles of the strip from output row `top` on.
+void tiling_visit(const Tiling *tiling, int top,
+                  void (*visit)(const void *context, const Tile *tile), const void *context);
 
 // Fills offsets[depth]: where each weight of a filter reads, from the window's origin.
 void tiling_offsets(const Tiling *tiling, int32_t *offsets);
 
-// An image whose border holds pad[channel], or zeros if that is NULL.
-float *tiling_image_new(const Tiling *tiling, const float *pad);
+// Makes floats of `count` elements of `source`, from element `first` on.
+typedef void Converter(const void *source, int64_t first, int64_t count, float *values);
 
-// Where row y of the input goes in the image.
-int64_t tiling_row(const Tiling *tiling, int y);
+// An image whose sides hold the padding: pad[channel], or zeros if that is NULL.
+float *tiling_image_new(const Tiling *tiling, Converter *convert, const void *pad);
+
+// Fills the rest of the image for the strip from output row `top` on.
+void tiling_fill(const Tiling *tiling, int top, Converter *convert, const void *input,
+                 const void *pad, float *image);
 
 // sums[p][lane] = sum over k < depth of image[origin p + offsets[k]] * weights[k][lane], where a
 // depthwise lane reads that many channels further.

@@ -68,41 +68,46 @@ static void *prepare(const Node *node) {
     return prepared;
 }
 
+static void copy_floats(const void *source, int64_t first, int64_t count, float *values) {
+    memcpy(values, (const float *)source + first, count * sizeof *values);
+}
+
 float *conv_image_new(const Node *node, const float *input) {
     const Conv *conv = node->params;
-    Tiling tiling = tiling_of(node);
-    float *image = tiling_image_new(&tiling, conv->pad_values);
-    int64_t row = (int64_t)tiling.input.width * tiling.input.channels;
-    for (int y = 0; y < tiling.input.height; y++)
-        memcpy(image + tiling_row(&tiling, y), input + y * row, row * sizeof *image);
+    Tiling tiling = tiling_unstripped(node);
+    float *image = tiling_image_new(&tiling, copy_floats, conv->pad_values);
+    tiling_fill(&tiling, 0, copy_floats, input, conv->pad_values, image);
     return image;
 }
 
-VECTORIZED static void store_tile(float sums[restrict][LANES], int pixels, int lanes,
-                                  const float *restrict bias, float *restrict result, int stride) {
-    for (int p = 0; p < pixels; p++, result += stride)
-        for (int lane = 0; lane < lanes; lane++)
+typedef struct {
+    const PreparedConv *prepared;
+    const float *image, *bias;
+    float *result;
+} Job;
+
+VECTORIZED static void compute_tile(const void *context, const Tile *tile) {
+    const Job *job = context;
+    const Tiling *tiling = &job->prepared->tiling;
+    _Alignas(KERNEL_ALIGNMENT) float sums[TILE_PIXELS][LANES];
+    tile_multiply(job->image + tile->block.first_input, tile->pixels, job->prepared->offsets,
+                  job->prepared->weights + (int64_t)tile->index * tiling->depth * LANES,
+                  tiling->depth, tiling->depthwise, sums);
+    const float *restrict bias = job->bias + tile->block.first_output;
+    float *restrict result = job->result + tile->first_result;
+    for (int p = 0; p < tile->pixels->count; p++, result += tiling->output.channels)
+        for (int lane = 0; lane < tile->block.count; lane++)
             result[lane] = sums[p][lane] + bias[lane];
 }
 
-static void evaluate(const Node *node, const void *state, const float *const *inputs,
+static void evaluate(const Node *node, const void *prepared, const float *const *inputs,
                      float *result) {
-    const PreparedConv *prepared = state;
     const Conv *conv = node->params;
-    const Tiling *tiling = &prepared->tiling;
-    g_autofree float *image = conv_image_new(node, inputs[0]);
-    int channels = node->shape.channels;
-    for (int64_t pixel = 0; pixel < shape_pixels(node->shape); pixel += TILE_PIXELS) {
-        TilePixels pixels = tiling_pixels(tiling, pixel);
-        for (int b = 0; b < tiling->block_count; b++) {
-            TileBlock block = tiling_block(tiling, b);
-            _Alignas(64) float sums[TILE_PIXELS][LANES];
-            tile_multiply(image + block.first_input, &pixels, prepared->offsets,
-                          prepared->weights + (int64_t)b * tiling->depth * LANES, tiling->depth,
-                          tiling->depthwise, sums);
-            store_tile(sums, pixels.count, block.count, conv->bias + block.first_output,
-                       result + pixel * channels + block.first_output, channels);
-        }
+    const Tiling *tiling = &((const PreparedConv *)prepared)->tiling;
+    g_autofree float *image = tiling_image_new(tiling, copy_floats, conv->pad_values);
+    for (int top = 0; top < node->shape.height; top += tiling->strip_rows) {
+        tiling_fill(tiling, top, copy_floats, inputs[0], conv->pad_values, image);
+        tiling_visit(tiling, top, compute_tile, &(Job){prepared, image, conv->bias, result});
     }
 }
 

@@ -39,5 +39,5 @@ static inline int conv_first_input(const Node *node, int output) {
     return output / (node->shape.channels / conv->groups) * conv_group_inputs(node);
 }
 
-// The float input with its padding, laid out as ir/golden/tiling.h says.
+// The float input with its padding, as the image of an unstripped tiling (ir/golden/tiling.h).
 float *conv_image_new(const Node *node, const float *input);

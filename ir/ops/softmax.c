@@ -87,6 +87,8 @@ static void claim(Plan *plan, Node *node) {
     double unit = fabs(sum_unit(softmax)), finest = range_width(output->range) / (output->top + 1);
     double ratio = fmin(unit / fmax(finest, output->scale / 2), 1);
     grid_settle_at(output, unit / cheap_ratio_below(ratio, RESCALE_SINGLE_SHIFT, 1));
+    if (!softmax->logarithm && output->range.high >= 1)
+        plan_layer(plan, node)->distinct.high = output->scale * (output->top - output->zero);
 }
 
 static void quantize(Plan *plan, Node *node) {

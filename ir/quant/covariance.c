@@ -99,8 +99,9 @@ static int32_t *pick_windows(const Tiling *tiling, int64_t sample, int count) {
     int32_t *origins = g_new(int32_t, count);
     for (int i = 0; i < count; i++) {
         double jitter = fmod((double)(sample * count + i) * 0.6180339887498949, 1);
-        int64_t pixel = (int64_t)((i + jitter) * (double)pixels / count);
-        origins[i] = tiling_pixels(tiling, MIN(pixel, pixels - 1)).origins[0];
+        int pixel = (int)fmin((i + jitter) * (double)pixels / count, (double)pixels - 1);
+        origins[i] =
+            tiling_origin(tiling, pixel / tiling->output.width, pixel % tiling->output.width);
     }
     return origins;
 }
@@ -120,7 +121,7 @@ static void add_products(CovarianceBlock block, const float *columns, int rows, 
 static void add_sample(const Survey *survey, const Node *node, const float *input, int64_t sample) {
     Covariance *covariance = plan_layer(survey->plan, node)->covariance;
     const Conv *conv = node->params;
-    Tiling tiling = tiling_of(node);
+    Tiling tiling = tiling_unstripped(node);
     int64_t size = covariance->block_size + 1, wanted = MAX(2048, 8 * size);
     int rows = (int)MIN(shape_pixels(node->shape), ceil_div(wanted, survey->count));
     g_autofree float *image = conv_image_new(node, input);

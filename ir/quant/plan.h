@@ -50,7 +50,7 @@ typedef struct {
     bool activation_is_pinned, weight_is_pinned; // the user chose for this layer
     bool keeps_weights;                          // the file's integer weights stay as they are
     Range *bounds;                               // [channel]: what no input can exceed
-    Range distinct; // beyond it, its only reader cannot tell values apart
+    Range distinct; // values beyond it are clipped on purpose, at no loss
     Statistics *statistics;
     Covariance *covariance; // of a conv's windows; may be NULL
     Loss loss;

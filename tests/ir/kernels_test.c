@@ -69,8 +69,8 @@ static Graph *random_conv(GRand *random) {
     int groups = g_rand_int_range(random, 1, is_depthwise ? 40 : 4);
     int inputs = groups * (is_depthwise ? 1 : g_rand_int_range(random, 1, 70));
     int outputs = groups * (is_depthwise ? 1 : g_rand_int_range(random, 1, 20));
-    Node *x = add_input(
-        graph, (Shape){g_rand_int_range(random, 1, 7), g_rand_int_range(random, 1, 7), inputs});
+    int height = g_rand_int_range(random, 1, inputs > 100 ? 200 : 7); // some take several strips
+    Node *x = add_input(graph, (Shape){height, g_rand_int_range(random, 1, 7), inputs});
     Window window = {random_axis(random), random_axis(random)};
     Node *node = add_output(graph, add_conv(graph, random, x, outputs, window, groups));
     ((Conv *)node->params)->pad_values = random_floats(random, inputs, -1, 1);

@@ -24,7 +24,8 @@ static _Noreturn void give_up(const char *subject, const char *reason) {
 }
 
 void *kernel_allocate(size_t bytes) {
-    void *block = malloc(bytes ? bytes : 1);
+    void *block =
+        aligned_alloc(KERNEL_ALIGNMENT, (bytes / KERNEL_ALIGNMENT + 1) * KERNEL_ALIGNMENT);
     if (!block)
         give_up(network.name, "out of memory");
     return block;
