@@ -90,13 +90,13 @@ VECTORIZED static void take_high_byte(const void *codes, int64_t first, int64_t 
         values[i] = (float)(((const Code *)codes)[first + i] >> 8);
 }
 
-VECTORIZED static void add_part(const float *restrict part, int digit, bool is_first,
+VECTORIZED static void add_part(const float *restrict part, int count, int digit, bool is_first,
                                 int64_t *restrict sums) {
     if (is_first)
-        for (int i = 0; i < TILE_PIXELS * LANES; i++)
+        for (int i = 0; i < count; i++)
             sums[i] = (int32_t)part[i];
     else
-        for (int i = 0; i < TILE_PIXELS * LANES; i++)
+        for (int i = 0; i < count; i++)
             sums[i] += (int32_t)part[i] * (INT64_C(1) << (8 * digit));
 }
 
@@ -110,34 +110,40 @@ typedef struct {
 static void multiply_part(const Job *job, const Tile *tile, int code_digit, int weight_digit, int k,
                           int count, float *part) {
     const PreparedConv *prepared = job->prepared;
-    int64_t filter = (int64_t)tile->index * prepared->weight_digits + weight_digit;
-    tile_multiply(job->images[code_digit] + tile->block.first_input, tile->pixels,
-                  prepared->offsets + k,
-                  prepared->weights + (filter * prepared->tiling.depth + k) * LANES, count,
-                  prepared->tiling.depthwise, (float(*)[LANES])part);
+    int64_t digit_stride = (int64_t)prepared->tiling.depth * LANES;
+    int64_t block_stride = prepared->weight_digits * digit_stride;
+    const float *weights =
+        prepared->weights + tile->index * block_stride + weight_digit * digit_stride;
+    TileFilters filters = {prepared->offsets + k, weights + (int64_t)k * LANES, block_stride, count,
+                           prepared->tiling.depthwise};
+    tile_multiply(job->images[code_digit], tile, &filters, part);
 }
 
 static void compute_tile(const void *context, const Tile *tile) {
     const Job *job = context;
     const PreparedConv *prepared = job->prepared;
-    const BlockRescale *rescale = &prepared->rescales[tile->index];
+    const BlockRescale *rescales = &prepared->rescales[tile->index];
     int depth = prepared->tiling.depth, stride = prepared->tiling.output.channels;
+    int rows = tile->pixels->count;
     Code *codes = job->result + tile->first_result;
-    _Alignas(KERNEL_ALIGNMENT) float part[TILE_PIXELS * LANES];
-    if (rescale->narrow.count) {
+    _Alignas(KERNEL_ALIGNMENT) float part[TILE_BLOCKS * TILE_SUMS];
+    if (rescales[0].narrow.count && rescales[tile->block_count - 1].narrow.count) {
         multiply_part(job, tile, 0, 0, 0, depth, part);
-        rescale_narrow_rows(&rescale->narrow, part, tile->pixels->count, codes, stride);
+        for (int64_t b = 0; b < tile->block_count; b++)
+            rescale_narrow_rows(&rescales[b].narrow, part + b * TILE_SUMS, rows, codes + b * LANES,
+                                stride);
         return;
     }
-    _Alignas(KERNEL_ALIGNMENT) int64_t sums[TILE_PIXELS * LANES];
+    _Alignas(KERNEL_ALIGNMENT) int64_t sums[TILE_BLOCKS * TILE_SUMS];
     for (int w = 0; w < prepared->weight_digits; w++)
         for (int x = 0; x < prepared->code_digits; x++)
             for (int k = 0; k < depth; k += EXACT_DEPTH) {
                 multiply_part(job, tile, x, w, k, depth - k < EXACT_DEPTH ? depth - k : EXACT_DEPTH,
                               part);
-                add_part(part, w + x, w + x + k == 0, sums);
+                add_part(part, tile->block_count * TILE_SUMS, w + x, w + x + k == 0, sums);
             }
-    rescale_rows(&rescale->wide, sums, tile->pixels->count, codes, stride);
+    for (int64_t b = 0; b < tile->block_count; b++)
+        rescale_rows(&rescales[b].wide, sums + b * TILE_SUMS, rows, codes + b * LANES, stride);
 }
 
 static void run(const Node *node, const void *prepared, const Code *const *inputs, Code *result) {

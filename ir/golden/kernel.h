@@ -32,12 +32,16 @@ static inline int lanes_from(int first, int channels) {
 }
 
 // Compiles a function's loops for the widest vectors that the running processor has.
+// Roomy vector registers hold 512 floats in all.
 #if defined(__clang__) || !defined(__GNUC__)
 #define VECTORIZED
+#define HAS_ROOMY_VECTORS false
 #elif defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12
 #define VECTORIZED                                                                                 \
     __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"),                   \
                    optimize("O3", "fp-contract=fast", "no-trapping-math")))
+#define HAS_ROOMY_VECTORS __builtin_cpu_supports("avx512f")
 #else
 #define VECTORIZED __attribute__((optimize("O3", "fp-contract=fast", "no-trapping-math")))
+#define HAS_ROOMY_VECTORS false
 #endif

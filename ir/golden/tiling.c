@@ -47,6 +47,14 @@ TileBlock tiling_block(const Tiling *tiling, int index) {
                        tiling->depthwise ? first : run * group_inputs};
 }
 
+static Tile tile_from(const Tiling *tiling, int index) {
+    Tile tile = {.index = index, .block_count = 1, .blocks = {tiling_block(tiling, index)}};
+    int rest = tiling->run_outputs - tile.blocks[0].first_output % tiling->run_outputs - LANES;
+    if (rest > 0 && !tiling->depthwise && HAS_ROOMY_VECTORS)
+        tile.blocks[tile.block_count++] = tiling_block(tiling, index + 1);
+    return tile;
+}
+
 // Takes the next pixels of a strip, of which `left` remain, from (y, x) on.
 static TilePixels next_pixels(const Tiling *tiling, int64_t left, int *y, int *x) {
     TilePixels pixels = {.count = left < TILE_PIXELS ? (int)left : TILE_PIXELS};
@@ -73,12 +81,13 @@ void tiling_visit(const Tiling *tiling, int top,
         int64_t count = 0;
         for (; count < BAND && first + count * TILE_PIXELS < end; count++)
             band[count] = next_pixels(tiling, end - first - count * TILE_PIXELS, &y, &x);
-        for (int index = 0; index < tiling->block_count; index++) {
-            Tile tile = {.index = index, .block = tiling_block(tiling, index)};
+        for (int index = 0; index < tiling->block_count;) {
+            Tile tile = tile_from(tiling, index);
+            index += tile.block_count;
             for (int64_t i = 0; i < count; i++) {
                 tile.pixels = &band[i];
                 tile.first_result =
-                    (first + i * TILE_PIXELS) * output.channels + tile.block.first_output;
+                    (first + i * TILE_PIXELS) * output.channels + tile.blocks[0].first_output;
                 visit(context, &tile);
             }
         }
@@ -134,42 +143,48 @@ void tiling_fill(const Tiling *tiling, int top, Converter *convert, const void *
 
 enum { PREFETCH_FLOATS = 64 * LANES }; // the weights of large layers come from far caches
 
-// Inlined with a constant `lane_step`, and unrolled so that the sums stay in registers.
-static inline __attribute__((always_inline)) void
-multiply(const float *restrict image, const int32_t *restrict origins,
-         const int32_t *restrict offsets, const float *restrict weights, int depth, int lane_step,
-         float sums[restrict][LANES]) {
-    float s[TILE_PIXELS][LANES];
+// Inlined with constant `blocks` and `lane_step`, and unrolled so that the sums stay in registers.
+static inline __attribute__((always_inline)) void multiply(const float *restrict image,
+                                                           const int32_t *restrict origins,
+                                                           TileFilters filters, int blocks,
+                                                           int lane_step, float *restrict sums) {
+    const float *restrict weights = filters.weights;
+    float s[TILE_BLOCKS * TILE_PIXELS][LANES];
     const float *x[TILE_PIXELS];
-#pragma GCC unroll 6
-    for (int p = 0; p < TILE_PIXELS; p++) {
-        x[p] = image + origins[p];
+#pragma GCC unroll 12
+    for (int i = 0; i < blocks * TILE_PIXELS; i++) {
+        x[i / blocks] = image + origins[i / blocks];
 #pragma GCC unroll 2
         for (int lane = 0; lane < LANES; lane++)
-            s[p][lane] = x[p][offsets[0] + lane * lane_step] * weights[lane];
+            s[i][lane] = x[i / blocks][filters.offsets[0] + lane * lane_step] *
+                         weights[i % blocks * filters.block_stride + lane];
     }
-    for (int k = 1; k < depth; k++) {
-        ptrdiff_t at = offsets[k];
+    for (int k = 1; k < filters.depth; k++) {
+        ptrdiff_t at = filters.offsets[k];
         weights += LANES;
-        __builtin_prefetch(weights + PREFETCH_FLOATS);
-#pragma GCC unroll 6
-        for (int p = 0; p < TILE_PIXELS; p++)
+        for (int b = 0; b < blocks; b++)
+            __builtin_prefetch(weights + b * filters.block_stride + PREFETCH_FLOATS);
+#pragma GCC unroll 12
+        for (int i = 0; i < blocks * TILE_PIXELS; i++)
 #pragma GCC unroll 2
             for (int lane = 0; lane < LANES; lane++)
-                s[p][lane] += x[p][at + lane * lane_step] * weights[lane];
+                s[i][lane] += x[i / blocks][at + lane * lane_step] *
+                              weights[i % blocks * filters.block_stride + lane];
     }
-#pragma GCC unroll 6
-    for (int p = 0; p < TILE_PIXELS; p++)
+#pragma GCC unroll 12
+    for (int i = 0; i < blocks * TILE_PIXELS; i++)
 #pragma GCC unroll 2
         for (int lane = 0; lane < LANES; lane++)
-            sums[p][lane] = s[p][lane];
+            sums[i % blocks * TILE_SUMS + i / blocks * LANES + lane] = s[i][lane];
 }
 
-VECTORIZED void tile_multiply(const float *image, const TilePixels *pixels, const int32_t *offsets,
-                              const float *weights, int depth, bool depthwise,
-                              float sums[][LANES]) {
-    if (depthwise)
-        multiply(image, pixels->origins, offsets, weights, depth, 1, sums);
+VECTORIZED void tile_multiply(const float *image, const Tile *tile, const TileFilters *filters,
+                              float *sums) {
+    image += tile->blocks[0].first_input;
+    if (filters->depthwise)
+        multiply(image, tile->pixels->origins, *filters, 1, 1, sums);
+    else if (tile->block_count == 1)
+        multiply(image, tile->pixels->origins, *filters, 1, 0, sums);
     else
-        multiply(image, pixels->origins, offsets, weights, depth, 0, sums);
+        multiply(image, tile->pixels->origins, *filters, TILE_BLOCKS, 0, sums);
 }

@@ -1,13 +1,13 @@
 // Convolution as small matrix products in float, which is what processors do fastest. A tile is
-// TILE_PIXELS output pixels by one block of LANES output channels. It reads a padded copy of the
-// input, the image, through a table of offsets, so one loop serves every window and grouping.
-// The image holds what one strip of output rows needs, so that it stays in the cache.
+// TILE_PIXELS output pixels by one or two blocks of LANES output channels. It reads a padded copy
+// of the input, the image, through a table of offsets, so one loop serves every window and
+// grouping. The image holds what one strip of output rows needs, so that it stays in the cache.
 #pragma once
 
 #include "ir/golden/kernel.h"
 #include "ir/ops/window.h"
 
-enum { TILE_PIXELS = 6 };
+enum { TILE_PIXELS = 6, TILE_BLOCKS = 2, TILE_SUMS = TILE_PIXELS * LANES };
 
 typedef struct {
     Shape input, image, output;
@@ -42,10 +42,10 @@ static inline int32_t tiling_origin(const Tiling *tiling, int y, int x) {
 }
 
 typedef struct {
-    int index; // of the block
-    TileBlock block;
+    int index, block_count; // of its first block; the blocks read the same inputs
+    TileBlock blocks[TILE_BLOCKS];
     const TilePixels *pixels;
-    int64_t first_result;
+    int64_t first_result; // of its first block
 } Tile;
 
 // Visits the tiles of the strip from output row `top` on.
@@ -65,10 +65,18 @@ float *tiling_image_new(const Tiling *tiling, Converter *convert, const void *pa
 void tiling_fill(const Tiling *tiling, int top, Converter *convert, const void *input,
                  const void *pad, float *image);
 
-// sums[p][lane] = sum over k < depth of image[origin p + offsets[k]] * weights[k][lane], where a
-// depthwise lane reads that many channels further.
-void tile_multiply(const float *image, const TilePixels *pixels, const int32_t *offsets,
-                   const float *weights, int depth, bool depthwise, float sums[][LANES]);
+// Weights for a stretch of the filters: weights[b * block_stride + k * LANES + lane] for k < depth.
+typedef struct {
+    const int32_t *offsets;
+    const float *weights;
+    int64_t block_stride;
+    int depth;
+    bool depthwise;
+} TileFilters;
+
+// sums[b][p][lane] = sum over k of image[origin p + offsets[k]] * weight, where a depthwise lane
+// reads that many channels further.
+void tile_multiply(const float *image, const Tile *tile, const TileFilters *filters, float *sums);
 
 // The first address from `values` on that starts a cache line; up to LANES floats further.
 static inline float *lane_aligned(float *values) {

@@ -89,15 +89,19 @@ typedef struct {
 VECTORIZED static void compute_tile(const void *context, const Tile *tile) {
     const Job *job = context;
     const Tiling *tiling = &job->prepared->tiling;
-    _Alignas(KERNEL_ALIGNMENT) float sums[TILE_PIXELS][LANES];
-    tile_multiply(job->image + tile->block.first_input, tile->pixels, job->prepared->offsets,
-                  job->prepared->weights + (int64_t)tile->index * tiling->depth * LANES,
-                  tiling->depth, tiling->depthwise, sums);
-    const float *restrict bias = job->bias + tile->block.first_output;
-    float *restrict result = job->result + tile->first_result;
-    for (int p = 0; p < tile->pixels->count; p++, result += tiling->output.channels)
-        for (int lane = 0; lane < tile->block.count; lane++)
-            result[lane] = sums[p][lane] + bias[lane];
+    int64_t block_stride = (int64_t)tiling->depth * LANES;
+    TileFilters filters = {job->prepared->offsets,
+                           job->prepared->weights + tile->index * block_stride, block_stride,
+                           tiling->depth, tiling->depthwise};
+    _Alignas(KERNEL_ALIGNMENT) float sums[TILE_BLOCKS * TILE_SUMS];
+    tile_multiply(job->image, tile, &filters, sums);
+    for (int64_t b = 0; b < tile->block_count; b++) {
+        const float *restrict bias = job->bias + tile->blocks[b].first_output;
+        float *restrict result = job->result + tile->first_result + b * LANES;
+        for (int p = 0; p < tile->pixels->count; p++, result += tiling->output.channels)
+            for (int lane = 0; lane < tile->blocks[b].count; lane++)
+                result[lane] = sums[b * TILE_SUMS + p * LANES + lane] + bias[lane];
+    }
 }
 
 static void evaluate(const Node *node, const void *prepared, const float *const *inputs,

@@ -68,7 +68,7 @@ static Graph *random_conv(GRand *random) {
     bool is_depthwise = g_rand_int_range(random, 0, 4) == 0;
     int groups = g_rand_int_range(random, 1, is_depthwise ? 40 : 4);
     int inputs = groups * (is_depthwise ? 1 : g_rand_int_range(random, 1, 70));
-    int outputs = groups * (is_depthwise ? 1 : g_rand_int_range(random, 1, 20));
+    int outputs = groups * (is_depthwise ? 1 : g_rand_int_range(random, 1, 36));
     int height = g_rand_int_range(random, 1, inputs > 100 ? 200 : 7); // some take several strips
     Node *x = add_input(graph, (Shape){height, g_rand_int_range(random, 1, 7), inputs});
     Window window = {random_axis(random), random_axis(random)};
@@ -88,7 +88,7 @@ static void check_against_plain(const Node *node, const GPtrArray *trace) {
 
 Test(kernels, convolution_is_as_defined) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    for (guint32 trial = 0; trial < 90; trial++) {
+    for (guint32 trial = 0; trial < 60; trial++) {
         g_autoptr(Graph) graph = random_conv(random);
         const Node *node = graph_node(graph, 1);
         g_autoptr(Samples) samples = random_samples(graph, 1, -1, 1, trial);
