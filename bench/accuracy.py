@@ -22,9 +22,9 @@ def snr_db(expected: NDArray[Any], actual: NDArray[Any]) -> float:
     return float(10 * np.log10(np.sum(exact**2) / max(np.sum((exact - actual) ** 2), 1e-30)))
 
 
-def call(tool: Path, *arguments: object) -> Any:
+def call(tool: Path, *arguments: object) -> None:
     command = [str(tool), *map(str, arguments), "--json"]
-    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
 
 def golden_outputs(

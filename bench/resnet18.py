@@ -19,7 +19,7 @@ from onnxruntime import quantization
 from PIL import Image
 
 SIZE = 224
-MEAN, DEVIATION = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
+MEAN, DEVIATION = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 
 
 def crops(paths: list[Path], count: int) -> NDArray[np.float32]:

@@ -147,6 +147,17 @@ static bool link(Plan *plan, const Node *node) {
     return ok;
 }
 
+// Sums of the file's integer weights and quantized inputs can stay exact.
+static void claim(Plan *plan, Node *node) {
+    const Conv *conv = node->params;
+    for (int o = 0; plan_layer(plan, node)->keeps_weights && o < node->shape.channels; o++) {
+        const Grid *input = plan_grid(plan, node->inputs[0], conv_first_input(node, o));
+        Grid *output = plan_grid(plan, node, o);
+        if (input->kind == GRID_PINNED && output->kind == GRID_FREE && output->top > 255)
+            output->exact_step = conv->weight_scale[o] * input->scale;
+    }
+}
+
 const Operator conv_operator = {
     .name = "conv",
     .input_count = 1,
@@ -157,6 +168,7 @@ const Operator conv_operator = {
     .evaluate = evaluate,
     .bound = bound,
     .link = link,
+    .claim = claim,
     .quantize = quantize_weights,
     .kernel = &conv_kernel,
 };

@@ -67,6 +67,8 @@ void grid_cover(Grid *grid, Range range) {
 Grid *grid_settle_at(Grid *grid, double scale) {
     if (grid->settled)
         return grid;
+    if (grid->exact_step > 0)
+        scale = grid->exact_step * exp2(ceil(log2(scale / grid->exact_step) - 1e-9));
     // Spare codes go to both sides, but not below a range that starts at zero.
     double spare = fmax(scale * grid->top - range_width(grid->range), 0);
     double low = grid->range.low == 0 ? 0 : grid->range.low - spare / 2;

@@ -25,7 +25,8 @@ struct Grid {
     Range required;        // values that need a code whatever the data holds
     Range range;           // to be covered
     double headroom_limit; // if not 0: headroom should not make the range wider than this
-    int top;               // the largest code
+    double exact_step; // if not 0: results are multiples of it, so it is kept within a power of two
+    int top;           // the largest code
     bool settled;
     double scale; // until it is settled, the finest that covers the range
     int32_t zero;

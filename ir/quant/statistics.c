@@ -64,7 +64,8 @@ VECTORIZED static int find_bins(const float *restrict values, int channels, floa
         float bin = below > above ? below : above;
         int index = (int)(bin < TAIL_BINS - 1 ? bin : TAIL_BINS - 1) + (distance > 0) * TAIL_BINS;
         bool is_clamped = value != values[c];
-        bins[c] = is_clamped & ((values[c] > value) != (distance > 0)) ? UNUSED_BIN : index;
+        bool is_safe = is_clamped & ((values[c] > value) != (distance > 0));
+        bins[c] = is_safe ? UNUSED_BIN : index;
         unclamped += !is_clamped;
     }
     return unclamped;

@@ -119,15 +119,20 @@ static void round_filter(const Job *job, int output, double output_scale) {
     const float *variances = compensation ? compensation_variances(compensation, group) : NULL;
     sum->unit = output_scale * choose_ratio(job, filter, variances, sum->unit / output_scale);
     scaled_filter(job, output, sum->unit, filter);
-    if (!compensation) {
-        for (int k = 0; k < job->depth; k++)
-            codes[k] = (int16_t)lrintf(CLAMP(filter[k], (float)-job->limit, (float)job->limit));
-        return;
-    }
-    compensation_round(compensation, group, filter, job->limit, codes);
-    const float *means = compensation_means(compensation, group);
-    for (int k = 0; k < job->depth; k++)
-        sum->bias += sum->unit * (filter[k] - (float)codes[k]) * means[k];
+    if (compensation)
+        compensation_round(compensation, group, filter, job->limit, codes);
+    for (int k = 0; !compensation && k < job->depth; k++)
+        codes[k] = (int16_t)lrintf(CLAMP(filter[k], (float)-job->limit, (float)job->limit));
+    // The bias takes back the mean error. Without samples, each input's least magnitude is certain,
+    // and that is large for a channel that barely moves.
+    const float *means = compensation ? compensation_means(compensation, group) : NULL;
+    const int32_t *zeros = job->zeros + conv_first_input(job->node, output);
+    int top = (1 << job->node->inputs[0]->format.bits) - 1;
+    for (int k = 0; k < job->depth; k += job->group_inputs)
+        for (int c = 0; c < job->group_inputs; c++) {
+            double mean = means ? means[k + c] : (double)CLAMP(zeros[c], 0, top) - zeros[c];
+            sum->bias += sum->unit * ((double)filter[k + c] - codes[k + c]) * mean;
+        }
 }
 
 static void choose_weights(Job *job) {

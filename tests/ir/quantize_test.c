@@ -156,6 +156,19 @@ Test(quantize, a_hopeless_layer_is_named) {
     expect_refusal(graph, (QuantizeOptions){.calibration = samples}, "layer 'n3'");
 }
 
+Test(quantize, a_channel_that_barely_moves_keeps_its_level) {
+    for (int bits = 8; bits <= 16; bits += 4) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(1);
+        g_autoptr(Graph) graph = graph_new();
+        Node *x = add_affine(graph, add_input(graph, (Shape){4, 4, 4}), 1, 1);
+        ((Affine *)x->params)->gain[0] = 3e-3F;
+        add_output(graph, add_conv(graph, random, x, 4, POINT_WINDOW, 1));
+        quantize_randomly(graph, bits, 1);
+        g_autoptr(Samples) samples = random_samples(graph, 8, -1, 1, 2);
+        cr_assert_gt(golden_snr_db(graph, samples), 4.5 * bits, "%d bits", bits);
+    }
+}
+
 Test(quantize, values_that_are_not_finite_are_refused) {
     g_autoptr(Graph) graph = graph_new();
     add_output(graph, add_lookup(graph, add_input(graph, (Shape){2, 2, 2}), "Log"));
@@ -224,6 +237,27 @@ Test(quantize, imported_quantizers_are_exact_with_every_rounding) {
         cr_assert_eq(conv_at(graph, 1)->weight_bits, 2);
         cr_assert_eq(conv_at(graph, 4)->weight_bits, 9);
         graph_free(graph);
+    }
+}
+
+Test(quantize, an_imported_conv_that_feeds_an_add_stays_exact) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int limit = 1; limit < 40; limit += 2) {
+        g_autoptr(Graph) graph = graph_new();
+        Node *x = add_quantizer(graph, add_input(graph, (Shape){6, 6, 4}), 0.125, 0, -128, 127,
+                                ROUND_HALF_EVEN);
+        x = add_quantizer(graph, x, 0.5, 0, -8, 7, ROUND_HALF_EVEN);
+        Node *y = add_integer_conv(graph, random, x, limit, 0.125);
+        for (int o = 0; o < 4; o++)
+            ((Conv *)y->params)->bias[o] = (float)o / 16;
+        y = add_elementwise(graph, COMBINE_ADD, x, y);
+        add_output(graph, add_quantizer(graph, y, 1, 0, -128, 127, ROUND_HALF_EVEN));
+        simplify(graph);
+        json_decref(quantize(graph, (QuantizeOptions){0}));
+        g_autoptr(Samples) samples = random_samples(graph, 8, -4, 4, 1);
+        cr_assert_gt(golden_snr_db(graph, samples), 200, "limit %d", limit);
+        int ones;
+        cr_assert_lt(largest_multiplier(graph, &ones), 1 << ADDER_MULTIPLIER_BITS);
     }
 }
 
