@@ -1,5 +1,5 @@
 // Each unit of the core stays a module, flattened inside, so that it can be counted. Multipliers
-// that take DSPs stay modules too, and so are mapped only once.
+// that take DSPs, dot products and rescale lanes stay modules too, and so are mapped only once.
 //
 // Nothing is optimised across units, so unless a netlist is wanted a large design is synthesized in
 // parts, a few layers each. That uses all cores, and bounds the memory that Yosys takes.
@@ -85,6 +85,8 @@ static char *write_script(const SynthJob *job, const Part *part, guint index, ch
     g_string_append_printf(script, "setattr -mod -set keep_hierarchy 1 *%s_multiply*/t:$mul %%m\n",
                            name);
     g_string_append_printf(script, "setattr -mod -set keep_hierarchy 1 %s *%s_core*\n", name, name);
+    g_string_append_printf(
+        script, "setattr -mod -set keep_hierarchy 1 *%s_dot* *%s_rescale_lane*\n", name, name);
     g_string_append_printf(script, "setattr -set keep_hierarchy 1 *%s_core*/c:u*\nflatten\n", name);
     // The last step of the Lattice flows only renames nets, which is slow and hides the real names.
     g_string_append_printf(script, "%s -top %s -run :check\nblackbox =A:whitebox\n",

@@ -24,12 +24,11 @@ static int64_t frees(const Unit *unit, int64_t step) {
 static void add_dot_logic(const Plan *plan, const Packing *packing, int sum_bits, int copies,
                           Instance *instance) {
     int fields = plan->pack_pixels * plan->pack_outputs;
-    bool in_dsps = instance->family->infers_dsp_registers && !instance->lut_multipliers;
+
     double luts = fields * sum_bits, ffs = 2 * luts;
     for (int level = 1, nodes = conv_terms(plan); nodes > 1; level++, nodes = (nodes + 1) / 2) {
         int bits = fields * (packing->product_bits + level), adders = nodes / 2;
-        if (level == 1 && in_dsps && (packing->packed_levels || fields == 1))
-            continue;
+
         luts += adders * bits;
         ffs += (nodes - adders) * bits;
     }
