@@ -49,9 +49,10 @@ class QuantizedNetwork(Network):
 
 
 class Quantized(ToolCase):
-    def assert_exact(self, net, *outputs):
+    def assert_exact(self, net, *outputs, options=()):
         self.assert_computes(net, *outputs)
-        actual = self.tool.outputs("run", self.tool.compile(self.model, None), net.inputs)
+        design = self.tool.compile(self.model, None, *options)
+        actual = self.tool.outputs("run", design, net.inputs)
         for output in outputs:
             np.testing.assert_allclose(actual[output.name], output.value, 1e-6, 1e-6)
 
@@ -83,7 +84,8 @@ class Quantized(ToolCase):
             spread = [a.reshape(-1, *[1] * (3 - axis)) for a in (scales, zeros)]
             q = net.add("QuantizeLinear", [x, scales, zeros], integers(x.value, *spread), axis=axis)
             y = net.add("DequantizeLinear", [q, scales, zeros], reals(q.value, *spread), axis=axis)
-            self.assert_exact(net, y)
+            # Only a quantizer along the channels becomes the format of the input itself.
+            self.assert_exact(net, y, options=[] if axis == 1 else ["--input-range=-4:4"])
 
     def test_integers_are_padded_and_pooled_without_a_change_of_scale(self):
         net, coding = QuantizedNetwork(), (1 / 32, np.uint8(101))
