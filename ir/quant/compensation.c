@@ -1,6 +1,7 @@
 #include "ir/quant/compensation.h"
 
 #include <cblas.h>
+#include <string.h>
 
 typedef struct {
     int size;
@@ -20,13 +21,19 @@ static int compare_variances(const void *a, const void *b, void *variances) {
     return (first > second) - (first < second);
 }
 
-// The Cholesky factor of a positive definite matrix, in place of its lower triangle.
+// The Cholesky factor of a matrix, in place of its lower triangle. A row that rounding errors have
+// made inconsistent with the earlier ones is taken as independent of them.
 static void factor(double *matrix, int64_t size) {
     for (int a = 0; a < size; a++) {
         double *row = matrix + a * size, diagonal = row[a];
         for (int b = 0; b < a; b++)
             row[b] = (row[b] - cblas_ddot(b, row, 1, matrix + b * size, 1)) / matrix[b * size + b];
-        row[a] = sqrt(fmax(diagonal - cblas_ddot(a, row, 1, row, 1), diagonal / 1000));
+        double rest = diagonal - cblas_ddot(a, row, 1, row, 1);
+        if (rest < diagonal / 4096) {
+            memset(row, 0, a * sizeof *row);
+            rest = diagonal;
+        }
+        row[a] = sqrt(rest);
     }
 }
 
