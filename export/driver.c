@@ -257,11 +257,11 @@ static Code *append_pattern(GString *text, const ShellPort *port, Files *files) 
     for (int64_t i = 0; i < size; i++)
         numbers[i] = sample[i];
     append_array(text, "uint8_t", "pattern", port->index, numbers, size);
-    g_autofree uint8_t *frame = g_malloc(bytes);
-    for (int64_t i = 0; i < bytes; i++)
-        frame[i] = sample[i % size];
+    g_autoptr(GByteArray) frame = g_byte_array_new();
+    while (frame->len < bytes)
+        g_byte_array_append(frame, sample, size);
     Code *codes = g_new(Code, shape_size(port->port->node->shape));
-    frame_read(frame, port->port, codes);
+    frame_read(frame->data, port->port, codes);
     return codes;
 }
 
