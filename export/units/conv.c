@@ -26,7 +26,7 @@ static void add_dot_logic(const Plan *plan, const Packing *packing, int sum_bits
     int fields = plan->pack_pixels * plan->pack_outputs;
 
     double luts = fields * sum_bits, ffs = 2 * luts;
-    for (int level = 1, nodes = conv_terms(plan); nodes > 1; level++, nodes = (nodes + 1) / 2) {
+    for (int level = 1, nodes = conv_products(plan); nodes > 1; level++, nodes = (nodes + 1) / 2) {
         int bits = fields * (packing->product_bits + level), adders = nodes / 2;
 
         luts += adders * bits;
@@ -50,12 +50,17 @@ static void describe_array(const Unit *unit, const Sweep *sweep, Instance *insta
         instance_dsp_multiply(instance, "MULTIPLY", packing.a_bits, packing.b_bits,
                               plan->multipliers);
     }
-    add_dot_logic(plan, &packing, plan->sum_bits + winograd, plan->multipliers / conv_terms(plan),
-                  instance);
+    add_dot_logic(plan, &packing, plan->sum_bits + winograd,
+                  plan->multipliers / conv_products(plan), instance);
 
     double bits = (double)sweep->windows * sweep->tap_rows * sweep->tap_columns * sweep->lanes *
                   (unit->node->inputs[0]->format.bits + winograd);
     instance_logic(instance, bits * (winograd + (plan->pack_pixels - 1) * 0.5), bits);
+    if (plan->form == FORM_PAIRED) {
+        double adder_bits =
+            2.0 * plan->multipliers * packing.a_bits + plan->out.lanes * plan->sum_bits;
+        instance_logic(instance, adder_bits, adder_bits);
+    }
     if (winograd)
         instance_logic(instance, 2.5 * plan->out.lanes * plan->sum_bits,
                        3.0 * plan->out.lanes * plan->sum_bits);
@@ -68,6 +73,8 @@ static void describe_rescale(const Unit *unit, const Drain *drain, Instance *ins
         sum_bias = g_new(int64_t, node->shape.channels);
         for (int c = 0; c < node->shape.channels; c++)
             sum_bias[c] = conv_sum_bias(node, unit->plan.form, c);
+        if (unit->plan.form == FORM_PAIRED)
+            conv_remove_weight_pairs(unit, sum_bias);
     }
     instance_set(instance, "SUM_BITS", unit->plan.sum_bits);
     instance_set(instance, "OUT_BITS", node->format.bits);
@@ -105,16 +112,19 @@ static void describe(const Unit *unit, Instance *instance) {
     instance_set(instance, "TAP_COLUMNS", plan->tap_columns);
     sweep_describe(&sweep, unit, conv->pad_codes, instance);
     describe_array(unit, &sweep, instance);
-    drain_describe(&drain, &sweep,
-                   plan->form == FORM_WINOGRAD ? 3 * (plan->sum_bits + 1) : plan->sum_bits,
-                   instance);
+    int result_bits = plan->form == FORM_WINOGRAD ? 3 * (plan->sum_bits + 1)
+                      : plan->form == FORM_PAIRED ? 2 * plan->sum_bits
+                                                  : plan->sum_bits;
+    drain_describe(&drain, &sweep, result_bits, instance);
     describe_rescale(unit, &drain, instance);
     if (plan->pixels > 1)
         describe_pixel_order(unit, &sweep, instance);
 }
 
 static char *explain(const Plan *plan) {
-    GString *text = g_string_new(plan->form == FORM_WINOGRAD ? "Winograd, " : "");
+    GString *text = g_string_new(plan->form == FORM_WINOGRAD ? "Winograd, "
+                                 : plan->form == FORM_PAIRED ? "paired, "
+                                                             : "");
     if (plan->form == FORM_DEPTHWISE)
         g_string_append_printf(text, "%d ch", plan->outputs);
     else

@@ -62,6 +62,8 @@ void conv_measure_weights(const Node *node, Plan *plan) {
                 }
     }
     int64_t reach = (largest_sum << (node->inputs[0]->format.bits - 1)) + 1;
+    if (plan->form == FORM_PAIRED)
+        reach += largest_sum * MAX(-low, high) / 2; // the products of paired weights
     plan->weight_low = low;
     plan->weight_high = high;
     plan->sum_bits = signed_bits(-reach, reach);
@@ -94,6 +96,18 @@ int conv_terms(const Plan *plan) {
            (plan->form == FORM_DEPTHWISE ? 1 : plan->in.lanes);
 }
 
+int conv_products(const Plan *plan) {
+    return plan->form == FORM_PAIRED ? (conv_terms(plan) + 1) / 2 : conv_terms(plan);
+}
+
+// Both factors are the sum of an activation and a weight.
+static Packing pair(const Node *node, const Plan *plan, const Family *family) {
+    int weight_bits = MAX(2, signed_bits(plan->weight_low, plan->weight_high));
+    int bits = MAX(node->inputs[0]->format.bits, weight_bits) + 1;
+    bits = MAX(bits, (LEAST_DSP_PRODUCT_BITS + 1) / 2);
+    return (Packing){weight_bits, 2 * bits, 0, bits, bits, bits <= family->narrow_port};
+}
+
 static Packing pack(const Node *node, const Plan *plan, const Family *family, int levels) {
     int64_t codes = 1LL << node->inputs[0]->format.bits;
     int64_t lowest = plan->form == FORM_WINOGRAD ? 1 - codes : -codes / 2;
@@ -113,7 +127,9 @@ static Packing pack(const Node *node, const Plan *plan, const Family *family, in
 }
 
 Packing conv_packing(const Node *node, const Plan *plan, const Family *family) {
-    // Adding pairs of products before they are split lets the DSP's own adder do it.
-    Packing paired = pack(node, plan, family, 1);
-    return paired.fits && conv_terms(plan) > 1 ? paired : pack(node, plan, family, 0);
+    if (plan->form == FORM_PAIRED)
+        return pair(node, plan, family);
+    // Adding two products before they are split lets the DSP's own adder do it.
+    Packing roomy = pack(node, plan, family, 1);
+    return roomy.fits && conv_terms(plan) > 1 ? roomy : pack(node, plan, family, 0);
 }

@@ -5,7 +5,7 @@
 #include "ir/ops/conv.h"
 
 // The FORM parameter of o2h_conv.
-typedef enum { FORM_DIRECT, FORM_DEPTHWISE, FORM_WINOGRAD } ConvForm;
+typedef enum { FORM_DIRECT, FORM_DEPTHWISE, FORM_WINOGRAD, FORM_PAIRED } ConvForm;
 
 enum { WINOGRAD_POINTS = 4 };
 
@@ -15,7 +15,8 @@ int64_t conv_filter_size(const Node *node);
 // The weight that a form multiplies by. For Winograd, `column` is the point of the transform.
 int conv_weight(const Node *node, ConvForm form, int output, int row, int column, int input);
 
-// What must be added to the hardware's sum to get the sum of weight * code.
+// What must be added to the hardware's sum to get the sum of weight * code, apart from
+// conv_remove_weight_pairs.
 int64_t conv_sum_bias(const Node *node, ConvForm form, int output);
 
 // Sets weight_low, weight_high and sum_bits for the plan's form.
@@ -31,5 +32,6 @@ typedef struct {
 
 Packing conv_packing(const Node *node, const Plan *plan, const Family *family);
 
-// Multipliers that feed one sum in each cycle.
+// The terms that one sum takes in each cycle, and the multipliers that it needs for them.
 int conv_terms(const Plan *plan);
+int conv_products(const Plan *plan);

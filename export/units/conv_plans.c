@@ -18,8 +18,8 @@ static void set_outputs(Plan *plan, int outputs, int groups, int64_t window_cycl
     plan->outputs = outputs;
     plan->out.lanes = drain_lanes(outputs, plan->pixels, window_cycles);
     plan->step_cycles = window_cycles * groups * ceil_div(plan->out.period, outputs);
-    plan->multipliers =
-        windows / plan->pack_pixels * (outputs / plan->pack_outputs) * conv_terms(plan);
+    int sums = outputs / plan->pack_outputs + (plan->form == FORM_PAIRED);
+    plan->multipliers = windows / plan->pack_pixels * sums * conv_products(plan);
 }
 
 static void list_lanes(const Node *node, Plan plan, GArray *plans) {
@@ -34,8 +34,9 @@ static void list_lanes(const Node *node, Plan plan, GArray *plans) {
             return;
         set_outputs(&plan, plan.outputs, depthwise ? 1 : sweep.groups, window_cycles);
         plan.steps = sweep_tiles(&sweep);
-        int array = 3 + unsigned_bits(conv_terms(&plan) - 1);
-        int drain = plan.form == FORM_WINOGRAD ? 4 : 2;
+        int array = 3 + unsigned_bits(conv_products(&plan) - 1);
+        // Winograd's output transform takes two cycles, as do a pair's sums and its correction.
+        int drain = plan.form == FORM_WINOGRAD || plan.form == FORM_PAIRED ? 4 : 2;
         plan.latency =
             sweep_latency(&sweep) + array + drain + RESCALE_LATENCY + drain_cycles(&plan);
         g_array_append_val(plans, plan);
@@ -67,7 +68,8 @@ static void list_packings(const Node *node, const Family *family, Plan plan, GAr
         plan.pack_outputs = packs[i][1];
         bool has_output_pairs = plan.form != FORM_DEPTHWISE && plan.out.period > 1;
         bool packed = plan.pack_pixels * plan.pack_outputs > 1;
-        if (windows % plan.pack_pixels || (plan.pack_outputs > 1 && !has_output_pairs) ||
+        if (windows % plan.pack_pixels || (packed && plan.form == FORM_PAIRED) ||
+            (plan.pack_outputs > 1 && !has_output_pairs) ||
             (packed && !conv_packing(node, &plan, family).fits))
             continue;
         list_taps(node, plan, plans);
@@ -97,6 +99,15 @@ static void list_form(const Node *node, const Family *family, ConvForm form, GAr
     }
 }
 
+// Whether outputs cannot share a multiplier, which would be better, while terms can.
+static bool pairs_pay(const Node *node, const Family *family) {
+    Plan plan = {.form = FORM_DIRECT, .pack_pixels = 1, .pack_outputs = 2};
+    conv_measure_weights(node, &plan);
+    bool packs = conv_packing(node, &plan, family).fits;
+    plan.form = FORM_PAIRED;
+    return !packs && conv_packing(node, &plan, family).fits;
+}
+
 void conv_list_plans(const Node *node, const Family *family, GArray *plans) {
     if (node->op != &conv_operator)
         return;
@@ -107,6 +118,8 @@ void conv_list_plans(const Node *node, const Family *family, GArray *plans) {
     list_form(node, family, depthwise ? FORM_DEPTHWISE : FORM_DIRECT, plans);
     if (!depthwise && columns.size == 3 && columns.stride == 1 && columns.dilation == 1)
         list_form(node, family, FORM_WINOGRAD, plans);
+    if (!depthwise && pairs_pay(node, family))
+        list_form(node, family, FORM_PAIRED, plans);
 }
 
 // Lane counts that cut the channels into equally many parts are the same to a pin.
@@ -115,7 +128,7 @@ static bool matches(int pinned, int lanes, int64_t channels) {
 }
 
 static bool family_agrees(const Plan *plan, const Pin *pin) {
-    return plan->form != FORM_WINOGRAD && plan->pixels == 1 &&
+    return plan->form != FORM_WINOGRAD && plan->form != FORM_PAIRED && plan->pixels == 1 &&
            matches(pin->inputs, plan->in.lanes, plan->in.period) &&
            (!pin->tap_rows || pin->tap_rows == plan->tap_rows) &&
            (!pin->tap_columns || pin->tap_columns == plan->tap_columns);

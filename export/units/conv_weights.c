@@ -103,3 +103,17 @@ void conv_describe_weights(const Unit *unit, int weight_bits, Instance *instance
     for (int64_t word = 0; word < depth; word++)
         fill_word(unit, word_origin(&sweep, plan, word), weight_bits, image, word);
 }
+
+void conv_remove_weight_pairs(const Unit *unit, int64_t *sum_bias) {
+    const Plan *plan = &unit->plan;
+    Sweep sweep = conv_sweep(unit->node, plan);
+    for (int64_t word = 0; word < plan->step_cycles; word++) {
+        Origin origin = word_origin(&sweep, plan, word);
+        int64_t *bias = sum_bias + origin.group * plan->out.period + origin.output;
+        for (int output = 0; output < MIN(plan->outputs, plan->out.period - origin.output);
+             output++)
+            for (int term = 1; term < conv_terms(plan); term += 2)
+                bias[output] -= (int64_t)lane_weight(unit, origin, 0, output, term - 1) *
+                                lane_weight(unit, origin, 0, output, term);
+    }
+}

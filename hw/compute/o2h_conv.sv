@@ -4,6 +4,7 @@
 //
 // FORM 0 is direct. FORM 1 is depthwise: each lane is its own output, and OUTPUTS equals LANES.
 // FORM 2 is Winograd's F(2, 3) along the row, on pairs of pixels, with TAP_COLUMNS = 4 points.
+// FORM 3 is direct with two terms per multiplier, as in o2h_pair_array.
 // The direct forms multiply code - 2^(IN_BITS - 1); the rescale constants make up for that.
 module o2h_conv #(
     parameter int FORM = 0,
@@ -51,6 +52,8 @@ module o2h_conv #(
 );
   localparam bit DEPTHWISE = FORM == 1;
   localparam bit WINOGRAD = FORM == 2;
+  localparam bit PAIRED = FORM == 3;
+  localparam int FINISH_STAGES = WINOGRAD ? 2 : PAIRED ? 1 : 0;  // between drain and rescale
   localparam int WINDOWS = WINOGRAD ? PIXELS / 2 : PIXELS;
   localparam int CODES = WINDOWS * TAP_ROWS * TAP_COLUMNS * LANES;
   localparam int SETS = DEPTHWISE ? LANES : WINOGRAD ? 4 : 1;
@@ -59,7 +62,7 @@ module o2h_conv #(
   localparam int INNER = DEPTHWISE ? 1 : LANES;
   localparam int ACTIVATION_BITS = WINOGRAD ? IN_BITS + 1 : IN_BITS;
   localparam int ARRAY_BITS = WINOGRAD ? SUM_BITS + 1 : SUM_BITS;
-  localparam int RESULT_BITS = WINOGRAD ? 3 * ARRAY_BITS : ARRAY_BITS;
+  localparam int RESULT_BITS = (WINOGRAD ? 3 : PAIRED ? 2 : 1) * ARRAY_BITS;
   localparam int WEIGHTS_WIDTH = SETS * SET_OUTPUTS * OUTER * INNER * WEIGHT_BITS;
   localparam int PIXEL_BITS = PIXELS > 1 ? $clog2(PIXELS) : 1;
   localparam int ROW_BITS = ROWS > 1 ? $clog2(ROWS) : 1;
@@ -82,18 +85,7 @@ module o2h_conv #(
   ) u_weights (
       .clk_i, .rst_i, .enable_i(enable), .step_i(busy), .word_o(weights), .load_i, .loaded_o);
 
-  logic done;
-  logic [CODES*ACTIVATION_BITS-1:0] activations;
-  logic [WINDOWS*SETS*SET_OUTPUTS*ARRAY_BITS-1:0] array_sums;
-  o2h_array #(
-      .SETS(SETS), .PIXELS(WINDOWS), .OUTPUTS(SET_OUTPUTS), .OUTER(OUTER), .INNER(INNER),
-      .ACTIVATION_BITS(ACTIVATION_BITS), .UNSIGNED(WINOGRAD ? 0 : 1), .WEIGHT_BITS(WEIGHT_BITS),
-      .SUM_BITS(ARRAY_BITS), .PACKING(PACKING), .A_PORT(MULTIPLY_A_PORT), .B_PORT(MULTIPLY_B_PORT)
-  ) u_array (
-      .clk_i, .rst_i, .enable_i(enable), .valid_i(window_valid), .last_i(window_last),
-      .activations_i(activations), .weights_i(weights), .done_o(done), .sums_o(array_sums));
-
-  logic drain_valid, sums_valid;
+  logic done, drain_valid, sums_valid;
   logic [PIXELS*OUTPUTS*RESULT_BITS-1:0] results;
   logic [OUT_LANES*RESULT_BITS-1:0] drained;
   logic [OUT_LANES*SUM_BITS-1:0] sums;
@@ -106,27 +98,53 @@ module o2h_conv #(
       .clk_i, .rst_i, .enable_i(enable), .start_i(done), .beats_i(results), .valid_o(drain_valid),
       .beat_o(drained), .pixel_o(drain_pixel), .row_o(drain_row));
 
-  if (WINOGRAD) begin : g_winograd
-    o2h_winograd_in #(.BITS(IN_BITS), .ROWS(WINDOWS * TAP_ROWS), .LANES(LANES)) u_in (
-        .codes_i(codes), .points_o(activations));
-    for (genvar p = 0; p < PIXELS; p++) begin : g_pixel
-      for (genvar o = 0; o < OUTPUTS; o++) begin : g_output
-        localparam int FIRST = p / 2 * 4 * OUTPUTS + o;
-        assign results[(p*OUTPUTS+o)*RESULT_BITS+:RESULT_BITS] = {
-          array_sums[(FIRST+p%2*3*OUTPUTS)*ARRAY_BITS+:ARRAY_BITS],
-          array_sums[(FIRST+2*OUTPUTS)*ARRAY_BITS+:ARRAY_BITS],
-          array_sums[(FIRST+OUTPUTS)*ARRAY_BITS+:ARRAY_BITS]
-        };
-      end
+  if (PAIRED) begin : g_paired
+    o2h_pair_array #(
+        .PIXELS(PIXELS), .OUTPUTS(OUTPUTS), .TERMS(OUTER * INNER), .IN_BITS(IN_BITS),
+        .WEIGHT_BITS(WEIGHT_BITS), .FACTOR_BITS(PACKING[32*4+:32]), .SUM_BITS(SUM_BITS),
+        .A_PORT(MULTIPLY_A_PORT), .B_PORT(MULTIPLY_B_PORT)
+    ) u_array (
+        .clk_i, .rst_i, .enable_i(enable), .valid_i(window_valid), .last_i(window_last),
+        .codes_i(codes), .weights_i(weights), .done_o(done), .sums_o(results));
+    for (genvar l = 0; l < OUT_LANES; l++) begin : g_lane
+      always_ff @(posedge clk_i)
+        if (enable)
+          sums[l*SUM_BITS+:SUM_BITS] <=
+              drained[2*l*SUM_BITS+:SUM_BITS] - drained[(2*l+1)*SUM_BITS+:SUM_BITS];
     end
-    o2h_winograd_out #(.BITS(ARRAY_BITS), .LANES(OUT_LANES)) u_out (
-        .clk_i, .enable_i(enable), .second_i(drain_pixel[0]), .points_i(drained), .sums_o(sums));
-  end else begin : g_direct
-    assign activations = codes;
-    assign results = array_sums;
-    assign sums = drained;
+  end else begin : g_packed
+    logic [CODES*ACTIVATION_BITS-1:0] activations;
+    logic [WINDOWS*SETS*SET_OUTPUTS*ARRAY_BITS-1:0] array_sums;
+    o2h_array #(
+        .SETS(SETS), .PIXELS(WINDOWS), .OUTPUTS(SET_OUTPUTS), .OUTER(OUTER), .INNER(INNER),
+        .ACTIVATION_BITS(ACTIVATION_BITS), .UNSIGNED(WINOGRAD ? 0 : 1), .WEIGHT_BITS(WEIGHT_BITS),
+        .SUM_BITS(ARRAY_BITS), .PACKING(PACKING), .A_PORT(MULTIPLY_A_PORT), .B_PORT(MULTIPLY_B_PORT)
+    ) u_array (
+        .clk_i, .rst_i, .enable_i(enable), .valid_i(window_valid), .last_i(window_last),
+        .activations_i(activations), .weights_i(weights), .done_o(done), .sums_o(array_sums));
+
+    if (WINOGRAD) begin : g_winograd
+      o2h_winograd_in #(.BITS(IN_BITS), .ROWS(WINDOWS * TAP_ROWS), .LANES(LANES)) u_in (
+          .codes_i(codes), .points_o(activations));
+      for (genvar p = 0; p < PIXELS; p++) begin : g_pixel
+        for (genvar o = 0; o < OUTPUTS; o++) begin : g_output
+          localparam int FIRST = p / 2 * 4 * OUTPUTS + o;
+          assign results[(p*OUTPUTS+o)*RESULT_BITS+:RESULT_BITS] = {
+            array_sums[(FIRST+p%2*3*OUTPUTS)*ARRAY_BITS+:ARRAY_BITS],
+            array_sums[(FIRST+2*OUTPUTS)*ARRAY_BITS+:ARRAY_BITS],
+            array_sums[(FIRST+OUTPUTS)*ARRAY_BITS+:ARRAY_BITS]
+          };
+        end
+      end
+      o2h_winograd_out #(.BITS(ARRAY_BITS), .LANES(OUT_LANES)) u_out (
+          .clk_i, .enable_i(enable), .second_i(drain_pixel[0]), .points_i(drained), .sums_o(sums));
+    end else begin : g_direct
+      assign activations = codes;
+      assign results = array_sums;
+      assign sums = drained;
+    end
   end
-  o2h_delay #(.WIDTH(1 + ROW_BITS), .STAGES(WINOGRAD ? 2 : 0)) u_to_rescale (
+  o2h_delay #(.WIDTH(1 + ROW_BITS), .STAGES(FINISH_STAGES)) u_to_rescale (
       .clk_i, .rst_i, .enable_i(enable), .data_i({drain_valid, drain_row}),
       .data_o({sums_valid, sums_row}));
 
@@ -147,7 +165,7 @@ module o2h_conv #(
     assign out_data_o = rescaled;
   end else begin : g_interleaved
     logic [PIXEL_BITS-1:0] pixel;
-    o2h_delay #(.WIDTH(PIXEL_BITS), .STAGES(RESCALE_LATENCY + (WINOGRAD ? 2 : 0))) u_pixel (
+    o2h_delay #(.WIDTH(PIXEL_BITS), .STAGES(RESCALE_LATENCY + FINISH_STAGES)) u_pixel (
         .clk_i, .rst_i(1'b0), .enable_i(enable), .data_i(drain_pixel), .data_o(pixel));
     o2h_pixel_order #(
         .WIDTH(OUT_LANES * OUT_BITS), .PIXELS(PIXELS), .BEATS(PIXEL_BEATS), .COLUMNS(OUT_COLUMNS),

@@ -50,6 +50,10 @@ static Node *random_conv(Graph *graph, GRand *rand, ConvForm form) {
     int groups = form == FORM_DEPTHWISE ? between(rand, 2, 7) : 1 + between(rand, 0, 4) % 3;
     int inputs = form == FORM_DEPTHWISE ? 1 : between(rand, groups > 1 ? 2 : 1, 5);
     int bits = random_width(rand), weight_bits = between(rand, 0, 3) ? bits : random_width(rand);
+    if (form == FORM_PAIRED) {
+        bits = MAX(bits, 8);
+        weight_bits = MAX(weight_bits, 8);
+    }
     Node *input = quantized_input(
         graph, (Shape){between(rand, 1, 4), between(rand, 1, 9), groups * inputs}, bits);
     Shape shape;
@@ -107,6 +111,8 @@ static void check_convs(ConvForm form, int seeds) {
         g_autoptr(Graph) graph = graph_new();
         const Node *node = random_conv(graph, rand, form);
         const Family *family = g_rand_boolean(rand) ? family_find("xcup") : random_family(rand);
+        if (form == FORM_PAIRED)
+            family = family_find("ecp5");
         check_plan(node, random_conv_plan(node, form, family, rand), family, rand, seed);
     }
 }
@@ -121,6 +127,10 @@ Test(engines, depthwise_convolution) {
 
 Test(engines, winograd_convolution) {
     check_convs(FORM_WINOGRAD, 10);
+}
+
+Test(engines, paired_convolution) {
+    check_convs(FORM_PAIRED, 8);
 }
 
 Test(engines, pooling) {
