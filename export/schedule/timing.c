@@ -81,6 +81,26 @@ static int64_t most_held(const Timing *timing, const Edge *edge, double interval
     return most;
 }
 
+static double frame_cycles(const Actor *actor) {
+    return actor->unit ? (double)unit_cycles(actor->unit)
+                       : (double)actor->steps * actor->step_cycles;
+}
+
+// The end of a frame passes through layers that are faster than the interval at their own pace.
+// Their buffers must hide the pipelines at that pace too, or the latency would suffer.
+static void allow_faster_pace(Timing *timing) {
+    Edge *edges = (Edge *)timing->edges->data;
+    g_autofree double *slowest_after = g_new0(double, timing->actors->len);
+    for (int e = (int)timing->edges->len - 1; e >= 0; e--) {
+        Edge *edge = &edges[e];
+        double after = fmax(frame_cycles(actor_at(timing, edge->to)), slowest_after[edge->to]);
+        slowest_after[edge->from] = fmax(slowest_after[edge->from], after);
+        double pace = fmax(after, frame_cycles(actor_at(timing, edge->from)));
+        int64_t held = most_held(timing, edge, pace, least_lag(timing, edge, pace));
+        edge->capacity = MAX(edge->capacity, held);
+    }
+}
+
 void timing_size_buffers(Timing *timing, int64_t interval) {
     int count = (int)timing->edges->len;
     Edge *edges = (Edge *)timing->edges->data;
@@ -106,6 +126,7 @@ void timing_size_buffers(Timing *timing, int64_t interval) {
     for (int e = 0; e < count; e++)
         edges[e].capacity = most_held(timing, &edges[e], (double)interval,
                                       phases[edges[e].to] - phases[edges[e].from]);
+    allow_faster_pace(timing);
 }
 
 // Raises `earliest`, the time at which each step of the edge's consumer can end, to what the
