@@ -28,20 +28,19 @@ module o2h_shift_add #(
   for (genvar r = 0; r < ROWS; r++) begin : g_row
     logic signed [A_BITS:0] row_q;
     if (r == 0) begin : g_plain
-      always_ff @(posedge clk_i) if (enable_i) row_q <= b[0] ? once : '0;
+      always_ff @(posedge clk_i) if (enable_i) row_q <= once & {(A_BITS + 1) {b[0]}};
     end else begin : g_booth
       wire [2:0] digit = {b[2*r], b[2*r-1], r > 1 && b[2*r-2]};
+      // Masks in place of a case statement, whose branches a simulator would mispredict.
+      wire is_once = digit[1] ^ digit[0];
+      wire is_twice = (digit[2] ^ digit[1]) & ~is_once;
+      wire is_negative = digit[2] & ~(digit[1] & digit[0]);
       logic carry_q;
       always_ff @(posedge clk_i)
         if (enable_i) begin
-          carry_q <= digit[2] && digit != 3'b111;
-          case (digit)
-            3'b001, 3'b010: row_q <= once;
-            3'b011: row_q <= twice;
-            3'b100: row_q <= ~twice;
-            3'b101, 3'b110: row_q <= ~once;
-            default: row_q <= '0;
-          endcase
+          carry_q <= is_negative;
+          row_q <= (once & {(A_BITS + 1) {is_once}} | twice & {(A_BITS + 1) {is_twice}}) ^
+              {(A_BITS + 1) {is_negative}};
         end
     end
   end
