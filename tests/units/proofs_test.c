@@ -33,7 +33,8 @@ static bool is_proved(const char *module, const Instance *instance, Rules rules)
         "chparam -set BITS %d -set IN_LANES %d -set IN_PERIOD %" PRId64
         " -set OUT_LANES %d -set OUT_PERIOD %" PRId64
         " -set OUTPUTS %d -set HOLDS %d handshake_rules; "
-        "hierarchy -top handshake_rules; proc; flatten; memory_collect; memory_map; "
+        "hierarchy -top handshake_rules; proc; setattr -mod -unset keep_hierarchy; flatten; "
+        "memory_collect; memory_map; "
         "setundef -undriven -anyseq; opt -keepdc; techmap; setundef -anyseq; dffunmap; aigmap; "
         "opt_clean; write_aiger -zinit model.aig",
         names, BITS, rules.in.lanes, rules.in.period, rules.out.lanes, rules.out.period,
