@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <sys/file.h>
+#include <utime.h>
 
 enum { MOST_BYTES = 512 << 20, MOST_FILES = 400, LOCK_POLL_MICROSECONDS = 50000 };
 
