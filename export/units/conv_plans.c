@@ -4,10 +4,16 @@
 
 #include "export/units/conv_form.h"
 #include "export/units/drain.h"
+#include "export/units/pixelwise.h"
 #include "export/units/rescale.h"
 
 // Keeps a plan within what simulators and synthesis can take.
-enum { MAX_MULTIPLIERS = 1 << 14, MAX_LANES = 512 };
+static bool is_buildable(const Plan *plan) {
+    return plan->multipliers <= 1 << 14 && plan->outputs <= MAX_LANES &&
+           conv_terms(plan) <= MAX_LANES &&
+           plan->pixels * plan->outputs / plan->out.lanes <= MAX_LANES &&
+           plan->pixels * plan->tap_rows * plan->tap_columns <= MAX_LANES;
+}
 
 static int round_up(int64_t value, int multiple) {
     return (int)(ceil_div(value, multiple) * multiple);
@@ -25,7 +31,7 @@ static void set_outputs(Plan *plan, int outputs, int groups, int64_t window_cycl
 static void list_lanes(const Node *node, Plan plan, GArray *plans) {
     int inputs = (int)plan.in.period;
     bool depthwise = plan.form == FORM_DEPTHWISE;
-    for (int lanes = 1; lanes <= MIN(inputs, MAX_LANES); lanes = next_lane_count(inputs, lanes)) {
+    for (int lanes = 1; lanes; lanes = more_lanes(lanes, inputs)) {
         plan.in.lanes = lanes;
         plan.outputs = depthwise ? lanes : round_up(plan.out.period, plan.pack_outputs);
         Sweep sweep = conv_sweep(node, &plan);
@@ -47,9 +53,9 @@ static void list_taps(const Node *node, Plan plan, GArray *plans) {
     const Conv *conv = node->params;
     int rows = conv->window.rows.size;
     int columns = plan.form == FORM_WINOGRAD ? WINOGRAD_POINTS : conv->window.columns.size;
-    for (plan.tap_rows = 1; plan.tap_rows <= rows; plan.tap_rows++)
+    for (plan.tap_rows = 1; plan.tap_rows <= MIN(rows, MAX_BANKS); plan.tap_rows++)
         for (plan.tap_columns = plan.form == FORM_WINOGRAD ? columns : 1;
-             plan.tap_columns <= columns; plan.tap_columns++) {
+             plan.tap_columns <= MIN(columns, MAX_BANKS); plan.tap_columns++) {
             int pitch;
             Sweep sweep = conv_sweep(node, &plan);
             if (rows % plan.tap_rows == 0 && columns % plan.tap_columns == 0 &&
@@ -141,8 +147,7 @@ void conv_narrow(const Node *node, const Plan *fastest, int64_t cycles, const Pi
         beat_count(fastest->in, shape_size(node->inputs[0]->shape)) > cycles)
         return;
     if (fastest->form == FORM_DEPTHWISE) {
-        if (fastest->multipliers <= MAX_MULTIPLIERS &&
-            (!pin || matches(pin->outputs, fastest->outputs, channels)))
+        if (is_buildable(fastest) && (!pin || matches(pin->outputs, fastest->outputs, channels)))
             g_array_append_val(plans, *fastest);
         return;
     }
@@ -156,7 +161,7 @@ void conv_narrow(const Node *node, const Plan *fastest, int64_t cycles, const Pi
         Plan plan = *fastest;
         set_outputs(&plan, outputs, groups, fastest->step_cycles / groups);
         plan.latency += drain_cycles(&plan) - drain_cycles(fastest);
-        if (plan.out.lanes >= lanes || plan.multipliers > MAX_MULTIPLIERS ||
+        if (plan.out.lanes >= lanes || !is_buildable(&plan) ||
             plan.steps * plan.step_cycles > cycles)
             continue;
         lanes = plan.out.lanes;

@@ -1,6 +1,7 @@
 // The descriptor of o2h_pool.
 #include "ir/ops/pool.h"
 #include "export/units/drain.h"
+#include "export/units/pixelwise.h"
 #include "export/units/rescale.h"
 
 extern const UnitKind pool_unit;
@@ -18,7 +19,7 @@ static void list_plans(const Node *node, const Family *family G_GNUC_UNUSED, GAr
         return;
     const Pool *pool = node->params;
     int channels = node->shape.channels, taps = window_taps(pool->window);
-    for (int lanes = 1; lanes <= channels; lanes = next_lane_count(channels, lanes)) {
+    for (int lanes = 1; lanes; lanes = more_lanes(lanes, channels)) {
         Plan plan = {.kind = &pool_unit,
                      .steps = shape_pixels(node->shape),
                      .step_cycles = taps * ceil_div(channels, lanes),

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-enum { MAX_BANKS = 64 };
-
 Sweep sweep_new(const Node *node, Window window) {
     Sweep sweep = {node->inputs[0]->shape, node->shape, window, 1, 1, 1, 1, 1, 1, 1, 1};
     bool point = window_taps(window) == 1 && window.rows.stride * window.columns.stride == 1 &&

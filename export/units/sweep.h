@@ -5,6 +5,9 @@
 #include "export/units/unit.h"
 #include "ir/ops/window.h"
 
+// One cycle reads at most this many different pixels.
+enum { MAX_BANKS = 64 };
+
 typedef struct {
     Shape input, output;
     Window window;
@@ -47,9 +50,3 @@ int64_t sweep_frees(const Sweep *sweep, int64_t tile);
 // Sets the parameters of o2h_window. `pad_codes` is per channel, or NULL for zeros.
 void sweep_describe(const Sweep *sweep, const Unit *unit, const Code *pad_codes,
                     Instance *instance);
-
-// The next lane count above `lanes` that cuts `count` into fewer parts; above `count` at the end.
-static inline int next_lane_count(int count, int lanes) {
-    int64_t parts = ceil_div(count, lanes);
-    return parts == 1 ? count + 1 : (int)ceil_div(count, parts - 1);
-}
