@@ -70,7 +70,7 @@ static const Family families[] = {
                .narrow_port = 16,
                .multipliers_per_dsp = 1,
                .lut_inputs = 4,
-               .luts_per_logic = 1.15,
+               .luts_per_logic = 1.45,
                .joined_luts = 1,
                .luts_per_input = 0.72,
                .luts_per_rom_lut = 2,
@@ -78,7 +78,8 @@ static const Family families[] = {
                .block_score = 128,
                .write_lane = 1,
                .large_ram = {16384, 16, 1},
-               .synthesis = "synth_ice40 -dsp"},
+               .synthesis = "synth_ice40 -dsp",
+               .shares_cells = true},
 };
 
 static const Device default_device = {"unlimited",

@@ -27,6 +27,7 @@ typedef struct {
     RamShape large_ram;             // UltraRAM or SPRAM, which cannot be preloaded; depth 0 if none
     const char *synthesis;          // the Yosys command; NULL if figures are estimates only
     bool infers_dsp_registers;      // Yosys moves registers and a first adder into the DSP
+    bool shares_cells;              // a logic cell's flip-flop can only be fed by its own LUT
 } Family;
 
 typedef struct {

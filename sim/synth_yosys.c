@@ -6,6 +6,7 @@
 #include "sim/synth_yosys.h"
 
 #include "export/json_fields.h"
+#include "export/yosys_script.h"
 #include "sim/process.h"
 #include "sim/synth_cells.h"
 
@@ -85,12 +86,12 @@ static char *write_script(const SynthJob *job, const Part *part, guint index, ch
     g_string_append_printf(script, "setattr -mod -set keep_hierarchy 1 *%s_multiply*/t:$mul %%m\n",
                            name);
     g_string_append_printf(script, "setattr -mod -set keep_hierarchy 1 %s *%s_core*\n", name, name);
-    g_string_append_printf(
-        script, "setattr -mod -set keep_hierarchy 1 *%s_dot* *%s_rescale_lane*\n", name, name);
+    if (!job->family->shares_cells) // small parts need the cells that flattening saves
+        g_string_append_printf(
+            script, "setattr -mod -set keep_hierarchy 1 *%s_dot* *%s_rescale_lane*\n", name, name);
     g_string_append_printf(script, "setattr -set keep_hierarchy 1 *%s_core*/c:u*\nflatten\n", name);
-    // The last step of the Lattice flows only renames nets, which is slow and hides the real names.
-    g_string_append_printf(script, "%s -top %s -run :check\nblackbox =A:whitebox\n",
-                           job->family->synthesis, top);
+    g_autofree char *mapping = yosys_mapping_script(job->family, top);
+    g_string_append_printf(script, "%s\n", mapping);
     g_string_append_printf(script, "tee -q -o cells%u.json stat -json -top %s\n", index, top);
     g_string_append_printf(script, "json -o units%u.json *%s_core*/c:u*\n", index, name);
     if (job->options->netlist)

@@ -8,8 +8,11 @@
 #include <math.h>
 #include <string.h>
 
-// Logic is estimated, and a router needs slack.
-static const double usable_logic = 0.9;
+// Logic is estimated, and a placer needs slack. Where LUTs and flip-flops share cells, many
+// flip-flops take a cell of their own.
+static double usable_logic(const Family *family) {
+    return family->shares_cells ? 0.68 : 0.9;
+}
 
 static void drop_winograd(GArray *plans) {
     guint kept = 0;
@@ -57,8 +60,8 @@ static void set_limits(Problem *problem) {
     if (isfinite(capacity.luts) && capacity.ram_blocks > 0)
         problem->prices.block = capacity.luts / capacity.ram_blocks / 2;
     problem->prices.large_block = (capacity.large_ram_blocks > 0 ? 2 : 1e9) * problem->prices.block;
-    capacity.luts *= usable_logic;
-    capacity.ffs *= usable_logic;
+    capacity.luts *= usable_logic(problem->family);
+    capacity.ffs *= usable_logic(problem->family);
     if (options->dsps)
         capacity.dsps = fmin(capacity.dsps, options->dsps);
     problem->limits =

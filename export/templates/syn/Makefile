@@ -10,7 +10,7 @@ YOSYS ?= yosys
 NEXTPNR ?= nextpnr-$(FAMILY)
 TOP ?= o2h_pins
 BOARD_SOURCES ?= o2h_pins.v
-ROUTED_ecp5 = --textcfg
+ROUTED_ecp5 = --placer static --textcfg
 ROUTED_ice40 = --asc
 
 .PHONY: synth route clean
@@ -23,7 +23,7 @@ route: build/$(TOP).routed
 build/$(TOP).json: $(SOURCES) $(BOARD_SOURCES) $(MEMORY_IMAGES)
 	mkdir -p build
 	$(YOSYS) -q -l build/yosys.log -p 'read_verilog -sv -defer $(SOURCES) $(BOARD_SOURCES)' \
-	  -p '$(SYNTHESIS) -top $(TOP); tee -o build/cells.txt stat; write_json $@'
+	  -p '$(SYNTHESIS); tee -o build/cells.txt stat; write_json $@'
 
 build/$(TOP).routed: build/$(TOP).json
 	$(if $(ROUTED_$(FAMILY)),,$(error nextpnr does not route $(FAMILY); use the vendor's script))

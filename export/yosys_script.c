@@ -1,0 +1,18 @@
+#include "export/yosys_script.h"
+
+char *yosys_mapping_script(const Family *family, const char *top) {
+    g_autofree char *run = g_strdup_printf("%s -top %s -run", family->synthesis, top);
+    GString *script = g_string_new(run);
+    g_string_append(script, " :");
+    // A carry chain starts a tile, and a tile's flip-flops share one enable and one reset. Short
+    // sums, resets and rare enables go into LUTs, or a well-filled part cannot be placed.
+    if (family->shares_cells)
+        g_string_append_printf(
+            script,
+            "map_gates; techmap t:$alu r:Y_WIDTH<=8 %%i; %s map_gates:map_ffs; "
+            "dfflegalize -cell $_DFF_P_ 0 -cell $_DFFE_PP_ 0 -mince 16; %s map_ffs:",
+            run, run);
+    // The last step of the Lattice flows only renames nets, which is slow and hides the real names.
+    g_string_append(script, "check; blackbox =A:whitebox");
+    return g_string_free(script, FALSE);
+}
