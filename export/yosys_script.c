@@ -13,6 +13,7 @@ char *yosys_mapping_script(const Family *family, const char *top) {
             "dfflegalize -cell $_DFF_P_ 0 -cell $_DFFE_PP_ 0 -mince 16; %s map_ffs:",
             run, run);
     // The last step of the Lattice flows only renames nets, which is slow and hides the real names.
-    g_string_append(script, "check; blackbox =A:whitebox");
+    // An older nextpnr refuses the $scopeinfo cells of a newer Yosys.
+    g_string_append(script, "check; blackbox =A:whitebox; delete t:$scopeinfo");
     return g_string_free(script, FALSE);
 }
