@@ -48,15 +48,14 @@ static Files *compose(const Job *job, const Design *design, json_t **json, GErro
     Labels labels = {0};
     Files *files = NULL;
     if (read_labels(job, &labels, error)) {
-        FolderContents contents = {job->graph, job->account, design, job->quantize.calibration,
-                                   labels.classes};
+        json_auto_t *rules = data_rules_store(&job->recipe->rules);
+        FolderContents contents = {
+            job->graph, job->account, rules, design, job->quantize.calibration, labels.classes};
         files = folder_compose(&contents, json, error);
     }
     g_free(labels.classes);
     if (!files)
         return NULL;
-    json_auto_t *rules = data_rules_store(&job->recipe->rules);
-    files_add_text(files, json_dumps(rules, JSON_INDENT(2)), DATA_RULES_FILE);
     files_add_text(files, report_html(*json, job->graph, NULL, NULL), REPORT_FILE);
     return files;
 }

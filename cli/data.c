@@ -3,19 +3,17 @@
 #include "cli/terminal.h"
 #include "frontend/data/files.h"
 
-bool data_rules_read(const char *folder, DataRules *rules, GError **error) {
-    g_autofree char *path = g_build_filename(folder, DATA_RULES_FILE, NULL);
-    json_auto_t *stored = json_load_file(path, 0, NULL);
-    return (stored && data_rules_load(stored, rules)) ||
-           fail(error, "%s is missing or damaged; compile the design again", path);
+bool data_rules_read(const Folder *folder, DataRules *rules, GError **error) {
+    return data_rules_load(json_object_get(folder->json, "data"), rules) ||
+           fail(error, "%s is damaged: its rules for data are not valid; compile the model again",
+                folder->path);
 }
 
-Dataset *data_open_for_design(const char *path, const char *folder, const Graph *graph,
-                              GError **error) {
+Dataset *data_open_for_design(const char *path, const Folder *folder, GError **error) {
     DataRules rules;
     if (!data_rules_read(folder, &rules, error))
         return NULL;
-    return dataset_open(path, graph, &rules.preprocessing, error);
+    return dataset_open(path, folder->graph, &rules.preprocessing, error);
 }
 
 void data_note_raw_pixels(const Dataset *dataset, const Graph *graph, const Recipe *recipe) {

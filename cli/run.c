@@ -68,7 +68,8 @@ static bool open_design(Run *run, const char *input, GError **error) {
     const char *path = arguments_operand(run->arguments);
     if (!refuse_given(run->arguments, &import_options, error) ||
         !refuse_given(run->arguments, &processing_options, error) ||
-        !(run->folder = folder_open(path, error)) || !data_rules_read(path, &run->rules, error))
+        !(run->folder = folder_open(path, error)) ||
+        !data_rules_read(run->folder, &run->rules, error))
         return false;
     run->graph = run->folder->graph;
     run->dataset = dataset_open(input, run->graph, &run->rules.preprocessing, error);

@@ -65,7 +65,7 @@ static bool open_samples(Job *job, GError **error) {
     const char *input = option_text(job->arguments, "input", NULL);
     job->folder = folder_open(path, error);
     if (job->folder && input)
-        job->dataset = data_open_for_design(input, path, job->folder->graph, error);
+        job->dataset = data_open_for_design(input, job->folder, error);
     else if (job->folder)
         job->exported = folder_samples(job->folder, error);
     job->simulation.samples = job->dataset ? dataset_samples(job->dataset) : job->exported;

@@ -13,6 +13,7 @@ bool folder_check_name(const char *name, GError **error);
 typedef struct {
     const Graph *graph;   // quantized
     json_t *quantization; // from graph_quantize
+    json_t *data_rules;   // how images are prepared and results scored; stored as it is
     const Design *design;
     const Samples *examples; // the first few are exported to sim/; NULL for seeded random ones
     const int64_t *labels;   // one class for each of `examples`, or NULL

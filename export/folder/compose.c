@@ -87,6 +87,7 @@ Files *folder_compose(const FolderContents *contents, json_t **json, GError **er
     emulator_emit(contents->graph, shell->name, files);
 
     json_object_set(design, "quantization", contents->quantization);
+    json_object_set(design, "data", contents->data_rules);
     json_object_set_new(design, "build_hash", json_sprintf("%08x", shell->build_hash));
     json_object_set_new(design, "registers", registers_json(shell));
     json_object_set_new(design, "memory_images", json_names(images));
