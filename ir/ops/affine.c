@@ -19,7 +19,7 @@ static void bound(const Node *node, const Range *const *inputs, Range *result) {
         result[c] = range_affine(inputs[0][c], affine->gain[c], affine->bias[c]);
 }
 
-static void quantize(Plan *plan, Node *node) {
+static void quantize(FormatPlan *plan, Node *node) {
     const Affine *affine = node->params;
     for (int c = 0; c < node->shape.channels; c++) {
         const Grid *input = plan_settle_input(plan, plan_grid(plan, node->inputs[0], c),

@@ -31,7 +31,7 @@ static void bound(const Node *node, const Range *const *inputs G_GNUC_UNUSED, Ra
     result[0] = (Range){0, node->inputs[0]->shape.channels - 1};
 }
 
-static bool link(Plan *plan, const Node *node) {
+static bool link(FormatPlan *plan, const Node *node) {
     int classes = node->inputs[0]->shape.channels;
     grid_pin(plan_grid(plan, node, 0), 1, 0, classes - 1);
     return plan_tie_channels(plan, node->inputs[0], 0, classes);

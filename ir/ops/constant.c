@@ -32,7 +32,7 @@ static void bound(const Node *node, const Range *const *inputs G_GNUC_UNUSED, Ra
             range_include(i < channels ? EMPTY_RANGE : result[i % channels], constant->values[i]);
 }
 
-static void quantize(Plan *plan, Node *node) {
+static void quantize(FormatPlan *plan, Node *node) {
     Constant *constant = node->params;
     constant->codes = g_new(Code, count_codes(node));
     for (int64_t i = 0; i < count_codes(node); i++) {

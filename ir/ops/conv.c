@@ -134,7 +134,7 @@ static void bound(const Node *node, const Range *const *inputs, Range *result) {
     }
 }
 
-static bool link(Plan *plan, const Node *node) {
+static bool link(FormatPlan *plan, const Node *node) {
     const Conv *conv = node->params;
     const Node *input = node->inputs[0];
     bool ok = true;
@@ -148,7 +148,7 @@ static bool link(Plan *plan, const Node *node) {
 }
 
 // Sums of the file's integer weights and quantized inputs can stay exact.
-static void claim(Plan *plan, Node *node) {
+static void claim(FormatPlan *plan, Node *node) {
     const Conv *conv = node->params;
     for (int o = 0; plan_layer(plan, node)->keeps_weights && o < node->shape.channels; o++) {
         const Grid *input = plan_grid(plan, node->inputs[0], conv_first_input(node, o));

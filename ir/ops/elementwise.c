@@ -80,7 +80,7 @@ static double magnitude_of(const Operand *operand) {
 
 // Settles the operands so that their steps stand in a ratio of small integers. One of them is the
 // anchor, whose multiplier is a power of two, so that a rescale that is cheap for it stays cheap.
-static void settle_in_ratio(const Plan *plan, const Operand *operands, const Grid *output) {
+static void settle_in_ratio(const FormatPlan *plan, const Operand *operands, const Grid *output) {
     bool second_leads = operands[0].grid->settled == operands[1].grid->settled
                             ? step_of(&operands[1]) > step_of(&operands[0])
                             : operands[1].grid->settled;
@@ -130,7 +130,7 @@ static double common_unit(const Operand *operands, const Grid *output) {
                : output->scale;
 }
 
-static SumMeaning align_terms(const Plan *plan, Combine combine, const Operand *operands,
+static SumMeaning align_terms(const FormatPlan *plan, Combine combine, const Operand *operands,
                               const Grid *output) {
     settle_in_ratio(plan, operands, output);
     SumMeaning sum = {.unit = common_unit(operands, output), .bias = operands[0].bias};
@@ -151,7 +151,8 @@ static SumMeaning align_terms(const Plan *plan, Combine combine, const Operand *
     return sum;
 }
 
-static SumMeaning multiply_terms(const Plan *plan, const Operand *operands, const Grid *output) {
+static SumMeaning multiply_terms(const FormatPlan *plan, const Operand *operands,
+                                 const Grid *output) {
     const Operand *last = &operands[!operands[1].grid->settled],
                   *first = &operands[last == operands];
     grid_settle(first->grid);
@@ -175,7 +176,7 @@ static SumMeaning multiply_terms(const Plan *plan, const Operand *operands, cons
     return sum;
 }
 
-static void quantize(Plan *plan, Node *node) {
+static void quantize(FormatPlan *plan, Node *node) {
     Elementwise *params = node->params;
     for (int k = 0; k < 2; k++) {
         params->terms[k].multiplier = g_new0(int32_t, node->shape.channels);

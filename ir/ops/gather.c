@@ -86,7 +86,7 @@ static void bound(const Node *node, const Range *const *inputs G_GNUC_UNUSED, Ra
             result[c] = (Range){gather->fill, gather->fill};
 }
 
-static bool link(Plan *plan, const Node *node) {
+static bool link(FormatPlan *plan, const Node *node) {
     const Gather *gather = node->params;
     bool everywhere = fills_pixels(node), ok = true;
     for (int c = 0; c < node->shape.channels; c++) {
@@ -98,7 +98,7 @@ static bool link(Plan *plan, const Node *node) {
     return ok;
 }
 
-static void quantize(Plan *plan, Node *node) {
+static void quantize(FormatPlan *plan, Node *node) {
     Gather *gather = node->params;
     gather->fill_codes = g_new(Code, node->shape.channels);
     for (int c = 0; c < node->shape.channels; c++)

@@ -60,7 +60,7 @@ static void bound(const Node *node, const Range *const *inputs, Range *result) {
         result[c] = image.low <= image.high ? image : FULL_RANGE;
 }
 
-static bool link(Plan *plan, const Node *node) {
+static bool link(FormatPlan *plan, const Node *node) {
     plan_tie_channels(plan, node, 0, node->shape.channels);
     return plan_tie_channels(plan, node->inputs[0], 0, node->shape.channels);
 }
@@ -75,7 +75,7 @@ static double end_of_flat(const Node *node, double end, double middle, double to
 }
 
 // Inputs on the flat tails of the function can be clipped, if nothing else reads them.
-static void claim(Plan *plan, Node *node) {
+static void claim(FormatPlan *plan, Node *node) {
     const Node *source = node->inputs[0];
     Grid *input = plan_grid(plan, source, 0);
     if (plan_layer(plan, source)->is_shared || !node_traits(source).rescales ||
@@ -119,7 +119,7 @@ static bool interpolates_well(const Code *table, int bits, int fraction_bits, in
     return true;
 }
 
-static void quantize(Plan *plan, Node *node) {
+static void quantize(FormatPlan *plan, Node *node) {
     Lookup *lookup = node->params;
     const Grid *output = grid_settle(plan_grid(plan, node, 0));
     g_autofree Code *whole =

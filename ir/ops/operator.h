@@ -23,7 +23,7 @@ typedef struct {
     Hold holds;    // its inputs; HOLD_OUTPUT if only its own readers matter
 } Traits;
 
-typedef struct Plan Plan;
+typedef struct FormatPlan FormatPlan;
 
 // Says that `channel` of a node takes values from `source_channel` of its input number `input`.
 typedef void SourceVisitor(void *context, int channel, int input, int source_channel);
@@ -52,9 +52,9 @@ struct Operator {
     void (*bound)(const Node *node, const Range *const *inputs, Range *result);
 
     // The three steps of ir/quant/plan.h.
-    bool (*link)(Plan *plan, const Node *node);
-    void (*claim)(Plan *plan, Node *node);
-    void (*quantize)(Plan *plan, Node *node);
+    bool (*link)(FormatPlan *plan, const Node *node);
+    void (*claim)(FormatPlan *plan, Node *node);
+    void (*quantize)(FormatPlan *plan, Node *node);
 
     const Kernel *kernel;
 };

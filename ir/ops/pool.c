@@ -85,7 +85,7 @@ static void bound(const Node *node, const Range *const *inputs, Range *result) {
                                  pool->gain * window_taps(pool->window), 0);
 }
 
-static bool link(Plan *plan, const Node *node) {
+static bool link(FormatPlan *plan, const Node *node) {
     const Pool *pool = node->params;
     bool reads_zeros = is_sum(node) && window_is_padded(node, pool->window), ok = true;
     for (int c = 0; reads_zeros && c < node->shape.channels; c++)
@@ -93,7 +93,7 @@ static bool link(Plan *plan, const Node *node) {
     return ok;
 }
 
-static void quantize(Plan *plan, Node *node) {
+static void quantize(FormatPlan *plan, Node *node) {
     Pool *pool = node->params;
     if (!is_sum(node))
         return;

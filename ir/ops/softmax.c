@@ -49,7 +49,7 @@ static void bound(const Node *node, const Range *const *inputs G_GNUC_UNUSED, Ra
         result[c] = softmax->logarithm ? (Range){-INFINITY, 0} : (Range){0, 1};
 }
 
-static bool link(Plan *plan, const Node *node) {
+static bool link(FormatPlan *plan, const Node *node) {
     int channels = node->shape.channels;
     plan_tie_channels(plan, node, 0, channels);
     plan_grid(plan, node, 0)->kind = GRID_CLAIMED;
@@ -68,7 +68,7 @@ static double sum_unit(const Softmax *softmax) {
     return softmax->logarithm ? -ldexp(G_LN2, -softmax->fraction_bits) : ldexp(1, -SOFTMAX_ONE_BIT);
 }
 
-static void claim(Plan *plan, Node *node) {
+static void claim(FormatPlan *plan, Node *node) {
     Softmax *softmax = node->params;
     Grid *input = plan_grid(plan, node->inputs[0], 0), *output = plan_grid(plan, node, 0);
     double octaves = range_width(input->range) / G_LN2, most_codes = (1 << MAX_BITS) - 1;
@@ -91,7 +91,7 @@ static void claim(Plan *plan, Node *node) {
         plan_layer(plan, node)->distinct.high = output->scale * (output->top - output->zero);
 }
 
-static void quantize(Plan *plan, Node *node) {
+static void quantize(FormatPlan *plan, Node *node) {
     Softmax *softmax = node->params;
     int entries = (int)count_entries(node);
     softmax->power_table = g_new(int32_t, entries);

@@ -6,7 +6,7 @@
 #include "ir/store.h"
 
 typedef struct {
-    Plan *plan;
+    FormatPlan *plan;
     const Samples *samples;
     const Program *floats, *fixed;
 } Comparison;
@@ -63,7 +63,7 @@ static bool compare_sample(void *context, int64_t sample, void **result, GError 
 }
 
 static void add_losses(void *context, void *result) {
-    const Plan *plan = ((const Comparison *)context)->plan;
+    const FormatPlan *plan = ((const Comparison *)context)->plan;
     g_autofree Loss *losses = result;
     for (guint id = 0; id < plan->graph->nodes->len; id++) {
         Loss *total = &plan->layers[id].loss;
@@ -74,7 +74,7 @@ static void add_losses(void *context, void *result) {
     }
 }
 
-bool plan_measure(Plan *plan, const Samples *samples, GError **error) {
+bool plan_measure(FormatPlan *plan, const Samples *samples, GError **error) {
     for (guint id = 0; id < plan->graph->nodes->len; id++)
         plan->layers[id].loss = (Loss){0};
     g_autoptr(Program) floats = program_new(plan->graph, IN_FLOAT);
@@ -92,14 +92,14 @@ double loss_snr_db(Loss loss) {
                : range_nearest((Range){-limit, limit}, 10 * log10(loss.signal / loss.noise));
 }
 
-static void set_snr(json_t *entry, const Plan *plan, const Node *node) {
+static void set_snr(json_t *entry, const FormatPlan *plan, const Node *node) {
     if (plan->options->calibration)
         json_object_set_new(
             entry, "snr_db",
             json_real(round(100 * loss_snr_db(plan_layer(plan, node)->loss)) / 100));
 }
 
-static json_t *layer_account(const Plan *plan, const Node *node) {
+static json_t *layer_account(const FormatPlan *plan, const Node *node) {
     Range range = EMPTY_RANGE;
     for (int c = 0; c < node->shape.channels; c++)
         range = range_join(range, range_affine((Range){0, (1 << node->format.bits) - 1},
@@ -116,7 +116,7 @@ static json_t *layer_account(const Plan *plan, const Node *node) {
     return entry;
 }
 
-json_t *plan_account(const Plan *plan) {
+json_t *plan_account(const FormatPlan *plan) {
     json_t *layers = json_array(), *outputs = json_array();
     for (guint id = 0; id < plan->graph->nodes->len; id++)
         json_array_append_new(layers, layer_account(plan, graph_node(plan->graph, id)));

@@ -8,7 +8,7 @@
 // one is refused.
 static const Range default_input_range = {-1, 1};
 
-static bool check_input_ranges(const Plan *plan, GError **error) {
+static bool check_input_ranges(const FormatPlan *plan, GError **error) {
     for (int r = 0; r < plan->options->input_range_count; r++) {
         const InputRange *range = &plan->options->input_ranges[r];
         bool found = !range->input;
@@ -34,7 +34,7 @@ static const InputRange *stated_range(const QuantizeOptions *options, const Port
 }
 
 // Beyond this range the model itself clips the input.
-static Range effective_range(const Plan *plan, const Node *input) {
+static Range effective_range(const FormatPlan *plan, const Node *input) {
     const Node *reader = input;
     for (guint id = input->id + 1; id < plan->graph->nodes->len && reader == input; id++)
         if (graph_node(plan->graph, id)->op == &affine_operator &&
@@ -51,7 +51,7 @@ static Range effective_range(const Plan *plan, const Node *input) {
     return range.low < range.high ? range : FULL_RANGE;
 }
 
-static Range input_bounds(const Plan *plan, Port *port) {
+static Range input_bounds(const FormatPlan *plan, Port *port) {
     const InputRange *stated = stated_range(plan->options, port);
     Range range = effective_range(plan, port->node);
     int low, high;
@@ -80,7 +80,7 @@ static void join_source(void *context, int channel, int input, int source_channe
     join->result[channel] = range_join(join->result[channel], join->inputs[input][source_channel]);
 }
 
-static void bound_node(Plan *plan, const Node *node) {
+static void bound_node(FormatPlan *plan, const Node *node) {
     Range *bounds = plan_layer(plan, node)->bounds;
     g_autofree const Range **inputs = g_new(const Range *, node->input_count);
     for (int k = 0; k < node->input_count; k++)
@@ -95,7 +95,7 @@ static void bound_node(Plan *plan, const Node *node) {
     }
 }
 
-bool plan_find_bounds(Plan *plan, GError **error) {
+bool plan_find_bounds(FormatPlan *plan, GError **error) {
     const Graph *graph = plan->graph;
     if (!check_input_ranges(plan, error))
         return false;

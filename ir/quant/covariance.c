@@ -55,7 +55,7 @@ double covariance_between(const Covariance *covariance, CovarianceBlock block, i
            covariance->unit[covariance_channel(covariance, block, b)];
 }
 
-static Covariance *covariance_new(const Plan *plan, const Node *node) {
+static Covariance *covariance_new(const FormatPlan *plan, const Node *node) {
     const Conv *conv = node->params;
     int depth = (int)conv_depth(node), channels = node->inputs[0]->shape.channels;
     int block_size = (int)ceil_div(depth, ceil_div(depth, LARGEST_BLOCK));
@@ -88,7 +88,7 @@ void covariance_free(Covariance *covariance) {
 }
 
 typedef struct {
-    Plan *plan;
+    FormatPlan *plan;
     const Program *program;
     int64_t count, stride; // of the samples that are used
 } Survey;
@@ -154,7 +154,7 @@ static void add_sample(const Survey *survey, const Node *node, const float *inpu
 static bool survey_sample(void *context, int64_t index, void **result G_GNUC_UNUSED,
                           GError **error) {
     const Survey *survey = context;
-    const Plan *plan = survey->plan;
+    const FormatPlan *plan = survey->plan;
     g_autoptr(Frame) frame = frame_new(survey->program);
     if (!frame_load(frame, plan->options->calibration, index * survey->stride, error))
         return false;
@@ -167,7 +167,7 @@ static bool survey_sample(void *context, int64_t index, void **result G_GNUC_UNU
     return true;
 }
 
-bool plan_gather_covariances(Plan *plan, GError **error) {
+bool plan_gather_covariances(FormatPlan *plan, GError **error) {
     const Samples *samples = plan->options->calibration;
     bool any = false;
     for (guint id = 0; samples && id < plan->graph->nodes->len; id++) {

@@ -18,7 +18,7 @@ typedef struct {
 } CovarianceBlock;
 
 // Gathers the covariance of each conv that can gain from it. The grids must have their ranges.
-bool plan_gather_covariances(Plan *plan, GError **error);
+bool plan_gather_covariances(FormatPlan *plan, GError **error);
 void covariance_free(Covariance *covariance);
 
 // `index` counts through the blocks of all groups.

@@ -1,6 +1,6 @@
 #include "ir/quant/plan.h"
 
-Grid *plan_grid(const Plan *plan, const Node *node, int channel) {
+Grid *plan_grid(const FormatPlan *plan, const Node *node, int channel) {
     Grid *first = &plan_layer(plan, node)->grids[channel], *root = first;
     while (root->parent)
         root = root->parent;
@@ -29,7 +29,7 @@ bool grid_tie(Grid *a, Grid *b) {
     return true;
 }
 
-bool plan_tie_channels(Plan *plan, const Node *node, int first, int count) {
+bool plan_tie_channels(FormatPlan *plan, const Node *node, int first, int count) {
     for (int c = first + 1; c < first + count; c++)
         if (!grid_tie(plan_grid(plan, node, c), plan_grid(plan, node, first)))
             return false;
@@ -82,7 +82,7 @@ Code grid_encode(const Grid *grid, double value) {
     return (Code)range_nearest((Range){0, grid->top}, rint(value / grid->scale) + grid->zero);
 }
 
-Code *plan_encode_channels(const Plan *plan, const Node *node, const float *values) {
+Code *plan_encode_channels(const FormatPlan *plan, const Node *node, const float *values) {
     Code *codes = g_new(Code, node->shape.channels);
     for (int c = 0; c < node->shape.channels; c++)
         codes[c] = grid_encode(grid_settle(plan_grid(plan, node, c)), values ? values[c] : 0);

@@ -6,7 +6,7 @@
 enum { MOST_SAMPLES = 16, VALUES_PER_SAMPLE = 1024, MOST_COLOURS = 4 };
 
 // Some values of the tensors, in runs of whole pixels.
-static GArray *pick_values(const Plan *plan, int index, GError **error) {
+static GArray *pick_values(const FormatPlan *plan, int index, GError **error) {
     const Samples *samples = plan->options->calibration;
     const Port *port = graph_input(plan->graph, index);
     Shape shape = port->node->shape;
@@ -38,7 +38,7 @@ static double find_step(const GArray *values, guint first, guint stride, Range r
     return 0;
 }
 
-static void match_levels(Plan *plan, const Node *node, const GArray *values) {
+static void match_levels(FormatPlan *plan, const Node *node, const GArray *values) {
     const Statistics *statistics = plan_layer(plan, node)->statistics;
     int channels = node->shape.channels, top = plan_grid(plan, node, 0)->top;
     Range whole = EMPTY_RANGE;
@@ -59,7 +59,7 @@ static void match_levels(Plan *plan, const Node *node, const GArray *values) {
     }
 }
 
-bool plan_match_input_levels(Plan *plan, GError **error) {
+bool plan_match_input_levels(FormatPlan *plan, GError **error) {
     for (guint i = 0; plan->options->calibration && i < plan->graph->inputs->len; i++) {
         const Port *port = graph_input(plan->graph, i);
         const Grid *grid = plan_grid(plan, port->node, 0);

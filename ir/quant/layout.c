@@ -6,7 +6,7 @@
 #include "ir/quant/steps.h"
 #include "ir/quant/weights.h"
 
-static void reset_grids(Plan *plan, const Node *node) {
+static void reset_grids(FormatPlan *plan, const Node *node) {
     Layer *layer = plan_layer(plan, node);
     const Quantizer *quantizer = node->quantizer;
     layer->distinct = FULL_RANGE;
@@ -21,7 +21,7 @@ static void reset_grids(Plan *plan, const Node *node) {
     }
 }
 
-static void pin_integer_input(Plan *plan, const Port *port) {
+static void pin_integer_input(FormatPlan *plan, const Port *port) {
     int low, high;
     if (!element_type_codes(port->type, &low, &high))
         return;
@@ -30,7 +30,7 @@ static void pin_integer_input(Plan *plan, const Port *port) {
 }
 
 typedef struct {
-    Plan *plan;
+    FormatPlan *plan;
     const Node *node;
     bool ok;
 } Move;
@@ -42,7 +42,7 @@ static void tie_to_source(void *context, int channel, int input, int source_chan
 }
 
 // Returns how many nodes met a conflict, and marks them.
-static int link_nodes(Plan *plan, bool *conflicts) {
+static int link_nodes(FormatPlan *plan, bool *conflicts) {
     const Graph *graph = plan->graph;
     for (guint id = 0; id < graph->nodes->len; id++)
         reset_grids(plan, graph_node(graph, id));
@@ -63,7 +63,7 @@ static int link_nodes(Plan *plan, bool *conflicts) {
     return count;
 }
 
-void plan_link(Plan *plan) {
+void plan_link(FormatPlan *plan) {
     g_autofree bool *conflicts = g_new(bool, plan->graph->nodes->len);
     link_nodes(plan, conflicts);
 }
@@ -103,7 +103,7 @@ static bool quantizes_activations(const Graph *graph) {
     return false;
 }
 
-static void make_layers(Plan *plan) {
+static void make_layers(FormatPlan *plan) {
     const Graph *graph = plan->graph;
     plan->layers = g_new0(Layer, graph->nodes->len);
     plan->is_imported = quantizes_activations(graph);
@@ -118,7 +118,7 @@ static void make_layers(Plan *plan) {
     plan_find_holds(plan);
 }
 
-void plan_lay_out(Plan *plan) {
+void plan_lay_out(FormatPlan *plan) {
     for (;;) {
         make_layers(plan);
         g_autofree bool *conflicts = g_new(bool, plan->graph->nodes->len);
@@ -129,7 +129,7 @@ void plan_lay_out(Plan *plan) {
     }
 }
 
-void plan_free_layers(Plan *plan) {
+void plan_free_layers(FormatPlan *plan) {
     for (guint id = 0; id < plan->graph->nodes->len; id++) {
         Layer *layer = &plan->layers[id];
         g_free(layer->grids);

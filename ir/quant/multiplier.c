@@ -28,7 +28,7 @@ double cheap_ratio_above(double ratio, Rescaling rescaling, int bits) {
     return cheap_ratio(ratio, rescaling, bits, 1);
 }
 
-Grid *plan_settle_input(const Plan *plan, Grid *input, double gain, const Grid *output) {
+Grid *plan_settle_input(const FormatPlan *plan, Grid *input, double gain, const Grid *output) {
     if (!output->settled || gain == 0)
         return grid_settle(input);
     double ratio = cheap_ratio_above(fabs(gain) * input->scale / output->scale,
@@ -36,7 +36,7 @@ Grid *plan_settle_input(const Plan *plan, Grid *input, double gain, const Grid *
     return grid_settle_at(input, ratio * output->scale / fabs(gain));
 }
 
-static const Grid *settle_output(const Plan *plan, Grid *output, double unit) {
+static const Grid *settle_output(const FormatPlan *plan, Grid *output, double unit) {
     if (unit == 0)
         return grid_settle(output);
     // Codes finer than this would only put zeros behind the multiplier.
@@ -90,7 +90,7 @@ static void set_offset(ChannelRescale *rescale, double position, Rounding roundi
     }
 }
 
-void plan_rescale(const Plan *plan, Node *node, int channel, SumMeaning sum) {
+void plan_rescale(const FormatPlan *plan, Node *node, int channel, SumMeaning sum) {
     if (!node->rescale.channels)
         node->rescale.channels = g_new0(ChannelRescale, node->shape.channels);
     Rounding rounding = node_is_pinned(node) ? node->quantizer->rounding : ROUND_HALF_UP;

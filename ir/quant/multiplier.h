@@ -13,7 +13,7 @@ double cheap_ratio_above(double ratio, Rescaling rescaling, int bits);
 
 // Settles the input of a step that multiplies by `gain`. If the output is settled already, the
 // input gets a scale that makes the step cheap.
-Grid *plan_settle_input(const Plan *plan, Grid *input, double gain, const Grid *output);
+Grid *plan_settle_input(const FormatPlan *plan, Grid *input, double gain, const Grid *output);
 
 // What the sums of one channel stand for: unit * (sum - origin) + bias.
 typedef struct {
@@ -23,4 +23,4 @@ typedef struct {
 } SumMeaning;
 
 // Settles the channel's grid, cheaply if it can, and sets the channel's rescale.
-void plan_rescale(const Plan *plan, Node *node, int channel, SumMeaning sum);
+void plan_rescale(const FormatPlan *plan, Node *node, int channel, SumMeaning sum);

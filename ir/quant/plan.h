@@ -57,19 +57,19 @@ typedef struct {
     Loss loss;
 } Layer;
 
-struct Plan {
+struct FormatPlan {
     Graph *graph;
     const QuantizeOptions *options;
     bool is_imported; // the file quantizes activations
     Layer *layers;    // by node id
 };
 
-static inline Layer *plan_layer(const Plan *plan, const Node *node) {
+static inline Layer *plan_layer(const FormatPlan *plan, const Node *node) {
     return &plan->layers[node->id];
 }
 
 // Whether the quantizer chooses the format of the node's own results.
-static inline bool plan_is_free(const Plan *plan, const Node *node) {
+static inline bool plan_is_free(const FormatPlan *plan, const Node *node) {
     return !node_traits(node).moves && !plan_layer(plan, node)->is_pinned;
 }
 
@@ -78,11 +78,11 @@ static inline double node_work(const Node *node) {
     return (double)node_macs(node) + 50 * (double)shape_size(node->shape);
 }
 
-Grid *plan_grid(const Plan *plan, const Node *node, int channel);
+Grid *plan_grid(const FormatPlan *plan, const Node *node, int channel);
 
 // For `link`. Those that return false have met a conflict.
 bool grid_tie(Grid *a, Grid *b);
-bool plan_tie_channels(Plan *plan, const Node *node, int first, int count);
+bool plan_tie_channels(FormatPlan *plan, const Node *node, int first, int count);
 bool grid_require(Grid *grid, double value);
 void grid_pin(Grid *grid, double scale, int32_t zero, int top);
 
@@ -100,4 +100,4 @@ static inline Grid *grid_settle(Grid *grid) {
 Code grid_encode(const Grid *grid, double value);
 
 // The codes of a value per channel of the node, or of zeros if `values` is NULL.
-Code *plan_encode_channels(const Plan *plan, const Node *node, const float *values);
+Code *plan_encode_channels(const FormatPlan *plan, const Node *node, const float *values);

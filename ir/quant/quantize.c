@@ -6,7 +6,7 @@
 #include "ir/quant/steps.h"
 #include "ir/quant/synthetic.h"
 
-static void set_width(const Plan *plan, Node *node) {
+static void set_width(const FormatPlan *plan, Node *node) {
     int bits = 2;
     for (int c = 0; c < node->shape.channels; c++)
         bits = MAX(bits, unsigned_bits(plan_grid(plan, node, c)->top));
@@ -15,7 +15,7 @@ static void set_width(const Plan *plan, Node *node) {
     node->format.bits = bits;
 }
 
-static void set_format(const Plan *plan, Node *node) {
+static void set_format(const FormatPlan *plan, Node *node) {
     node->format.scale = g_new(double, node->shape.channels);
     node->format.zero = g_new(int32_t, node->shape.channels);
     for (int c = 0; c < node->shape.channels; c++) {
@@ -25,7 +25,7 @@ static void set_format(const Plan *plan, Node *node) {
     }
 }
 
-static void quantize_nodes(Plan *plan, bool those_that_adapt) {
+static void quantize_nodes(FormatPlan *plan, bool those_that_adapt) {
     for (guint id = 0; id < plan->graph->nodes->len; id++) {
         Node *node = graph_node(plan->graph, id);
         if (node->op->quantize && node_traits(node).adapts == those_that_adapt)
@@ -34,7 +34,7 @@ static void quantize_nodes(Plan *plan, bool those_that_adapt) {
 }
 
 // Makes all formats and constants for the layers' present widths.
-static bool make_fixed_point(Plan *plan, bool is_first, GError **error) {
+static bool make_fixed_point(FormatPlan *plan, bool is_first, GError **error) {
     const Graph *graph = plan->graph;
     plan_link(plan);
     plan_apply_widths(plan);
@@ -57,12 +57,12 @@ static bool make_fixed_point(Plan *plan, bool is_first, GError **error) {
     return true;
 }
 
-static double snr_of(const Plan *plan, const Node *node) {
+static double snr_of(const FormatPlan *plan, const Node *node) {
     return loss_snr_db(plan_layer(plan, node)->loss);
 }
 
 // NULL if all are good enough.
-static const Port *failing_output(const Plan *plan) {
+static const Port *failing_output(const FormatPlan *plan) {
     for (guint i = 0; i < plan->graph->outputs->len; i++)
         if (snr_of(plan, graph_output(plan->graph, i)->node) <= REQUIRED_SNR_DB)
             return graph_output(plan->graph, i);
@@ -70,7 +70,7 @@ static const Port *failing_output(const Plan *plan) {
 }
 
 // The layer at which the way to a failing node first fails.
-static const Node *first_failure(const Plan *plan, const Node *node) {
+static const Node *first_failure(const FormatPlan *plan, const Node *node) {
     for (int k = 0; k < node->input_count;)
         if (snr_of(plan, node->inputs[k]) <= REQUIRED_SNR_DB) {
             node = node->inputs[k];
@@ -81,7 +81,7 @@ static const Node *first_failure(const Plan *plan, const Node *node) {
     return node;
 }
 
-static bool widen_until_accurate(Plan *plan, const Samples *samples, GError **error) {
+static bool widen_until_accurate(FormatPlan *plan, const Samples *samples, GError **error) {
     if (!failing_output(plan))
         return true;
     g_autoptr(Widener) widener = widener_new(plan, samples, error);
@@ -103,7 +103,7 @@ static bool widen_until_accurate(Plan *plan, const Samples *samples, GError **er
     return true;
 }
 
-static bool run_stages(Plan *plan, GError **error) {
+static bool run_stages(FormatPlan *plan, GError **error) {
     const QuantizeOptions *options = plan->options;
     if (!plan_choose_widths(plan, error) || !plan_find_bounds(plan, error))
         return false;
@@ -126,7 +126,7 @@ json_t *graph_quantize(Graph *graph, const QuantizeOptions *options, GError **er
         return (void)fail(error, "the calibration data holds no samples"), NULL;
     if (!graph_verify(graph, error))
         return NULL;
-    Plan plan = {.graph = graph, .options = options};
+    FormatPlan plan = {.graph = graph, .options = options};
     plan_lay_out(&plan);
     bool ok = run_stages(&plan, error) && graph_verify(graph, error);
     json_t *account = ok ? plan_account(&plan) : NULL;

@@ -127,7 +127,7 @@ static double choose_margin(const Choice *choice, int side, const QuantizeOption
     }
 }
 
-static void calibrated_ranges(const Plan *plan, Choice choice, Range *ranges) {
+static void calibrated_ranges(const FormatPlan *plan, Choice choice, Range *ranges) {
     for (int round = 0; round < 2; round++)
         for (int side = HIGH_SIDE; side >= LOW_SIDE; side--)
             choice.margins[side] = choose_margin(&choice, side, plan->options);
@@ -137,7 +137,7 @@ static void calibrated_ranges(const Plan *plan, Choice choice, Range *ranges) {
 
 // A factor. Real data excites a trained network more than patterns do, and the more so the deeper
 // the layer; noise, on the other hand, does most harm in the first layers.
-static double assumed_headroom(const Plan *plan, Choice choice, double widest) {
+static double assumed_headroom(const FormatPlan *plan, Choice choice, double widest) {
     double depth = (choice.node->id + 1.0) / plan->graph->nodes->len;
     double octaves = (2 + 3 * depth) * MAX(unsigned_bits(choice.top) - 7, 0) / (MAX_BITS - 7);
     double limit = plan_grid(plan, choice.node, 0)->headroom_limit;
@@ -145,7 +145,7 @@ static double assumed_headroom(const Plan *plan, Choice choice, double widest) {
 }
 
 // Made-up patterns tell how large a tensor gets, but not which of its channels real data excites.
-static void assumed_ranges(const Plan *plan, Choice choice, Range *ranges) {
+static void assumed_ranges(const FormatPlan *plan, Choice choice, Range *ranges) {
     const Statistics *statistics = choice.layer->statistics;
     int channels = choice.node->shape.channels;
     double widest = 0;
@@ -178,7 +178,7 @@ static void open_constant_channels(Range *ranges, int channels) {
     }
 }
 
-static void cover_node(Plan *plan, const Node *node) {
+static void cover_node(FormatPlan *plan, const Node *node) {
     int channels = node->shape.channels;
     const Layer *layer = plan_layer(plan, node);
     Choice choice = {node, layer, plan_grid(plan, node, 0)->top, {1, 1}};
@@ -198,7 +198,7 @@ static void cover_node(Plan *plan, const Node *node) {
     }
 }
 
-void plan_cover_ranges(Plan *plan) {
+void plan_cover_ranges(FormatPlan *plan) {
     for (guint id = 0; id < plan->graph->nodes->len; id++)
         if (plan_is_free(plan, graph_node(plan->graph, id)))
             cover_node(plan, graph_node(plan->graph, id));

@@ -9,7 +9,7 @@
 enum { FEW_SAMPLES = 32 };
 
 typedef struct {
-    const Plan *plan;
+    const FormatPlan *plan;
     const Program *program;
     const Samples *samples;
     GPtrArray *statistics; // by node id
@@ -198,7 +198,7 @@ static double least_reach(const Statistics *statistics, Shape shape, int64_t sam
 
 // Means and extremes, by node id; NULL where the format is not free.
 static GPtrArray *find_extremes(Survey survey, GError **error) {
-    const Plan *plan = survey.plan;
+    const FormatPlan *plan = survey.plan;
     g_autoptr(GPtrArray) statistics = survey.statistics = g_ptr_array_new_with_free_func(g_free);
     for (guint id = 0; id < plan->graph->nodes->len; id++) {
         const Node *node = graph_node(plan->graph, id);
@@ -248,7 +248,7 @@ static void credit_unseen_inputs(Survey survey) {
                             graph_node(graph, id)->shape.channels, weight);
 }
 
-bool plan_gather_statistics(Plan *plan, const Samples *samples, GError **error) {
+bool plan_gather_statistics(FormatPlan *plan, const Samples *samples, GError **error) {
     const Graph *graph = plan->graph;
     const QuantizeOptions *options = plan->options;
     g_autoptr(Program) program = program_new(graph, IN_FLOAT);

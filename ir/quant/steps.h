@@ -4,40 +4,40 @@
 #include "ir/quant/plan.h"
 
 // layout.c: makes the plan's layers, after putting in the format changes that linking calls for.
-void plan_lay_out(Plan *plan);
-void plan_free_layers(Plan *plan);
+void plan_lay_out(FormatPlan *plan);
+void plan_free_layers(FormatPlan *plan);
 
 // layout.c: gives every node fresh, linked grids.
-void plan_link(Plan *plan);
+void plan_link(FormatPlan *plan);
 
 // widths.c: fills in how each tensor is held and whether it is shared.
-void plan_find_holds(Plan *plan);
+void plan_find_holds(FormatPlan *plan);
 
 // widths.c: the widths that the options ask for, or the defaults.
-int plan_default_bits(const Plan *plan, int option);
-bool plan_choose_widths(Plan *plan, GError **error);
+int plan_default_bits(const FormatPlan *plan, int option);
+bool plan_choose_widths(FormatPlan *plan, GError **error);
 
 // widths.c: gives each free grid its largest code.
-void plan_apply_widths(Plan *plan);
+void plan_apply_widths(FormatPlan *plan);
 
 // bounds.c: each layer's bounds, and the ranges of the input ports if there are no samples.
-bool plan_find_bounds(Plan *plan, GError **error);
+bool plan_find_bounds(FormatPlan *plan, GError **error);
 
 // ranges.c: makes each free grid cover its channels.
-void plan_cover_ranges(Plan *plan);
+void plan_cover_ranges(FormatPlan *plan);
 
 // input_levels.c: settles the grids of inputs whose samples lie on few, evenly spaced levels.
-bool plan_match_input_levels(Plan *plan, GError **error);
+bool plan_match_input_levels(FormatPlan *plan, GError **error);
 
 // account.c: compares the golden model with the float model on the samples, in each layer's `loss`.
-bool plan_measure(Plan *plan, const Samples *samples, GError **error);
+bool plan_measure(FormatPlan *plan, const Samples *samples, GError **error);
 Loss loss_between(const float *exact, const float *got, int64_t count);
 double loss_snr_db(Loss loss);
-json_t *plan_account(const Plan *plan);
+json_t *plan_account(const FormatPlan *plan);
 
 // widen.c: widens the layers that matter most, given the losses. Returns false if none is left.
 typedef struct Widener Widener;
-Widener *widener_new(Plan *plan, const Samples *samples, GError **error);
+Widener *widener_new(FormatPlan *plan, const Samples *samples, GError **error);
 bool widener_step(Widener *widener);
 void widener_free(Widener *widener);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Widener, widener_free)

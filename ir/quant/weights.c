@@ -24,7 +24,7 @@ int imported_weight_bits(const Node *node) {
 }
 
 typedef struct {
-    const Plan *plan;
+    const FormatPlan *plan;
     Node *node;
     Conv *conv;
     int depth, group_inputs;
@@ -184,7 +184,7 @@ static void describe_sum(const Job *job, int output) {
         }
 }
 
-void quantize_weights(Plan *plan, Node *node) {
+void quantize_weights(FormatPlan *plan, Node *node) {
     Conv *conv = node->params;
     const Node *input = node->inputs[0];
     conv->pad_codes = plan_encode_channels(plan, input, conv->pad_values);

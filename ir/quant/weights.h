@@ -7,4 +7,4 @@
 // The width of the integer weights that the file gives a node, or 0 if it has none that fit.
 int imported_weight_bits(const Node *node);
 
-void quantize_weights(Plan *plan, Node *node);
+void quantize_weights(FormatPlan *plan, Node *node);

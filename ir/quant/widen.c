@@ -35,7 +35,7 @@ typedef struct {
 } Rounded;
 
 struct Widener {
-    Plan *plan;
+    FormatPlan *plan;
     GArray *parts;
     int steps;
     // While the trials run:
@@ -165,7 +165,7 @@ static int64_t cut_into_parts(Widener *widener) {
     return (int64_t)CLAMP(trial_budget / (parts * work), 2, MOST_SAMPLES);
 }
 
-Widener *widener_new(Plan *plan, const Samples *samples, GError **error) {
+Widener *widener_new(FormatPlan *plan, const Samples *samples, GError **error) {
     const Graph *graph = plan->graph;
     g_autoptr(Program) program = program_new(graph, IN_FLOAT);
     g_autofree Rounded *rounded = g_new0(Rounded, graph->nodes->len);
@@ -197,7 +197,7 @@ void widener_free(Widener *widener) {
 }
 
 // Returns whether anything changed.
-static bool widen_nodes(Plan *plan, guint first, guint end, int bits) {
+static bool widen_nodes(FormatPlan *plan, guint first, guint end, int bits) {
     bool changed = false;
     for (guint id = first; id < end; id++) {
         const Node *node = graph_node(plan->graph, id);
@@ -219,7 +219,7 @@ static bool widen_nodes(Plan *plan, guint first, guint end, int bits) {
 
 // Widens parts until the share of an output's noise that they explain would meet the aim.
 static bool widen_for_output(Widener *widener, guint output) {
-    Plan *plan = widener->plan;
+    FormatPlan *plan = widener->plan;
     double snr = loss_snr_db(plan_layer(plan, graph_output(plan->graph, output)->node)->loss);
     double left = 0;
     for (guint p = 0; p < widener->parts->len; p++) {
@@ -250,7 +250,7 @@ static bool widen_for_output(Widener *widener, guint output) {
 }
 
 bool widener_step(Widener *widener) {
-    Plan *plan = widener->plan;
+    FormatPlan *plan = widener->plan;
     bool changed = false;
     for (guint k = 0; widener->steps < CAREFUL_STEPS && k < plan->graph->outputs->len; k++)
         changed |= widen_for_output(widener, k);

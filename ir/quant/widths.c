@@ -32,7 +32,7 @@ static bool *find_exits(const Graph *graph) {
     return exits;
 }
 
-static void find_sharing(Plan *plan) {
+static void find_sharing(FormatPlan *plan) {
     const Graph *graph = plan->graph;
     g_autofree int *readers = graph_count_readers(graph);
     for (guint id = 0; id < graph->nodes->len; id++) {
@@ -43,7 +43,7 @@ static void find_sharing(Plan *plan) {
     }
 }
 
-void plan_find_holds(Plan *plan) {
+void plan_find_holds(FormatPlan *plan) {
     const Graph *graph = plan->graph;
     g_autofree int *depths = find_depths(graph);
     g_autofree bool *exits = find_exits(graph);
@@ -72,7 +72,7 @@ void plan_find_holds(Plan *plan) {
     find_sharing(plan);
 }
 
-int plan_default_bits(const Plan *plan, int option) {
+int plan_default_bits(const FormatPlan *plan, int option) {
     if (option)
         return option;
     return plan->options->calibration && !plan->is_imported ? 8 : MAX_BITS;
@@ -83,7 +83,7 @@ static bool check_width(int bits, GError **error) {
            fail_usage(error, "a width of %d bits is not possible; choose 2 to %d", bits, MAX_BITS);
 }
 
-static bool pin_layer(Plan *plan, const LayerBits *pin, GError **error) {
+static bool pin_layer(FormatPlan *plan, const LayerBits *pin, GError **error) {
     if (!check_width(pin->weight_bits, error) || !check_width(pin->activation_bits, error))
         return false;
     bool found = false;
@@ -109,7 +109,7 @@ static bool pin_layer(Plan *plan, const LayerBits *pin, GError **error) {
                                pin->layer);
 }
 
-bool plan_choose_widths(Plan *plan, GError **error) {
+bool plan_choose_widths(FormatPlan *plan, GError **error) {
     const QuantizeOptions *options = plan->options;
     if (!check_width(options->weight_bits, error) ||
         !check_width(options->activation_bits, error) || !check_width(options->output_bits, error))
@@ -124,7 +124,7 @@ bool plan_choose_widths(Plan *plan, GError **error) {
     return true;
 }
 
-static int tensor_bits(const Plan *plan, const Layer *layer) {
+static int tensor_bits(const FormatPlan *plan, const Layer *layer) {
     int bits = layer->activation_bits;
     if (layer->activation_is_pinned || layer->hold == HOLD_STORED)
         return bits;
@@ -134,7 +134,7 @@ static int tensor_bits(const Plan *plan, const Layer *layer) {
                                         : CLAMP(bits + 4, 12, MAX_BITS);
 }
 
-void plan_apply_widths(Plan *plan) {
+void plan_apply_widths(FormatPlan *plan) {
     const Graph *graph = plan->graph;
     // A layer that only moves codes has the width of those that made them.
     for (guint id = graph->nodes->len; id-- > 0;) {
