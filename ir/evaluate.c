@@ -1,21 +1,11 @@
 #include "ir/evaluate.h"
 
+#include "ir/encoding.h"
 #include "ir/frame.h"
 #include "ir/range.h"
 
 // Data that stays within this share of an assumed range would lose too many bits.
 static const double least_use_of_range = 1.0 / 16;
-
-int64_t port_encode(const Port *port, const float *values, Code *codes) {
-    g_autofree float *tensor = port_to_tensor(port, values);
-    return node_encode(port->node, tensor, codes);
-}
-
-void port_decode(const Port *port, const Code *codes, float *values) {
-    g_autofree float *tensor = g_new(float, shape_size(port->node->shape));
-    node_decode(port->node, codes, tensor);
-    port_from_tensor(port, tensor, values);
-}
 
 // Single samples may be faint or blank, so this reads on until the data proves large enough.
 static bool check_use_of_range(const Port *port, int index, const Samples *samples,

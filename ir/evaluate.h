@@ -1,6 +1,7 @@
 // Runs a graph in float, or bit-accurately in fixed point (the golden model).
 #pragma once
 
+#include "ir/encoding.h"
 #include "ir/progress.h"
 #include "ir/samples.h"
 
@@ -17,9 +18,3 @@ GPtrArray *graph_trace(const Graph *graph, const Samples *samples, int64_t sampl
 
 // The same from the codes of each input port.
 GPtrArray *graph_trace_codes(const Graph *graph, const Code *const *inputs);
-
-// Between a sample in the model's layout and units and the codes of the port's stream.
-// Encoding is rint(value / scale) + zero in double, so ties go to even, and returns how many
-// values were clipped.
-int64_t port_encode(const Port *port, const float *values, Code *codes);
-void port_decode(const Port *port, const Code *codes, float *values);

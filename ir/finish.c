@@ -1,8 +1,8 @@
 #include "ir/finish.h"
 
-#include "ir/golden/kernel.h"
+#include "ir/vectorized.h"
 
-double round_as(Rounding rounding, double value) {
+INLINED double rounded(Rounding rounding, double value) {
     switch (rounding) {
     case ROUND_HALF_UP:
         return floor(value + 0.5);
@@ -23,32 +23,40 @@ double round_as(Rounding rounding, double value) {
     }
 }
 
+double round_as(Rounding rounding, double value) {
+    return rounded(rounding, value);
+}
+
 // Divides in single precision, as the runtimes do that the file was made for.
-static double quantize_value(const Quantizer *quantizer, int channel, double value) {
+INLINED double quantize_value(Rounding rounding, const Quantizer *quantizer, int channel,
+                              double value) {
     double scale = quantizer->scale[channel], zero = quantizer->zero[channel];
-    double level = round_as(quantizer->rounding, (float)(value / scale));
+    double level = rounded(rounding, (float)(value / scale));
     return scale * CLAMP(level, quantizer->low - zero, quantizer->high - zero);
 }
 
 double finish_value(const Node *node, int channel, double value) {
     value = CLAMP(value, node->low, node->high);
-    return node->quantizer ? quantize_value(node->quantizer, channel, value) : value;
+    return node->quantizer
+               ? quantize_value(node->quantizer->rounding, node->quantizer, channel, value)
+               : value;
 }
 
-VECTORIZED void clamp_values(float *values, int64_t count, float low, float high) {
-    for (int64_t i = 0; i < count; i++) {
-        float value = values[i] < low ? low : values[i];
-        values[i] = value > high ? high : value;
-    }
+INLINED void quantize_values(Rounding rounding, Quantizer quantizer, Shape shape,
+                             float *restrict values) {
+    for (int64_t at = 0; at < shape_size(shape); at += shape.channels)
+        for (int c = 0; c < shape.channels; c++)
+            values[at + c] = (float)quantize_value(rounding, &quantizer, c, values[at + c]);
 }
 
-void finish_result(const Node *node, float *values) {
-    int64_t count = shape_size(node->shape);
+VECTORIZED void finish_result(const Node *node, float *values) {
+    const Quantizer *quantizer = node->quantizer;
     if (node_is_clamped(node))
-        clamp_values(values, count, node->low, node->high);
-    for (int64_t at = 0; node->quantizer && at < count; at += node->shape.channels)
-        for (int c = 0; c < node->shape.channels; c++)
-            values[at + c] = (float)quantize_value(node->quantizer, c, values[at + c]);
+        clamp_values(values, shape_size(node->shape), node->low, node->high);
+    if (quantizer && quantizer->rounding == ROUND_HALF_EVEN) // the usual one, in a loop of its own
+        quantize_values(ROUND_HALF_EVEN, *quantizer, node->shape, values);
+    else if (quantizer)
+        quantize_values(quantizer->rounding, *quantizer, node->shape, values);
 }
 
 Range finish_limits(const Node *node, int channel) {

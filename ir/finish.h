@@ -6,8 +6,6 @@
 
 double round_as(Rounding rounding, double value);
 
-void clamp_values(float *values, int64_t count, float low, float high);
-
 // What becomes of one value of a channel.
 double finish_value(const Node *node, int channel, double value);
 

@@ -1,5 +1,6 @@
 #include "ir/frame.h"
 
+#include "ir/encoding.h"
 #include "ir/finish.h"
 #include "ir/ops/operator.h"
 
@@ -13,15 +14,16 @@ void *kernel_allocate(size_t bytes) {
 Program *program_new(const Graph *graph, Arithmetic arithmetic) {
     int count = (int)graph->nodes->len;
     Program *program = g_new(Program, 1);
-    *program = (Program){graph, arithmetic, g_new0(void *, count), g_new0(int, count)};
+    *program = (Program){graph, arithmetic, g_new0(const void *, count), g_new0(Arena, count),
+                         g_new0(int, count)};
 #pragma omp parallel for schedule(dynamic)
     for (int id = 0; id < count; id++) {
         const Node *node = graph_node(graph, id);
         const Kernel *kernel = node->op->kernel;
         if (arithmetic == IN_FLOAT && node->op->prepare)
-            program->prepared[id] = node->op->prepare(node);
+            program->prepared[id] = node->op->prepare(node, &program->arenas[id]);
         if (arithmetic == IN_FIXED_POINT && kernel && kernel->prepare)
-            program->prepared[id] = kernel->prepare(node);
+            program->prepared[id] = kernel->prepare(node, &program->arenas[id]);
     }
     for (int id = 0; id < count; id++)
         for (int k = 0; k < graph_node(graph, id)->input_count; k++)
@@ -31,14 +33,11 @@ Program *program_new(const Graph *graph, Arithmetic arithmetic) {
     return program;
 }
 
-static void free_by_node(const Graph *graph, void **blocks) {
-    for (guint id = 0; id < graph->nodes->len; id++)
-        g_free(blocks[id]);
-    g_free(blocks);
-}
-
 void program_free(Program *program) {
-    free_by_node(program->graph, program->prepared);
+    for (guint id = 0; id < program->graph->nodes->len; id++)
+        arena_clear(&program->arenas[id]);
+    g_free(program->arenas);
+    g_free(program->prepared);
     g_free(program->last_readers);
     g_free(program);
 }
@@ -50,53 +49,10 @@ Frame *frame_new(const Program *program) {
 }
 
 void frame_free(Frame *frame) {
-    free_by_node(frame->program->graph, frame->values);
+    for (guint id = 0; id < frame->program->graph->nodes->len; id++)
+        g_free(frame->values[id]);
+    g_free(frame->values);
     g_free(frame);
-}
-
-VECTORIZED static int64_t encode_run(const float *restrict values, const double *restrict scale,
-                                     const int32_t *restrict zero, int count, double top,
-                                     Code *restrict codes) {
-    int64_t clipped = 0;
-    for (int c = 0; c < count; c++) {
-        double code = rint(values[c] / scale[c]) + zero[c];
-        double kept = code > 0 ? code : 0;
-        kept = kept < top ? kept : top;
-        clipped += kept != code;
-        codes[c] = (Code)kept;
-    }
-    return clipped;
-}
-
-int64_t node_encode(const Node *node, const float *values, Code *codes) {
-    // Runs of several pixels fill the vectors even when there are few channels.
-    int channels = node->shape.channels, run = channels * MAX(256 / channels, 1);
-    g_autofree double *scale = g_new(double, run);
-    g_autofree int32_t *zero = g_new(int32_t, run);
-    for (int i = 0; i < run; i++) {
-        scale[i] = node->format.scale[i % channels];
-        zero[i] = node->format.zero[i % channels];
-    }
-    int64_t clipped = 0, size = shape_size(node->shape);
-    for (int64_t at = 0; at < size; at += run)
-        clipped += encode_run(values + at, scale, zero, (int)MIN(run, size - at),
-                              (1 << node->format.bits) - 1, codes + at);
-    return clipped;
-}
-
-VECTORIZED void node_decode(const Node *node, const Code *restrict codes, float *restrict values) {
-    const Format *format = &node->format;
-    int channels = node->shape.channels;
-    for (int64_t at = 0; at < shape_size(node->shape); at += channels)
-        for (int c = 0; c < channels; c++)
-            values[at + c] = (float)(format->scale[c] * ((double)codes[at + c] - format->zero[c]));
-}
-
-VECTORIZED static bool all_within(const float *values, int64_t count, float low, float high) {
-    int within = 1;
-    for (int64_t i = 0; i < count; i++)
-        within &= (values[i] >= low) & (values[i] <= high);
-    return within;
 }
 
 static bool check_values(const Port *port, const float *values, int64_t sample, GError **error) {
@@ -172,21 +128,34 @@ typedef struct {
     bool ok;
 } Outcome;
 
+static Outcome run_sample(const SampleWork *work, int64_t sample) {
+    Outcome outcome = {0};
+    outcome.ok = work->run(work->context, sample, &outcome.result, &outcome.error);
+    return outcome;
+}
+
+static void run_round(const SampleWork *work, int64_t first, int64_t size, int64_t count,
+                      Outcome *outcomes) {
+    if (size == 1) { // leaves the threads to its convolutions
+        outcomes[0] = run_sample(work, first);
+        return;
+    }
+#pragma omp parallel for schedule(dynamic)
+    for (int64_t i = 0; i < size; i++) {
+        outcomes[i] = run_sample(work, first + i);
+        if (omp_get_thread_num() == 0)
+            progress_report(work->progress, work->task, first + i, count);
+    }
+}
+
 bool for_each_sample(const SampleWork *work, int64_t count, GError **error) {
     // Threads meet only between rounds. Results wait for the merge, so those rounds are short.
-    int64_t round = (int64_t)omp_get_max_threads() * (work->merge ? 4 : 32);
+    int64_t round = (int64_t)omp_get_max_threads() * (work->merge ? 4 : 256);
     g_autofree Outcome *outcomes = g_new(Outcome, round);
     bool ok = true;
     for (int64_t first = 0; ok && first < count; first += round) {
         int64_t size = MIN(round, count - first);
-#pragma omp parallel for schedule(dynamic)
-        for (int64_t i = 0; i < size; i++) {
-            Outcome *outcome = &outcomes[i];
-            *outcome = (Outcome){0};
-            outcome->ok = work->run(work->context, first + i, &outcome->result, &outcome->error);
-            if (omp_get_thread_num() == 0)
-                progress_report(work->progress, work->task, first + i, count);
-        }
+        run_round(work, first, size, count, outcomes);
         for (int64_t i = 0; i < size; i++) {
             if (outcomes[i].ok && work->merge)
                 work->merge(work->context, outcomes[i].result);

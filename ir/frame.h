@@ -2,13 +2,15 @@
 #pragma once
 
 #include "ir/evaluate.h"
+#include "ir/golden/arena.h"
 
 // What all samples share: the graph, and what its operators prepared.
 typedef struct {
     const Graph *graph;
     Arithmetic arithmetic;
-    void **prepared;   // by node id
-    int *last_readers; // by node id; past the last node for outputs
+    const void **prepared; // by node id
+    Arena *arenas;         // by node id
+    int *last_readers;     // by node id; past the last node for outputs
 } Program;
 
 Program *program_new(const Graph *graph, Arithmetic arithmetic);
@@ -48,7 +50,3 @@ typedef struct {
 
 // The error is that of the first sample that fails.
 bool for_each_sample(const SampleWork *work, int64_t count, GError **error);
-
-// Between a result in float and its codes. Encoding returns how many values were clipped.
-int64_t node_encode(const Node *node, const float *values, Code *codes);
-void node_decode(const Node *node, const Code *codes, float *values);

@@ -4,6 +4,8 @@
 #include "ir/ops/conv.h"
 #include "ir/ops/operator.h"
 
+#include <string.h>
+
 static void node_free(Node *node) {
     node_free_arrays(node, true);
     quantizer_free(node->quantizer);
@@ -69,35 +71,40 @@ Port *graph_add_port(GPtrArray *ports, const char *name, Node *node) {
     return port;
 }
 
-int32_t *port_positions(const Port *port) {
-    int32_t *positions = g_new(int32_t, shape_size(port->node->shape));
-    positions[0] = 0;
-    int64_t count = 1;
-    for (int axis = port->layout_rank - 1; axis >= 0; axis--) {
-        for (int64_t index = 1; index < port->layout_dims[axis]; index++) {
-            int32_t step = (int32_t)(index * port->layout_strides[axis]);
-            for (int64_t i = 0; i < count; i++)
-                positions[index * count + i] = positions[i] + step;
-        }
-        count *= port->layout_dims[axis];
+// Copies from a sample to a tensor, or back, along the layout's axes from `axis` on. Returns the
+// number of elements.
+static int64_t copy_axes(const Port *port, int axis, bool to_tensor, const float *restrict from,
+                         float *restrict to) {
+    if (axis == port->layout_rank) {
+        *to = *from;
+        return 1;
     }
-    return positions;
+    int64_t length = port->layout_dims[axis], stride = port->layout_strides[axis], done = 0;
+    if (axis + 1 < port->layout_rank)
+        for (int64_t i = 0; i < length; i++)
+            done += copy_axes(port, axis + 1, to_tensor, from + (to_tensor ? done : i * stride),
+                              to + (to_tensor ? i * stride : done));
+    else if (stride == 1)
+        memcpy(to, from, length * sizeof *to);
+    else if (to_tensor)
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < length; i++)
+            to[i * stride] = from[i];
+    else
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < length; i++)
+            to[i] = from[i * stride];
+    return MAX(done, length);
 }
 
 float *port_to_tensor(const Port *port, const float *sample) {
-    int64_t size = shape_size(port->node->shape);
-    g_autofree int32_t *positions = port_positions(port);
-    float *tensor = g_new(float, size);
-    for (int64_t i = 0; i < size; i++)
-        tensor[positions[i]] = sample[i];
+    float *tensor = g_new(float, shape_size(port->node->shape));
+    copy_axes(port, 0, true, sample, tensor);
     return tensor;
 }
 
 void port_from_tensor(const Port *port, const float *tensor, float *sample) {
-    int64_t size = shape_size(port->node->shape);
-    g_autofree int32_t *positions = port_positions(port);
-    for (int64_t i = 0; i < size; i++)
-        sample[i] = tensor[positions[i]];
+    copy_axes(port, 0, false, tensor, sample);
 }
 
 void graph_reorder(Graph *graph, GPtrArray *order) {

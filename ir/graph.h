@@ -74,9 +74,6 @@ static inline Port *graph_output(const Graph *graph, guint index) {
     return g_ptr_array_index(graph->outputs, index);
 }
 
-// Position in the node's tensor of each element of a sample, in the model's order.
-int32_t *port_positions(const Port *port);
-
 // Between a sample in the model's order and a tensor in the node's.
 float *port_to_tensor(const Port *port, const float *sample);
 void port_from_tensor(const Port *port, const float *tensor, float *sample);

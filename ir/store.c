@@ -94,7 +94,9 @@ static bool load_array(const Node *node, Record record, const Field *field, cons
     const char *source = (const char *)g_bytes_get_data(blob, NULL) + json_integer_value(start);
     size_t stride = field_stride(field);
     char *array = *record_array(record, field) = g_malloc0(count * stride);
-    for (int64_t i = 0; i < count; i++)
+    if ((size_t)bytes == stride)
+        memcpy(array, source, count * bytes);
+    for (int64_t i = 0; (size_t)bytes < stride && i < count; i++)
         memcpy(array + i * stride, source + i * bytes, bytes);
     return true;
 }

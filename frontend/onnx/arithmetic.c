@@ -53,7 +53,7 @@ static const Value *fold_function(Importer *im, const char *name, const Value *a
     const double *x = broadcast_elements(im, a, dims);
     const double *y = a == b ? x : broadcast_elements(im, b, dims);
     for (int64_t i = 0, size = value_size(result); i < size; i++)
-        results[i] = as_type(a->type, function->apply(x[i], y[i], alpha, beta));
+        results[i] = as_type(a->type, scalar_function_apply(function, x[i], y[i], alpha, beta));
     return result;
 }
 

@@ -37,16 +37,51 @@ static void run_constant(const Node *node, const void *prepared, const Code *con
 
 const Kernel constant_kernel = {NULL, run_constant};
 
+static bool reads_adjacent_channels(const Node *node) {
+    const int32_t *offsets = ((const Gather *)node->params)->channel_offsets;
+    for (int c = 0; c < node->shape.channels; c++)
+        if (offsets[c] == GATHER_FILL || offsets[c] - c != offsets[0])
+            return false;
+    return true;
+}
+
+// Inlined with a constant size, for which a copy is one instruction.
+static inline __attribute__((always_inline)) void
+pick_channels(int64_t size, const Node *node, const char *pixel, const char *fill, char *result) {
+    const int32_t *offsets = ((const Gather *)node->params)->channel_offsets;
+    for (int c = 0, channels = node->shape.channels; c < channels; c++)
+        memcpy(result + c * size,
+               offsets[c] == GATHER_FILL ? fill + c * size : pixel + offsets[c] * size, size);
+}
+
+void gather_elements(const Node *node, const void *input, const void *fill, int element_size,
+                     void *result) {
+    const Gather *gather = node->params;
+    bool are_adjacent = reads_adjacent_channels(node);
+    int64_t size = element_size, pixel_bytes = node->shape.channels * size;
+    char *next = result;
+    for (int y = 0; y < node->shape.height; y++)
+        for (int x = 0; x < node->shape.width; x++, next += pixel_bytes) {
+            int64_t row = gather->row_offsets[y], column = gather->column_offsets[x];
+            if (row == GATHER_FILL || column == GATHER_FILL) {
+                memcpy(next, fill, pixel_bytes);
+                continue;
+            }
+            const char *pixel = (const char *)input + (row + column) * size;
+            if (are_adjacent)
+                memcpy(next, pixel + gather->channel_offsets[0] * size, pixel_bytes);
+            else if (size == sizeof(Code))
+                pick_channels(sizeof(Code), node, pixel, fill, next);
+            else
+                pick_channels(sizeof(float), node, pixel, fill, next);
+        }
+}
+
 static void run_gather(const Node *node, const void *prepared, const Code *const *inputs,
                        Code *result) {
     (void)prepared;
     const Gather *gather = node->params;
-    for (int y = 0; y < node->shape.height; y++)
-        for (int x = 0; x < node->shape.width; x++)
-            for (int c = 0; c < node->shape.channels; c++) {
-                int64_t source = gather_source(gather, y, x, c);
-                *result++ = source == GATHER_FILL ? gather->fill_codes[c] : inputs[0][source];
-            }
+    gather_elements(node, inputs[0], gather->fill_codes, sizeof *result, result);
 }
 
 const Kernel gather_kernel = {NULL, run_gather};

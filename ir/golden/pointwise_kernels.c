@@ -1,64 +1,115 @@
 // Operators whose results each depend on one element of every input.
+#include "ir/golden/kernel.h"
 #include "ir/golden/rescale.h"
 #include "ir/ops/elementwise.h"
 #include "ir/ops/lookup.h"
 
 #include <stdlib.h>
 
-VECTORIZED static void run_affine(const Node *node, const void *rescales, const Code *const *inputs,
-                                  Code *result) {
-    int channels = node->shape.channels;
-    int64_t *sums = rescale_sums_new(channels);
-    for (int64_t at = 0; at < shape_size(node->shape); at += channels) {
-        for (int c = 0; c < channels; c++)
-            sums[c] = inputs[0][at + c];
-        rescale_pixel(rescales, sums, channels, result + at);
-    }
-    free(sums);
+typedef struct {
+    const Rescaler *rescaler;
+    Elementwise run; // with the terms repeated for a run of the rescaler
+} PreparedTerms;
+
+static double term_magnitude(const Node *input, const Term *term, int channel) {
+    double first = (double)term->offset[channel];
+    double last = first + (double)term->multiplier[channel] * ((1 << input->format.bits) - 1);
+    double low = first < last ? first : last, high = first < last ? last : first;
+    return high > -low ? high : -low;
 }
 
-const Kernel affine_kernel = {rescale_prepare, run_affine};
-
-VECTORIZED static void combine_pixel(const Elementwise *params, const Code *first,
-                                     const Code *second, int channels, int64_t *restrict sums) {
-    const Term *terms = params->terms;
-    Combine combine = params->combine;
-    for (int c = 0; c < channels; c++) {
-        int64_t a = (int64_t)first[c] * terms[0].multiplier[c] + terms[0].offset[c];
-        int64_t b = (int64_t)second[c] * terms[1].multiplier[c] + terms[1].offset[c];
-        if (combine == COMBINE_ADD)
-            sums[c] = a + b;
-        else if (combine == COMBINE_MUL)
-            sums[c] = a * b;
-        else
-            sums[c] = (a > b) == (combine == COMBINE_MAX) ? a : b;
+static const void *prepare_elementwise(const Node *node, Arena *arena) {
+    const Elementwise *params = node->params;
+    double magnitude = 0;
+    for (int c = 0; c < node->shape.channels; c++) {
+        double a = term_magnitude(node->inputs[0], &params->terms[0], c);
+        double b = term_magnitude(node->inputs[1], &params->terms[1], c);
+        double both = params->combine == COMBINE_MUL ? a * b : a + b;
+        magnitude = both > magnitude ? both : magnitude;
     }
+    PreparedTerms *prepared = arena_new(arena, PreparedTerms, 1);
+    prepared->rescaler = rescaler_new(node, magnitude, arena);
+    prepared->run.combine = params->combine;
+    for (int k = 0; k < 2; k++) {
+        Term *term = &prepared->run.terms[k];
+        term->multiplier = arena_new(arena, int32_t, prepared->rescaler->run);
+        term->offset = arena_new(arena, int64_t, prepared->rescaler->run);
+        for (int i = 0; i < prepared->rescaler->run; i++) {
+            term->multiplier[i] = params->terms[k].multiplier[i % node->shape.channels];
+            term->offset[i] = params->terms[k].offset[i % node->shape.channels];
+        }
+    }
+    return prepared;
 }
 
-static void run_elementwise(const Node *node, const void *rescales, const Code *const *inputs,
+// Elements in the run that starts at `first`.
+static int run_length(const Rescaler *rescaler, int64_t first) {
+    int64_t left = shape_size(rescaler->node->shape) - first;
+    return left < rescaler->run ? (int)left : rescaler->run;
+}
+
+static void run_elementwise(const Node *node, const void *prepared, const Code *const *inputs,
                             Code *result) {
-    int channels = node->shape.channels;
-    int64_t *sums = rescale_sums_new(channels);
-    for (int64_t at = 0; at < shape_size(node->shape); at += channels) {
-        combine_pixel(node->params, inputs[0] + at, inputs[1] + at, channels, sums);
-        rescale_pixel(rescales, sums, channels, result + at);
+    const PreparedTerms *terms = prepared;
+    const Rescaler *rescaler = terms->rescaler;
+    int64_t *sums = rescaler_sums_new(rescaler);
+    for (int64_t at = 0; at < shape_size(node->shape); at += rescaler->run) {
+        int count = run_length(rescaler, at);
+        rescaler->loops->combine(&terms->run, inputs[0] + at, inputs[1] + at, count, sums);
+        rescale_run(rescaler, sums, count, result + at);
     }
     free(sums);
 }
 
-const Kernel elementwise_kernel = {rescale_prepare, run_elementwise};
+const Kernel elementwise_kernel = {prepare_elementwise, run_elementwise};
+
+static const void *prepare_affine(const Node *node, Arena *arena) {
+    return rescaler_new(node, (1 << node->inputs[0]->format.bits) - 1, arena);
+}
+
+static void run_affine(const Node *node, const void *prepared, const Code *const *inputs,
+                       Code *result) {
+    const Rescaler *rescaler = prepared;
+    int64_t *sums = rescaler_sums_new(rescaler);
+    for (int64_t at = 0; at < shape_size(node->shape); at += rescaler->run) {
+        int count = run_length(rescaler, at);
+        rescaler->loops->sum_pixels(inputs[0] + at, &(int32_t){0}, 1, count, sums);
+        rescale_run(rescaler, sums, count, result + at);
+    }
+    free(sums);
+}
+
+const Kernel affine_kernel = {prepare_affine, run_affine};
+
+static Code interpolate(const Lookup *lookup, int code) {
+    int bits = lookup->fraction_bits;
+    int64_t one = INT64_C(1) << bits, fraction = code & (one - 1);
+    const Code *entry = &lookup->table[code >> bits];
+    return (Code)(entry[0] + (((entry[1] - entry[0]) * fraction + one / 2) >> bits));
+}
+
+// The result for every code, unless the tensor is too small to repay that.
+static const void *prepare_lookup(const Node *node, Arena *arena) {
+    int codes = 1 << node->inputs[0]->format.bits;
+    if (shape_size(node->shape) < codes / 4)
+        return NULL;
+    Code *results = arena_new(arena, Code, codes);
+    for (int code = 0; code < codes; code++)
+        results[code] = interpolate(node->params, code);
+    return results;
+}
 
 static void run_lookup(const Node *node, const void *prepared, const Code *const *inputs,
                        Code *result) {
-    (void)prepared;
-    const Lookup *lookup = node->params;
-    int bits = lookup->fraction_bits;
-    int64_t one = INT64_C(1) << bits;
-    for (int64_t i = 0; i < shape_size(node->shape); i++) {
-        const Code *entry = &lookup->table[inputs[0][i] >> bits];
-        int64_t fraction = inputs[0][i] & (one - 1);
-        result[i] = (Code)(entry[0] + (((entry[1] - entry[0]) * fraction + one / 2) >> bits));
-    }
+    const Code *results = prepared, *codes = inputs[0];
+    int64_t size = shape_size(node->shape);
+    if (results)
+#pragma GCC unroll 8
+        for (int64_t i = 0; i < size; i++)
+            result[i] = results[codes[i]];
+    else
+        for (int64_t i = 0; i < size; i++)
+            result[i] = interpolate(node->params, codes[i]);
 }
 
-const Kernel lookup_kernel = {NULL, run_lookup};
+const Kernel lookup_kernel = {prepare_lookup, run_lookup};

@@ -1,47 +1,49 @@
 // Operators that reduce over a window or over the channels of a pixel.
+#include "ir/golden/kernel.h"
 #include "ir/golden/rescale.h"
 #include "ir/ops/argmax.h"
 #include "ir/ops/pool.h"
 #include "ir/ops/softmax.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-static void *prepare_pool(const Node *node) {
-    return node->rescale.channels ? rescale_prepare(node) : NULL;
+typedef struct {
+    const Loops *loops;
+    const Rescaler *rescaler; // NULL for a maximum
+} PreparedPool;
+
+static const void *prepare_pool(const Node *node, Arena *arena) {
+    const Pool *pool = node->params;
+    PreparedPool *prepared = arena_new(arena, PreparedPool, 1);
+    prepared->loops = loops_for_processor();
+    double top = (1 << node->inputs[0]->format.bits) - 1;
+    if (pool->kind == POOL_SUM)
+        prepared->rescaler = rescaler_new(node, top * window_taps(pool->window), arena);
+    return prepared;
 }
 
-VECTORIZED static void pool_tap(PoolKind kind, const Code *restrict tap, int channels,
-                                int64_t *restrict sums, Code *restrict largest) {
-    if (kind == POOL_SUM)
-        for (int c = 0; c < channels; c++)
-            sums[c] += tap[c];
-    else
-        for (int c = 0; c < channels; c++)
-            largest[c] = tap[c] > largest[c] ? tap[c] : largest[c];
-}
-
-static void run_pool(const Node *node, const void *rescales, const Code *const *inputs,
+static void run_pool(const Node *node, const void *prepared, const Code *const *inputs,
                      Code *result) {
     const Pool *pool = node->params;
-    Shape input = node->inputs[0]->shape;
-    int channels = input.channels;
-    int64_t *sums = rescale_sums_new(channels);
+    const Loops *loops = ((const PreparedPool *)prepared)->loops;
+    const Rescaler *rescaler = ((const PreparedPool *)prepared)->rescaler;
+    int channels = node->shape.channels, taps = window_taps(pool->window);
+    int32_t *starts = kernel_allocate(taps * sizeof *starts);
+    int64_t *sums = rescaler ? rescaler_sums_new(rescaler) : NULL;
     for (int y = 0; y < node->shape.height; y++)
         for (int x = 0; x < node->shape.width; x++, result += channels) {
-            memset(sums, 0, channels * sizeof *sums);
-            memset(result, 0, channels * sizeof *result);
-            for (int tap = 0; tap < window_taps(pool->window); tap++) {
-                int64_t pixel = window_pixel(pool->window, input.height, input.width, y, x, tap);
-                if (pixel >= 0)
-                    pool_tap(pool->kind, inputs[0] + pixel * channels, channels, sums, result);
-                else if (pool->kind == POOL_SUM)
-                    pool_tap(pool->kind, pool->pad_codes, channels, sums, result);
+            int count = window_starts(pool->window, node->inputs[0]->shape, y, x, starts);
+            if (!rescaler) {
+                loops->largest_of_pixels(inputs[0], starts, count, channels, result);
+                continue;
             }
-            if (pool->kind == POOL_SUM)
-                rescale_pixel(rescales, sums, channels, result);
+            loops->sum_pixels(inputs[0], starts, count, channels, sums);
+            for (int c = 0; count < taps && c < channels; c++)
+                sums[c] += (int64_t)(taps - count) * pool->pad_codes[c];
+            rescale_run(rescaler, sums, channels, result);
         }
     free(sums);
+    free(starts);
 }
 
 const Kernel pool_kernel = {prepare_pool, run_pool};
@@ -80,11 +82,16 @@ static int64_t softmax_logarithm(const Softmax *softmax, int64_t total) {
     return ((int64_t)(top - SOFTMAX_ONE_BIT) << bits) + softmax->log_table[fraction];
 }
 
-static void run_softmax(const Node *node, const void *rescales, const Code *const *inputs,
+// No sum is larger than an entry of the tables, which are 32-bit, plus a code and a few halvings.
+static const void *prepare_softmax(const Node *node, Arena *arena) {
+    return rescaler_new(node, 0x1p32, arena);
+}
+
+static void run_softmax(const Node *node, const void *rescaler, const Code *const *inputs,
                         Code *result) {
     const Softmax *softmax = node->params;
     int channels = node->shape.channels;
-    int64_t *sums = rescale_sums_new(channels);
+    int64_t *sums = rescaler_sums_new(rescaler);
     for (int64_t at = 0; at < shape_size(node->shape); at += channels) {
         const Code *codes = inputs[0] + at;
         int64_t largest = codes[largest_channel(codes, channels, false)], total = 0;
@@ -95,9 +102,9 @@ static void run_softmax(const Node *node, const void *rescales, const Code *cons
             int64_t distance = largest - codes[c] + logarithm;
             sums[c] = softmax->logarithm ? distance : softmax_power(softmax, distance);
         }
-        rescale_pixel(rescales, sums, channels, result + at);
+        rescale_run(rescaler, sums, channels, result + at);
     }
     free(sums);
 }
 
-const Kernel softmax_kernel = {rescale_prepare, run_softmax};
+const Kernel softmax_kernel = {prepare_softmax, run_softmax};

@@ -1,124 +1,131 @@
 #include "ir/golden/rescale.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-static void set_rounding(RescaleBlock *block, int lane, Rounding rounding, int shift) {
+enum { LEAST_RUN = 256 };
+
+// What to add to `value` so that a shift, which rounds down, rounds as asked.
+static int64_t rounding_addend(Rounding rounding, int64_t value, int shift) {
     if (shift == 0)
-        return;
+        return 0;
     int64_t half = INT64_C(1) << (shift - 1), up = 2 * half - 1;
-    const int64_t addends[][2] = {
-        [ROUND_HALF_UP] = {half, half},
-        [ROUND_HALF_EVEN] = {half - 1, half - 1},
-        [ROUND_HALF_AWAY] = {half, half - 1},
-        [ROUND_HALF_TOWARD_ZERO] = {half - 1, half},
-        [ROUND_FLOOR] = {0, 0},
-        [ROUND_CEIL] = {up, up},
-        [ROUND_TOWARD_ZERO] = {0, up},
-        [ROUND_AWAY] = {up, 0},
-    };
-    block->if_positive[lane] = addends[rounding][0];
-    block->if_negative[lane] = addends[rounding][1];
-    block->parity[lane] = rounding == ROUND_HALF_EVEN;
-}
-
-void rescale_block_init(RescaleBlock *block, const Rescale *rescale, int first, int count) {
-    memset(block, 0, sizeof *block);
-    block->count = count;
-    for (int lane = 0; lane < count; lane++) {
-        const ChannelRescale *channel = &rescale->channels[first + lane];
-        block->multiplier[lane] = channel->multiplier;
-        block->offset[lane] = channel->offset;
-        block->shift[lane] = channel->shift;
-        block->zero[lane] = channel->zero;
-        block->low[lane] = channel->low;
-        block->high[lane] = channel->high;
-        set_rounding(block, lane, rescale->rounding, channel->shift);
+    switch (rounding) {
+    case ROUND_HALF_UP:
+        return half;
+    case ROUND_HALF_EVEN:
+        return half - 1 + ((value >> shift) & 1);
+    case ROUND_HALF_AWAY:
+        return half - (value < 0);
+    case ROUND_HALF_TOWARD_ZERO:
+        return half - (value >= 0);
+    case ROUND_FLOOR:
+        return 0;
+    case ROUND_CEIL:
+        return up;
+    case ROUND_TOWARD_ZERO:
+        return value < 0 ? up : 0;
+    default:
+        return value < 0 ? 0 : up;
     }
 }
 
-void *rescale_prepare(const Node *node) {
+// The definition.
+static Code rescale_one(const Rescale *rescale, int channel, int64_t sum) {
+    const ChannelRescale *c = &rescale->channels[channel];
+    int64_t value = sum * c->multiplier + c->offset;
+    value = ((value + rounding_addend(rescale->rounding, value, c->shift)) >> c->shift) + c->zero;
+    return (Code)(value < c->low ? c->low : value > c->high ? c->high : value);
+}
+
+static double absolute(double value) {
+    return value < 0 ? -value : value;
+}
+
+typedef enum { IN_32_BITS, IN_DOUBLES, IN_64_BITS } Precision;
+
+static Precision precision_for(Rounding rounding, const ChannelRescale *channel, double magnitude) {
+    if (rounding != ROUND_HALF_UP && rounding != ROUND_FLOOR && rounding != ROUND_HALF_EVEN)
+        return IN_64_BITS;
+    double unit = (double)(INT64_C(1) << channel->shift);
+    double largest =
+        magnitude * absolute(channel->multiplier) + absolute((double)channel->offset) + unit;
+    if (rounding != ROUND_HALF_EVEN && channel->zero == 0 && largest < 0x1p31)
+        return IN_32_BITS;
+    // Doubles hold 53 bits, and the bias takes two below the sum's lowest.
+    bool fits = largest < 0x1p51 && largest / unit + absolute(channel->zero) < 0x1p31;
+    return fits ? IN_DOUBLES : IN_64_BITS;
+}
+
+static void set_lane(LaneRescale *lanes, int lane, Rounding rounding, ChannelRescale channel) {
+    lanes->low[lane] = channel.low;
+    lanes->high[lane] = channel.high;
+    if (!lanes->gain) {
+        lanes->multiplier[lane] = channel.multiplier;
+        lanes->offset[lane] =
+            (int32_t)(channel.offset + rounding_addend(rounding, 0, channel.shift));
+        lanes->shift[lane] = channel.shift;
+        return;
+    }
+    // A quarter more than the integer value leaves no ties, and makes those that were go up.
+    double unit = (double)(INT64_C(1) << channel.shift);
+    double nudge =
+        rounding == ROUND_HALF_EVEN ? 0 : 0.25 - (rounding == ROUND_FLOOR ? unit / 2 : 0);
+    lanes->gain[lane] = channel.multiplier / unit;
+    lanes->bias[lane] = ((double)channel.offset + nudge) / unit;
+    lanes->zero[lane] = channel.zero;
+}
+
+static LaneRescale lanes_new(Precision precision, int count, Arena *arena) {
+    LaneRescale lanes = {.low = arena_new(arena, int32_t, count),
+                         .high = arena_new(arena, int32_t, count)};
+    if (precision == IN_32_BITS) {
+        lanes.multiplier = arena_new(arena, int32_t, count);
+        lanes.offset = arena_new(arena, int32_t, count);
+        lanes.shift = arena_new(arena, int32_t, count);
+    } else {
+        lanes.gain = arena_new(arena, double, count);
+        lanes.bias = arena_new(arena, double, count);
+        lanes.zero = arena_new(arena, int32_t, count);
+    }
+    return lanes;
+}
+
+Rescaler *rescaler_new(const Node *node, double magnitude, Arena *arena) {
+    const Rescale *rescale = &node->rescale;
     int channels = node->shape.channels;
-    RescaleBlock *blocks = kernel_allocate(lane_blocks(channels) * sizeof *blocks);
-    for (int first = 0; first < channels; first += LANES)
-        rescale_block_init(&blocks[first / LANES], &node->rescale, first,
-                           lanes_from(first, channels));
-    return blocks;
+    int64_t pixels = (LEAST_RUN + channels - 1) / channels;
+    pixels = pixels < shape_pixels(node->shape) ? pixels : shape_pixels(node->shape);
+    Rescaler *rescaler = arena_new(arena, Rescaler, 1);
+    *rescaler = (Rescaler){.node = node, .loops = loops_for_processor(), .run = pixels * channels};
+    Precision precision = IN_32_BITS;
+    for (int c = 0; c < channels; c++) {
+        Precision needed = precision_for(rescale->rounding, &rescale->channels[c], magnitude);
+        precision = needed > precision ? needed : precision;
+    }
+    if (precision == IN_64_BITS)
+        return rescaler;
+    rescaler->lanes = lanes_new(precision, rescaler->run + LANES, arena);
+    for (int lane = 0; lane < rescaler->run; lane++)
+        set_lane(&rescaler->lanes, lane, rescale->rounding, rescale->channels[lane % channels]);
+    return rescaler;
 }
 
-// A copy of constant size is one instruction.
-static inline __attribute__((always_inline)) void store_lanes(const Code *lanes, int count,
-                                                              Code *codes) {
-    if (count == LANES)
-        memcpy(codes, lanes, LANES * sizeof *lanes);
-    else if (count == LANES / 2)
-        memcpy(codes, lanes, LANES / 2 * sizeof *lanes);
-    else
-        memcpy(codes, lanes, count * sizeof *lanes);
-}
-
-VECTORIZED void rescale_rows(const RescaleBlock *restrict block, const int64_t *restrict sums,
-                             int rows, Code *restrict codes, int stride) {
-    for (int row = 0; row < rows; row++, sums += LANES, codes += stride) {
-        Code lanes[LANES];
-#pragma GCC unroll 1 // else the loop is unrolled before it can be vectorized
-        for (int i = 0; i < LANES; i++) {
-            int64_t value = sums[i] * block->multiplier[i] + block->offset[i];
-            int64_t if_negative = block->if_negative[i], if_positive = block->if_positive[i];
-            int64_t low = block->low[i], high = block->high[i];
-            value += (value < 0 ? if_negative : if_positive) +
-                     ((value >> block->shift[i]) & block->parity[i]);
-            value = (value >> block->shift[i]) + block->zero[i];
-            value = value < low ? low : value;
-            lanes[i] = (Code)(value > high ? high : value);
+void rescale_sums(const Rescaler *rescaler, const SumRows *sums, Code *codes) {
+    if (rescaler->lanes.low) {
+        rescaler->loops->rescale(&rescaler->lanes, sums, codes);
+        return;
+    }
+    const Node *node = rescaler->node;
+    for (int64_t row = 0; row < sums->rows; row++)
+        for (int i = 0; i < sums->count; i++) {
+            int64_t at = row * sums->sum_stride + i;
+            codes[row * sums->code_stride + i] =
+                rescale_one(&node->rescale, (sums->first + i) % node->shape.channels,
+                            sums->narrow ? sums->narrow[at] : sums->wide[at]);
         }
-        store_lanes(lanes, block->count, codes);
-    }
 }
 
-NarrowBlock rescale_block_narrow(const RescaleBlock *block, int32_t magnitude) {
-    NarrowBlock narrow = {.count = block->count};
-    for (int i = 0; i < block->count; i++) {
-        int64_t offset = block->offset[i] + block->if_positive[i];
-        if (block->parity[i] || block->if_positive[i] != block->if_negative[i] || block->zero[i] ||
-            block->shift[i] > 31 ||
-            llabs(block->multiplier[i]) * magnitude + llabs(offset) > INT32_MAX)
-            return (NarrowBlock){.count = 0};
-        narrow.multiplier[i] = (int32_t)block->multiplier[i];
-        narrow.offset[i] = (int32_t)offset;
-        narrow.shift[i] = (int32_t)block->shift[i];
-        narrow.low[i] = (int32_t)block->low[i];
-        narrow.high[i] = (int32_t)block->high[i];
-    }
-    return narrow;
-}
-
-VECTORIZED void rescale_narrow_rows(const NarrowBlock *restrict block, const float *restrict sums,
-                                    int rows, Code *restrict codes, int stride) {
-    for (int row = 0; row < rows; row++, sums += LANES, codes += stride) {
-        int32_t values[LANES];
-        Code lanes[LANES];
-#pragma GCC unroll 1
-        for (int i = 0; i < LANES; i++) {
-            int32_t value =
-                ((int32_t)sums[i] * block->multiplier[i] + block->offset[i]) >> block->shift[i];
-            int32_t low = block->low[i], high = block->high[i];
-            value = value < low ? low : value;
-            values[i] = value > high ? high : value;
-        }
-#pragma GCC unroll 1
-        for (int i = 0; i < LANES; i++)
-            lanes[i] = (Code)values[i];
-        store_lanes(lanes, block->count, codes);
-    }
-}
-
-void rescale_pixel(const RescaleBlock *blocks, const int64_t *sums, int channels, Code *codes) {
-    for (int first = 0; first < channels; first += LANES)
-        rescale_rows(&blocks[first / LANES], sums + first, 1, codes + first, 0);
-}
-
-int64_t *rescale_sums_new(int channels) {
-    size_t bytes = sizeof(int64_t) * LANES * lane_blocks(channels);
+int64_t *rescaler_sums_new(const Rescaler *rescaler) {
+    size_t bytes = sizeof(int64_t) * LANES * lane_blocks(rescaler->run);
     return memset(kernel_allocate(bytes), 0, bytes);
 }

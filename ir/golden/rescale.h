@@ -1,42 +1,29 @@
-// ChannelRescale for LANES channels at a time.
+// Turns sums into codes as a node's Rescale says, in the cheapest arithmetic that is exact for
+// them.
 #pragma once
 
-#include "ir/golden/kernel.h"
+#include "ir/golden/arena.h"
+#include "ir/golden/loops.h"
 
-// Every way of rounding is a shift after adding one constant to positive values and another to
-// negative ones, and for ties to even, the lowest bit that stays.
+// Lane i stands for channel i % channels. There are lanes for a run of whole pixels, so that
+// tensors with few channels fill the vectors too.
 typedef struct {
-    int64_t multiplier[LANES], offset[LANES], shift[LANES];
-    int64_t if_positive[LANES], if_negative[LANES], parity[LANES];
-    int64_t zero[LANES], low[LANES], high[LANES];
-    int count;
-} RescaleBlock;
+    const Node *node;
+    const Loops *loops;
+    int run;           // lanes
+    LaneRescale lanes; // all NULL if only 64-bit integers will do
+} Rescaler;
 
-void rescale_block_init(RescaleBlock *block, const Rescale *rescale, int first, int count);
+// No sum of the node exceeds `magnitude`.
+Rescaler *rescaler_new(const Node *node, double magnitude, Arena *arena);
 
-// The same in 32 bits, which is about four times as fast, for rounding that ignores sign and
-// parity.
-typedef struct {
-    int32_t multiplier[LANES], offset[LANES], shift[LANES], low[LANES], high[LANES];
-    int count; // 0 if the block has no such form
-} NarrowBlock;
+void rescale_sums(const Rescaler *rescaler, const SumRows *sums, Code *codes);
 
-// For sums of at most this magnitude.
-NarrowBlock rescale_block_narrow(const RescaleBlock *block, int32_t magnitude);
+// Zeros for the sums of one run, from kernel_allocate.
+int64_t *rescaler_sums_new(const Rescaler *rescaler);
 
-// As rescale_rows, from whole numbers in float.
-void rescale_narrow_rows(const NarrowBlock *block, const float *sums, int rows, Code *codes,
-                         int stride);
-
-// The blocks of all the node's channels, as a Kernel's `prepare`.
-void *rescale_prepare(const Node *node);
-
-// Rescales `rows` rows of LANES sums. Each row's codes start `stride` after the last one's.
-void rescale_rows(const RescaleBlock *block, const int64_t *sums, int rows, Code *codes,
-                  int stride);
-
-// Rescales a sum per channel. `sums` is padded to whole blocks.
-void rescale_pixel(const RescaleBlock *blocks, const int64_t *sums, int channels, Code *codes);
-
-// Zeros for rescale_pixel.
-int64_t *rescale_sums_new(int channels);
+// Rescales the first `count` of those.
+static inline void rescale_run(const Rescaler *rescaler, const int64_t *sums, int count,
+                               Code *codes) {
+    rescale_sums(rescaler, &(SumRows){.wide = sums, .rows = 1, .count = count}, codes);
+}

@@ -2,189 +2,217 @@
 
 #include "ir/ops/conv.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-enum { STRIP_FLOATS = 1 << 15, LEAST_STRIP_ROWS = 4 };
+enum { STRIP_BYTES = 1 << 17, LEAST_STRIP_ROWS = 4 };
+
+static int64_t least(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+bool conv_is_depthwise(const Node *conv) {
+    int groups = ((const Conv *)conv->params)->groups;
+    return groups == conv->inputs[0]->shape.channels && groups == conv->shape.channels;
+}
 
 static int padded_length(WindowAxis axis, int outputs) {
     return (outputs - 1) * axis.stride + window_span(axis);
 }
 
-Tiling tiling_unstripped(const Node *conv) {
-    const Conv *params = conv->params;
-    Shape input = conv->inputs[0]->shape, output = conv->shape;
-    Tiling tiling = {
-        .input = input, .output = output, .window = params->window, .strip_rows = output.height};
-    int width = padded_length(params->window.columns, output.width);
-    int whole_width = params->window.columns.pad + input.width;
-    tiling.image = (Shape){padded_length(params->window.rows, output.height),
-                           width > whole_width ? width : whole_width, input.channels};
-    tiling.depth = window_taps(params->window) * (input.channels / params->groups);
-    tiling.depthwise = params->groups == input.channels && params->groups == output.channels;
-    tiling.run_outputs = tiling.depthwise ? output.channels : output.channels / params->groups;
-    tiling.block_count = output.channels / tiling.run_outputs * lane_blocks(tiling.run_outputs);
-    return tiling;
-}
-
-Tiling tiling_of(const Node *conv) {
-    Tiling tiling = tiling_unstripped(conv);
-    WindowAxis axis = tiling.window.rows;
-    // Strips overlap by the window's span, which should stay a small part of them.
-    int rows = STRIP_FLOATS / (tiling.image.width * tiling.image.channels) / axis.stride;
-    int least = LEAST_STRIP_ROWS + window_span(axis) / axis.stride;
-    int strips = tiling.output.height / (rows > least ? rows : least);
-    if (strips > 1)
-        tiling.strip_rows = (tiling.output.height + strips - 1) / strips;
-    tiling.image.height = padded_length(axis, tiling.strip_rows);
-    return tiling;
-}
-
-TileBlock tiling_block(const Tiling *tiling, int index) {
-    int per_run = lane_blocks(tiling->run_outputs);
-    int run = index / per_run, first = index % per_run * LANES;
-    int group_inputs = tiling->depth / window_taps(tiling->window);
-    return (TileBlock){run * tiling->run_outputs + first, lanes_from(first, tiling->run_outputs),
-                       tiling->depthwise ? first : run * group_inputs};
-}
-
-static Tile tile_from(const Tiling *tiling, int index) {
-    Tile tile = {.index = index, .block_count = 1, .blocks = {tiling_block(tiling, index)}};
-    int rest = tiling->run_outputs - tile.blocks[0].first_output % tiling->run_outputs - LANES;
-    if (rest > 0 && !tiling->depthwise && HAS_ROOMY_VECTORS)
-        tile.blocks[tile.block_count++] = tiling_block(tiling, index + 1);
-    return tile;
-}
-
-// Takes the next pixels of a strip, of which `left` remain, from (y, x) on.
-static TilePixels next_pixels(const Tiling *tiling, int64_t left, int *y, int *x) {
-    TilePixels pixels = {.count = left < TILE_PIXELS ? (int)left : TILE_PIXELS};
-    for (int p = 0; p < TILE_PIXELS; p++) {
-        pixels.origins[p] = p < pixels.count ? tiling_origin(tiling, *y, *x) : 0;
-        if (++*x == tiling->output.width) {
-            *x = 0;
-            ++*y;
-        }
-    }
-    return pixels;
-}
-
-void tiling_visit(const Tiling *tiling, int top,
-                  void (*visit)(const void *context, const Tile *tile), const void *context) {
-    enum { BAND = 12 }; // runs of pixels that each block meets in a row
+static void cut_into_strips(Tiling *tiling, Arena *arena) {
+    WindowAxis rows = tiling->window.rows, columns = tiling->window.columns;
     Shape output = tiling->output;
-    int bottom =
-        top + tiling->strip_rows < output.height ? top + tiling->strip_rows : output.height;
-    int64_t end = (int64_t)bottom * output.width;
-    int y = 0, x = 0;
-    for (int64_t first = (int64_t)top * output.width; first < end; first += BAND * TILE_PIXELS) {
-        TilePixels band[BAND];
-        int64_t count = 0;
-        for (; count < BAND && first + count * TILE_PIXELS < end; count++)
-            band[count] = next_pixels(tiling, end - first - count * TILE_PIXELS, &y, &x);
-        for (int index = 0; index < tiling->block_count;) {
-            Tile tile = tile_from(tiling, index);
-            index += tile.block_count;
-            for (int64_t i = 0; i < count; i++) {
-                tile.pixels = &band[i];
-                tile.first_result =
-                    (first + i * TILE_PIXELS) * output.channels + tile.blocks[0].first_output;
-                visit(context, &tile);
-            }
-        }
-    }
+    int width = padded_length(columns, output.width), channels = tiling->input.channels;
+    if (width < columns.pad + tiling->input.width)
+        width = columns.pad + tiling->input.width;
+    // Strips overlap by the window's span, which should stay a small part of them.
+    int fitting = STRIP_BYTES / element_bytes(tiling->packing) / (width * channels) / rows.stride;
+    int fewest = LEAST_STRIP_ROWS + window_span(rows) / rows.stride;
+    int strips = output.height / (fitting > fewest ? fitting : fewest);
+    tiling->strip_rows = strips > 1 ? (output.height + strips - 1) / strips : output.height;
+    tiling->image = (Shape){padded_length(rows, tiling->strip_rows), width, channels};
+
+    int32_t *origin = tiling->origins =
+        arena_new(arena, int32_t, (int64_t)tiling->strip_rows * output.width + PANEL_PIXELS);
+    for (int y = 0; y < tiling->strip_rows; y++)
+        for (int x = 0; x < output.width; x++)
+            *origin++ = (y * rows.stride * width + x * columns.stride) * channels;
 }
 
-void tiling_offsets(const Tiling *tiling, int32_t *offsets) {
+// A word takes weights for as long as they read neighbours in the image; zeros fill it up.
+// Returns each weight's place, in elements, among the words of a block's first lane.
+static int64_t *cut_into_words(Tiling *tiling, const Node *conv, Arena *arena) {
     Window window = tiling->window;
-    int group_inputs = tiling->depth / window_taps(window);
+    int per_word = 4 / element_bytes(tiling->packing), most = tiling->depthwise ? 1 : per_word;
+    int64_t *places = kernel_allocate(conv_depth(conv) * sizeof *places), *place = places;
+    int32_t *offsets = tiling->offsets = arena_new(arena, int32_t, conv_depth(conv));
+    int words = 0, filled = most, group_inputs = conv_group_inputs(conv);
     for (int y = 0; y < window_span(window.rows); y += window.rows.dilation)
         for (int x = 0; x < window_span(window.columns); x += window.columns.dilation)
-            for (int c = 0; c < group_inputs; c++)
-                *offsets++ = (y * tiling->image.width + x) * tiling->image.channels + c;
+            for (int c = 0; c < group_inputs; c++) {
+                int32_t offset = (y * tiling->image.width + x) * tiling->image.channels + c;
+                if (filled == most || offset != offsets[words - 1] + filled) {
+                    offsets[words++] = offset;
+                    filled = 0;
+                }
+                *place++ = (int64_t)(words - 1) * LANES * per_word + filled++;
+            }
+    tiling->words = words;
+    return places;
 }
 
-static void pad_pixels(float *pixels, int count, int channels, Converter *convert,
-                       const void *pad) {
-    if (!pad)
-        memset(pixels, 0, sizeof(float) * count * channels);
-    for (int x = 0; pad && x < count; x++)
-        convert(pad, 0, channels, pixels + (int64_t)x * channels);
+// Where the words of an output channel start.
+static uint32_t *filter_words(const Tiling *tiling, int channel) {
+    int outputs = tiling->output.channels / tiling->groups, lane = channel % outputs;
+    int64_t block = (int64_t)channel / outputs * lane_blocks(outputs) + lane / LANES;
+    return tiling->weights + block * tiling->words * LANES + lane % LANES;
 }
 
-float *tiling_image_new(const Tiling *tiling, Converter *convert, const void *pad) {
-    Shape shape = tiling->image;
-    // Spare depthwise lanes read past the last pixel.
-    float *image = kernel_allocate((shape_size(shape) + LANES) * sizeof(float));
-    memset(image + shape_size(shape), 0, LANES * sizeof(float));
-    int left = tiling->window.columns.pad, right = left + tiling->input.width;
-    for (int64_t y = 0; y < shape.height; y++) {
-        float *row = image + y * shape.width * shape.channels;
-        pad_pixels(row, left, shape.channels, convert, pad);
-        pad_pixels(row + (int64_t)right * shape.channels, shape.width - right, shape.channels,
-                   convert, pad);
+static void pack_weights(Tiling *tiling, const Node *node, Arena *arena) {
+    const Conv *conv = node->params;
+    int64_t *places = cut_into_words(tiling, node, arena), depth = conv_depth(node);
+    int64_t blocks = (int64_t)tiling->groups * lane_blocks(node->shape.channels / tiling->groups);
+    tiling->weights = arena_new(arena, uint32_t, blocks * tiling->words * LANES);
+    for (int channel = 0; channel < node->shape.channels; channel++) {
+        void *words = filter_words(tiling, channel);
+        if (tiling->packing == ONE_FLOAT) {
+            const float *filter = conv->weights + channel * depth;
+            for (int64_t k = 0; k < depth; k++)
+                ((float *)words)[places[k]] = filter[k];
+            continue;
+        }
+        const int16_t *filter = conv->weight_codes + channel * depth;
+        if (tiling->packing == TWO_SHORTS)
+            for (int64_t k = 0; k < depth; k++)
+                ((int16_t *)words)[places[k]] = filter[k];
+        else
+            for (int64_t k = 0; k < depth; k++)
+                ((int8_t *)words)[places[k]] = (int8_t)filter[k];
     }
+    free(places);
+}
+
+// Writes `count` floats or codes of `source`, from element `first` on, as a plane holds them.
+static void convert(const Tiling *tiling, int plane, const void *source, int64_t first,
+                    int64_t count, void *elements) {
+    int64_t bytes = element_bytes(tiling->packing);
+    if (tiling->packing == FOUR_BYTES)
+        tiling->loops->narrow_codes((const Code *)source + first, count, elements);
+    else if (tiling->planes > 1)
+        tiling->loops->take_byte((const Code *)source + first, count, plane > 0, elements);
+    else
+        memcpy(elements, (const char *)source + first * bytes, count * bytes);
+}
+
+Tiling *tiling_new(const Node *node, Packing packing, int planes, Arena *arena) {
+    const Conv *conv = node->params;
+    Tiling *tiling = arena_new(arena, Tiling, 1);
+    *tiling = (Tiling){.loops = loops_for_processor(),
+                       .packing = packing,
+                       .planes = planes,
+                       .input = node->inputs[0]->shape,
+                       .output = node->shape,
+                       .window = conv->window,
+                       .depthwise = conv_is_depthwise(node),
+                       .groups = conv_is_depthwise(node) ? 1 : conv->groups};
+    cut_into_strips(tiling, arena);
+    pack_weights(tiling, node, arena);
+    const void *pad = packing == ONE_FLOAT ? (void *)conv->pad_values : (void *)conv->pad_codes;
+    for (int plane = 0; plane < planes; plane++) {
+        tiling->pad[plane] = arena_allocate(arena, (size_t)tiling->input.channels * 4);
+        if (pad)
+            convert(tiling, plane, pad, 0, tiling->input.channels, tiling->pad[plane]);
+    }
+    return tiling;
+}
+
+// Returns the end of what it wrote.
+static char *repeat_pixel(const char *pixel, int64_t bytes, int64_t count, char *image) {
+    if (count > 0)
+        memcpy(image, pixel, bytes);
+    for (int64_t done = 1; done < count; done *= 2)
+        memcpy(image + done * bytes, image, least(done, count - done) * bytes);
+    return image + count * bytes;
+}
+
+// One plane of the image for the strip from output row `top` on.
+static char *image_new(const Tiling *tiling, int plane, const void *input, int top) {
+    enum { OVERREAD = 4 * LANES }; // bytes past the last pixel that spare lanes read
+    Shape shape = tiling->input;
+    int64_t pixel_bytes = (int64_t)shape.channels * element_bytes(tiling->packing);
+    int64_t row_size = (int64_t)shape.width * shape.channels, width = tiling->image.width;
+    int64_t first_row = (int64_t)top * tiling->window.rows.stride - tiling->window.rows.pad;
+    int64_t end_row = least(first_row + tiling->image.height, shape.height);
+    char *image = kernel_allocate(shape_pixels(tiling->image) * pixel_bytes + OVERREAD);
+    char *end = image;
+    int64_t written = 0; // pixels
+    for (int64_t y = first_row > 0 ? first_row : 0, rows; y < end_row; y += rows) {
+        rows = width == shape.width ? end_row - y : 1; // without padding between them
+        int64_t start = (y - first_row) * width + tiling->window.columns.pad;
+        end = repeat_pixel(tiling->pad[plane], pixel_bytes, start - written, end);
+        convert(tiling, plane, input, y * row_size, rows * row_size, end);
+        end += rows * shape.width * pixel_bytes;
+        written = start + rows * shape.width;
+    }
+    end = repeat_pixel(tiling->pad[plane], pixel_bytes, shape_pixels(tiling->image) - written, end);
+    memset(end, 0, OVERREAD);
     return image;
 }
 
-void tiling_fill(const Tiling *tiling, int top, Converter *convert, const void *input,
-                 const void *pad, float *image) {
-    Shape shape = tiling->input;
-    int64_t row_size = (int64_t)shape.width * shape.channels;
-    int64_t first_row = (int64_t)top * tiling->window.rows.stride - tiling->window.rows.pad;
-    for (int64_t y = 0; y < tiling->image.height; y++) {
-        float *row =
-            image + (y * tiling->image.width + tiling->window.columns.pad) * shape.channels;
-        if (first_row + y >= 0 && first_row + y < shape.height)
-            convert(input, (first_row + y) * row_size, row_size, row);
-        else
-            pad_pixels(row, shape.width, shape.channels, convert, pad);
-    }
+// Visits the panels of all channels for the pixels that `panel` has.
+static void visit_channels(const Tiling *tiling, char *const *images, Panel panel,
+                           PanelVisitor *visit, const void *context) {
+    int outputs = tiling->output.channels / tiling->groups;
+    int inputs = tiling->input.channels / tiling->groups;
+    int64_t first_result = panel.first_result;
+    for (int group = 0; group < tiling->groups; group++)
+        for (int first = 0; first < outputs; first += panel.product.channels) {
+            // Four blocks make two panels of two, which is faster than three and one.
+            int left = outputs - first;
+            panel.product.channels =
+                lane_blocks(left) == 4 ? 2 * LANES : least(left, PANEL_CHANNELS);
+            panel.first_channel = group * outputs + first;
+            panel.first_result = first_result + panel.first_channel;
+            panel.product.weights = filter_words(tiling, panel.first_channel);
+            int64_t first_input = tiling->depthwise ? first : group * inputs;
+            for (int plane = 0; plane < tiling->planes; plane++)
+                panel.planes[plane] = images[plane] + first_input * element_bytes(tiling->packing);
+            panel.product.image = panel.planes[0];
+            visit(context, &panel);
+        }
 }
 
-enum { PREFETCH_FLOATS = 64 * LANES }; // the weights of large layers come from far caches
-
-// Inlined with constant `blocks` and `lane_step`, and unrolled so that the sums stay in registers.
-static inline __attribute__((always_inline)) void multiply(const float *restrict image,
-                                                           const int32_t *restrict origins,
-                                                           TileFilters filters, int blocks,
-                                                           int lane_step, float *restrict sums) {
-    const float *restrict weights = filters.weights;
-    float s[TILE_BLOCKS * TILE_PIXELS][LANES];
-    const float *x[TILE_PIXELS];
-#pragma GCC unroll 12
-    for (int i = 0; i < blocks * TILE_PIXELS; i++) {
-        x[i / blocks] = image + origins[i / blocks];
-#pragma GCC unroll 2
-        for (int lane = 0; lane < LANES; lane++)
-            s[i][lane] = x[i / blocks][filters.offsets[0] + lane * lane_step] *
-                         weights[i % blocks * filters.block_stride + lane];
+static void run_strip(const Tiling *tiling, int top, const void *input, PanelVisitor *visit,
+                      const void *context) {
+    char *images[MAX_PLANES] = {0};
+    for (int plane = 0; plane < tiling->planes; plane++)
+        images[plane] = image_new(tiling, plane, input, top);
+    Shape output = tiling->output;
+    int64_t pixels = least(tiling->strip_rows, output.height - top) * output.width;
+    for (int64_t first = 0; first < pixels; first += PANEL_PIXELS) {
+        Panel panel = {.product = {.packing = tiling->packing,
+                                   .depthwise = tiling->depthwise,
+                                   .pixels = least(pixels - first, PANEL_PIXELS),
+                                   .words = tiling->words,
+                                   .origins = tiling->origins + first,
+                                   .offsets = tiling->offsets,
+                                   .block_stride = (int64_t)tiling->words * LANES},
+                       .first_result = ((int64_t)top * output.width + first) * output.channels};
+        visit_channels(tiling, images, panel, visit, context);
     }
-    for (int k = 1; k < filters.depth; k++) {
-        ptrdiff_t at = filters.offsets[k];
-        weights += LANES;
-        for (int b = 0; b < blocks; b++)
-            __builtin_prefetch(weights + b * filters.block_stride + PREFETCH_FLOATS);
-#pragma GCC unroll 12
-        for (int i = 0; i < blocks * TILE_PIXELS; i++)
-#pragma GCC unroll 2
-            for (int lane = 0; lane < LANES; lane++)
-                s[i][lane] += x[i / blocks][at + lane * lane_step] *
-                              weights[i % blocks * filters.block_stride + lane];
-    }
-#pragma GCC unroll 12
-    for (int i = 0; i < blocks * TILE_PIXELS; i++)
-#pragma GCC unroll 2
-        for (int lane = 0; lane < LANES; lane++)
-            sums[i % blocks * TILE_SUMS + i / blocks * LANES + lane] = s[i][lane];
+    for (int plane = 0; plane < tiling->planes; plane++)
+        free(images[plane]);
 }
 
-VECTORIZED void tile_multiply(const float *image, const Tile *tile, const TileFilters *filters,
-                              float *sums) {
-    image += tile->blocks[0].first_input;
-    if (filters->depthwise)
-        multiply(image, tile->pixels->origins, *filters, 1, 1, sums);
-    else if (tile->block_count == 1)
-        multiply(image, tile->pixels->origins, *filters, 1, 0, sums);
-    else
-        multiply(image, tile->pixels->origins, *filters, TILE_BLOCKS, 0, sums);
+void tiling_run(const Tiling *tiling, const void *input, PanelVisitor *visit, const void *context) {
+    if (tiling->strip_rows == tiling->output.height) {
+        run_strip(tiling, 0, input, visit, context);
+        return;
+    }
+#ifdef _OPENMP
+#pragma omp parallel for schedule(dynamic)
+#endif
+    for (int top = 0; top < tiling->output.height; top += tiling->strip_rows)
+        run_strip(tiling, top, input, visit, context);
 }

@@ -3,8 +3,6 @@
 #include "ir/golden/tiling.h"
 #include "ir/quant/weights.h"
 
-#include <string.h>
-
 static int64_t count_weights(const Node *node) {
     const Conv *conv = node->params;
     double count = (double)conv->window.rows.size * conv->window.columns.size *
@@ -26,6 +24,13 @@ static const Field fields[] = {
     {0},
 };
 
+VECTORIZED static bool weights_fit(const int16_t *weights, int64_t count, int bits) {
+    int magnitudes = 0;
+    for (int64_t i = 0; i < count; i++)
+        magnitudes |= weights[i] < 0 ? ~weights[i] : weights[i];
+    return magnitudes >> (bits - 1) == 0;
+}
+
 static const char *check(const Node *node) {
     const Conv *conv = node->params;
     const Node *input = node->inputs[0];
@@ -36,83 +41,36 @@ static const char *check(const Node *node) {
     if (conv->weight_bits < 2 ||
         !codes_fit(conv->pad_codes, input->shape.channels, input->format.bits))
         return "its widths do not suit its codes";
-    int limit = 1 << (conv->weight_bits - 1);
-    for (int64_t i = count_weights(node); i-- > 0;)
-        if (conv->weight_codes[i] < -limit || conv->weight_codes[i] >= limit)
-            return "a weight is too large";
+    if (!weights_fit(conv->weight_codes, count_weights(node), conv->weight_bits))
+        return "a weight is too large";
     return check_window(node, conv->window);
 }
 
-typedef struct {
-    Tiling tiling;
-    float *weights;   // [block][depth][lane]
-    int32_t *offsets; // [depth]
-} PreparedConv;
-
-static void *prepare(const Node *node) {
-    const Conv *conv = node->params;
-    Tiling tiling = tiling_of(node);
-    int64_t depth = tiling.depth;
-    PreparedConv *prepared = g_malloc0(sizeof *prepared + depth * sizeof(int32_t) +
-                                       (tiling.block_count * depth + 1) * LANES * sizeof(float));
-    *prepared = (PreparedConv){.tiling = tiling, .offsets = (int32_t *)(prepared + 1)};
-    prepared->weights = lane_aligned((float *)(prepared->offsets + depth));
-    tiling_offsets(&tiling, prepared->offsets);
-    for (int b = 0; b < tiling.block_count; b++) {
-        TileBlock block = tiling_block(&tiling, b);
-        for (int64_t k = 0; k < depth; k++)
-            for (int lane = 0; lane < block.count; lane++)
-                prepared->weights[(b * depth + k) * LANES + lane] =
-                    conv->weights[(block.first_output + lane) * depth + k];
-    }
-    return prepared;
-}
-
-static void copy_floats(const void *source, int64_t first, int64_t count, float *values) {
-    memcpy(values, (const float *)source + first, count * sizeof *values);
-}
-
-float *conv_image_new(const Node *node, const float *input) {
-    const Conv *conv = node->params;
-    Tiling tiling = tiling_unstripped(node);
-    float *image = tiling_image_new(&tiling, copy_floats, conv->pad_values);
-    tiling_fill(&tiling, 0, copy_floats, input, conv->pad_values, image);
-    return image;
+static const void *prepare(const Node *node, Arena *arena) {
+    return tiling_new(node, ONE_FLOAT, 1, arena);
 }
 
 typedef struct {
-    const PreparedConv *prepared;
-    const float *image, *bias;
+    const Tiling *tiling;
+    const float *bias;
     float *result;
 } Job;
 
-VECTORIZED static void compute_tile(const void *context, const Tile *tile) {
+VECTORIZED static void compute_panel(const void *context, const Panel *panel) {
     const Job *job = context;
-    const Tiling *tiling = &job->prepared->tiling;
-    int64_t block_stride = (int64_t)tiling->depth * LANES;
-    TileFilters filters = {job->prepared->offsets,
-                           job->prepared->weights + tile->index * block_stride, block_stride,
-                           tiling->depth, tiling->depthwise};
-    _Alignas(KERNEL_ALIGNMENT) float sums[TILE_BLOCKS * TILE_SUMS];
-    tile_multiply(job->image, tile, &filters, sums);
-    for (int64_t b = 0; b < tile->block_count; b++) {
-        const float *restrict bias = job->bias + tile->blocks[b].first_output;
-        float *restrict result = job->result + tile->first_result + b * LANES;
-        for (int p = 0; p < tile->pixels->count; p++, result += tiling->output.channels)
-            for (int lane = 0; lane < tile->blocks[b].count; lane++)
-                result[lane] = sums[b * TILE_SUMS + p * LANES + lane] + bias[lane];
-    }
+    _Alignas(KERNEL_ALIGNMENT) float sums[PANEL_PIXELS][PANEL_CHANNELS];
+    job->tiling->loops->multiply(&panel->product, sums);
+    const float *restrict bias = job->bias + panel->first_channel;
+    float *restrict result = job->result + panel->first_result;
+    for (int p = 0; p < panel->product.pixels; p++, result += job->tiling->output.channels)
+        for (int c = 0; c < panel->product.channels; c++)
+            result[c] = sums[p][c] + bias[c];
 }
 
-static void evaluate(const Node *node, const void *prepared, const float *const *inputs,
+static void evaluate(const Node *node, const void *tiling, const float *const *inputs,
                      float *result) {
     const Conv *conv = node->params;
-    const Tiling *tiling = &((const PreparedConv *)prepared)->tiling;
-    g_autofree float *image = tiling_image_new(tiling, copy_floats, conv->pad_values);
-    for (int top = 0; top < node->shape.height; top += tiling->strip_rows) {
-        tiling_fill(tiling, top, copy_floats, inputs[0], conv->pad_values, image);
-        tiling_visit(tiling, top, compute_tile, &(Job){prepared, image, conv->bias, result});
-    }
+    tiling_run(tiling, inputs[0], compute_panel, &(Job){tiling, conv->bias, result});
 }
 
 static void bound(const Node *node, const Range *const *inputs, Range *result) {

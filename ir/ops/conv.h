@@ -38,6 +38,3 @@ static inline int conv_first_input(const Node *node, int output) {
     const Conv *conv = node->params;
     return output / (node->shape.channels / conv->groups) * conv_group_inputs(node);
 }
-
-// The float input with its padding, as the image of an unstripped tiling (ir/golden/tiling.h).
-float *conv_image_new(const Node *node, const float *input);

@@ -1,5 +1,7 @@
 #include "ir/ops/formula.h"
 
+#include "ir/vectorized.h"
+
 #include <glib.h>
 #include <math.h>
 
@@ -69,9 +71,14 @@ static double softplus(double a) {
 // clang-format on
 
 #define DEFINE(name, arity, value)                                                                 \
-    static double apply_##name(double a G_GNUC_UNUSED, double b G_GNUC_UNUSED,                     \
-                               double alpha G_GNUC_UNUSED, double beta G_GNUC_UNUSED) {            \
-        return (value);                                                                            \
+    VECTORIZED_EXACTLY static void apply_##name(const FormulaStep *step, const double *first,      \
+                                                const double *second, int count,                   \
+                                                double *restrict results) {                        \
+        double alpha G_GNUC_UNUSED = step->alpha, beta G_GNUC_UNUSED = step->beta;                 \
+        for (int i = 0; i < count; i++) {                                                          \
+            double a G_GNUC_UNUSED = first[i], b G_GNUC_UNUSED = second[i];                        \
+            results[i] = (value);                                                                  \
+        }                                                                                          \
     }
 FUNCTIONS(DEFINE)
 
@@ -85,29 +92,44 @@ const ScalarFunction *scalar_function_find(const char *name) {
     return NULL;
 }
 
-// `values` has room for every step.
-static double run_steps(const Formula *formula, double x, double *values) {
-    values[0] = x;
+double scalar_function_apply(const ScalarFunction *function, double a, double b, double alpha,
+                             double beta) {
+    double result;
+    function->apply(&(FormulaStep){.alpha = alpha, .beta = beta}, &a, &b, 1, &result);
+    return result;
+}
+
+// `values` has room for `count` results of every step, and starts with the inputs. Returns where
+// the last step's are.
+static const double *run_steps(const Formula *formula, int64_t count, double *values) {
     for (int i = 1; i < formula->step_count; i++) {
         const FormulaStep *step = &formula->steps[i];
         int arity = step->function->arity;
-        values[i] = step->function->apply(arity > 0 ? values[step->operands[0]] : x,
-                                          arity > 1 ? values[step->operands[1]] : 0, step->alpha,
-                                          step->beta);
+        step->function->apply(step, values + (arity > 0 ? step->operands[0] : 0) * count,
+                              values + (arity > 1 ? step->operands[1] : 0) * count, (int)count,
+                              values + i * count);
     }
-    return values[formula->step_count - 1];
+    return values + (formula->step_count - 1) * count;
 }
 
 double formula_evaluate(const Formula *formula, double x) {
     g_autofree double *values = g_new(double, formula->step_count);
-    return run_steps(formula, x, values);
+    values[0] = x;
+    return *run_steps(formula, 1, values);
 }
 
-void formula_evaluate_all(const Formula *formula, const float *inputs, int64_t count,
-                          float *results) {
-    g_autofree double *values = g_new(double, formula->step_count);
-    for (int64_t i = 0; i < count; i++)
-        results[i] = (float)run_steps(formula, inputs[i], values);
+VECTORIZED void formula_evaluate_all(const Formula *formula, const float *inputs, int64_t count,
+                                     float *results) {
+    enum { RUN = 256 };
+    g_autofree double *values = g_new(double, (int64_t)RUN * formula->step_count);
+    for (int64_t at = 0; at < count; at += RUN) {
+        int64_t length = MIN(RUN, count - at);
+        for (int64_t i = 0; i < length; i++)
+            values[i] = inputs[at + i];
+        const double *last = run_steps(formula, length, values);
+        for (int64_t i = 0; i < length; i++)
+            results[at + i] = (float)last[i];
+    }
 }
 
 bool formula_is_valid(const Formula *formula) {

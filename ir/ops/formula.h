@@ -4,20 +4,26 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef struct ScalarFunction {
+typedef struct FormulaStep FormulaStep;
+
+typedef struct {
     const char *name; // the ONNX operator, or "x" or "constant" (which yields alpha)
     int arity;        // 0, 1 or 2
-    double (*apply)(double a, double b, double alpha, double beta);
+    void (*apply)(const FormulaStep *step, const double *first, const double *second, int count,
+                  double *results);
 } ScalarFunction;
 
 // NULL if there is none of that name.
 const ScalarFunction *scalar_function_find(const char *name);
 
-typedef struct {
+struct FormulaStep {
     const ScalarFunction *function;
     int operands[2]; // indices of earlier steps
     double alpha, beta;
-} FormulaStep;
+};
+
+double scalar_function_apply(const ScalarFunction *function, double a, double b, double alpha,
+                             double beta);
 
 // Step 0 is "x" and the last step is the result.
 typedef struct {

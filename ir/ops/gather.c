@@ -41,12 +41,10 @@ static const char *check(const Node *node) {
 static void evaluate(const Node *node, const void *prepared G_GNUC_UNUSED,
                      const float *const *inputs, float *result) {
     const Gather *gather = node->params;
-    for (int y = 0; y < node->shape.height; y++)
-        for (int x = 0; x < node->shape.width; x++)
-            for (int c = 0; c < node->shape.channels; c++) {
-                int64_t source = gather_source(gather, y, x, c);
-                *result++ = source == GATHER_FILL ? gather->fill : inputs[0][source];
-            }
+    g_autofree float *fill = g_new(float, node->shape.channels);
+    for (int c = 0; c < node->shape.channels; c++)
+        fill[c] = gather->fill;
+    gather_elements(node, inputs[0], fill, sizeof *result, result);
 }
 
 static void sources(const Node *node, SourceVisitor *visit, void *context) {

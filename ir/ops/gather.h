@@ -24,5 +24,9 @@ static inline int64_t gather_source(const Gather *gather, int y, int x, int c) {
     return (row | column | channel) < 0 ? GATHER_FILL : row + column + channel;
 }
 
+// Gathers floats or codes, of `element_size` bytes each. `fill` has one for each channel.
+void gather_elements(const Node *node, const void *input, const void *fill, int element_size,
+                     void *result);
+
 // Whether any element of a gather's result is the fill value.
 bool gather_fills(const Node *node);

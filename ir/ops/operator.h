@@ -6,6 +6,7 @@
 #include "ir/golden/kernel.h"
 #include "ir/ops/window.h"
 #include "ir/range.h"
+#include "ir/vectorized.h"
 
 // How the hardware holds a tensor on its way to a reader, which decides what its width costs.
 typedef enum {
@@ -43,8 +44,8 @@ struct Operator {
     // The invariant that the node breaks, or NULL. Its fields are within their ranges.
     const char *(*check)(const Node *node);
 
-    // Float. `prepare` makes one g_malloc'ed block. The clamp and quantizer come afterwards.
-    void *(*prepare)(const Node *node);
+    // Float, as in a Kernel. The clamp and quantizer come afterwards.
+    const void *(*prepare)(const Node *node, Arena *arena);
     void (*evaluate)(const Node *node, const void *prepared, const float *const *inputs,
                      float *result);
     void (*sources)(const Node *node, SourceVisitor *visit, void *context);

@@ -42,34 +42,36 @@ static const char *check(const Node *node) {
     return check_window(node, pool->window);
 }
 
-VECTORIZED static void add_tap(bool sums, const float *restrict tap, int channels,
-                               double *restrict totals) {
-    if (sums)
-        for (int c = 0; c < channels; c++)
-            totals[c] += tap[c];
-    else
-        for (int c = 0; c < channels; c++)
-            totals[c] = tap[c] > totals[c] ? tap[c] : totals[c];
+VECTORIZED static void pool_pixel(const Pool *pool, const float *restrict input,
+                                  const int32_t *starts, int count, int64_t channels,
+                                  double *restrict totals, float *restrict result) {
+    if (pool->kind == POOL_MAX) {
+        for (int64_t c = 0; c < channels; c++)
+            result[c] = -INFINITY;
+        for (int i = 0; i < count; i++)
+            for (int64_t c = 0; c < channels; c++)
+                result[c] = MAX(input[starts[i] + c], result[c]);
+        return;
+    }
+    for (int64_t c = 0; c < channels; c++)
+        totals[c] = 0;
+    for (int i = 0; i < count; i++)
+        for (int64_t c = 0; c < channels; c++)
+            totals[c] += input[starts[i] + c];
+    for (int64_t c = 0; c < channels; c++)
+        result[c] = (float)(pool->gain * totals[c]);
 }
 
 static void evaluate(const Node *node, const void *prepared G_GNUC_UNUSED,
                      const float *const *inputs, float *result) {
     const Pool *pool = node->params;
     Shape input = node->inputs[0]->shape;
-    bool sums = is_sum(node);
     g_autofree double *totals = g_new(double, input.channels);
+    g_autofree int32_t *starts = g_new(int32_t, window_taps(pool->window));
     for (int y = 0; y < node->shape.height; y++)
-        for (int x = 0; x < node->shape.width; x++) {
-            for (int c = 0; c < input.channels; c++)
-                totals[c] = sums ? 0 : -INFINITY;
-            for (int tap = 0; tap < window_taps(pool->window); tap++) {
-                int64_t pixel = window_pixel(pool->window, input.height, input.width, y, x, tap);
-                if (pixel >= 0)
-                    add_tap(sums, inputs[0] + pixel * input.channels, input.channels, totals);
-            }
-            for (int c = 0; c < input.channels; c++)
-                *result++ = (float)(sums ? pool->gain * totals[c] : totals[c]);
-        }
+        for (int x = 0; x < node->shape.width; x++, result += input.channels)
+            pool_pixel(pool, inputs[0], starts, window_starts(pool->window, input, y, x, starts),
+                       input.channels, totals, result);
 }
 
 static void sources(const Node *node, SourceVisitor *visit, void *context) {

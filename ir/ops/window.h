@@ -3,8 +3,7 @@
 // Whatever falls outside the input is padding; the node's shape says how far the window slides.
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "ir/node.h"
 
 typedef struct {
     int size, stride, dilation;
@@ -33,4 +32,17 @@ static inline int64_t window_pixel(Window window, int height, int width, int y, 
     int column = x * columns.stride - columns.pad + tap % columns.size * columns.dilation;
     bool inside = row >= 0 && row < height && column >= 0 && column < width;
     return inside ? (int64_t)row * width + column : -1;
+}
+
+// Lists where the input pixels start that output pixel (y, x) reads, and returns their number,
+// which lacks the padding.
+static inline int window_starts(Window window, Shape input, int y, int x, int32_t *starts) {
+    WindowAxis rows = window.rows, columns = window.columns;
+    int top = y * rows.stride - rows.pad, left = x * columns.stride - columns.pad, count = 0;
+    for (int i = 0, row = top; i < rows.size && row < input.height; i++, row += rows.dilation)
+        for (int j = 0, column = left; row >= 0 && j < columns.size && column < input.width;
+             j++, column += columns.dilation)
+            if (column >= 0)
+                starts[count++] = (row * input.width + column) * input.channels;
+    return count;
 }

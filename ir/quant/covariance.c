@@ -1,7 +1,6 @@
 #include "ir/quant/covariance.h"
 
 #include "ir/frame.h"
-#include "ir/golden/tiling.h"
 #include "ir/integers.h"
 #include "ir/ops/conv.h"
 
@@ -93,17 +92,22 @@ typedef struct {
     int64_t count, stride; // of the samples that are used
 } Survey;
 
-// Where some of a sample's windows start in the image, spread evenly and differently each time.
-static int32_t *pick_windows(const Tiling *tiling, int64_t sample, int count) {
-    int64_t pixels = shape_pixels(tiling->output);
-    int32_t *origins = g_new(int32_t, count);
+// For some of a sample's windows, spread evenly and differently each time: the input pixel that
+// each tap reads, or -1 for padding, as [tap][window].
+static int32_t *pick_windows(const Node *node, int64_t sample, int count) {
+    Window window = ((const Conv *)node->params)->window;
+    Shape input = node->inputs[0]->shape;
+    int64_t pixels = shape_pixels(node->shape);
+    int32_t *sources = g_new(int32_t, (int64_t)window_taps(window) * count);
     for (int i = 0; i < count; i++) {
         double jitter = fmod((double)(sample * count + i) * 0.6180339887498949, 1);
         int pixel = (int)fmin((i + jitter) * (double)pixels / count, (double)pixels - 1);
-        origins[i] =
-            tiling_origin(tiling, pixel / tiling->output.width, pixel % tiling->output.width);
+        int y = pixel / node->shape.width, x = pixel % node->shape.width;
+        for (int tap = 0; tap < window_taps(window); tap++)
+            sources[(int64_t)tap * count + i] =
+                (int32_t)window_pixel(window, input.height, input.width, y, x, tap);
     }
-    return origins;
+    return sources;
 }
 
 static void add_products(CovarianceBlock block, const float *columns, int rows, float *products) {
@@ -121,13 +125,10 @@ static void add_products(CovarianceBlock block, const float *columns, int rows, 
 static void add_sample(const Survey *survey, const Node *node, const float *input, int64_t sample) {
     Covariance *covariance = plan_layer(survey->plan, node)->covariance;
     const Conv *conv = node->params;
-    Tiling tiling = tiling_unstripped(node);
+    int64_t channels = node->inputs[0]->shape.channels;
     int64_t size = covariance->block_size + 1, wanted = MAX(2048, 8 * size);
     int rows = (int)MIN(shape_pixels(node->shape), ceil_div(wanted, survey->count));
-    g_autofree float *image = conv_image_new(node, input);
-    g_autofree int32_t *origins = pick_windows(&tiling, sample, rows);
-    g_autofree int32_t *offsets = g_new(int32_t, tiling.depth);
-    tiling_offsets(&tiling, offsets);
+    g_autofree int32_t *sources = pick_windows(node, sample, rows);
     g_autofree float *columns = g_new(float, size *rows);
     g_autofree float *products = g_new(float, size *size);
     for (int index = 0; index < conv->groups * covariance->block_count; index++) {
@@ -135,11 +136,13 @@ static void add_sample(const Survey *survey, const Node *node, const float *inpu
         float *value = columns;
         for (int column = 0; column < block.size; column++) {
             int channel = covariance_channel(covariance, block, column);
-            const float *tap = image + (int64_t)block.group * covariance->group_inputs +
-                               offsets[covariance_weight(covariance, block, column)];
+            int64_t tap = (block.first + column) % covariance->taps;
+            float pad = conv->pad_values ? conv->pad_values[channel] : 0;
             double origin = covariance->origin[channel], per_unit = 1 / covariance->unit[channel];
             for (int row = 0; row < rows; row++) {
-                double units = (tap[origins[row]] - origin) * per_unit;
+                int64_t pixel = sources[tap * rows + row];
+                float read = pixel < 0 ? pad : input[pixel * channels + channel];
+                double units = (read - origin) * per_unit;
                 *value++ = (float)CLAMP(units, -4 * UNITS_PER_RANGE, 4 * UNITS_PER_RANGE);
             }
         }

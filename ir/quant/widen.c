@@ -31,7 +31,8 @@ typedef struct {
 typedef struct {
     Node node;
     Conv conv;
-    void *prepared;
+    const void *prepared;
+    Arena arena;
 } Rounded;
 
 struct Widener {
@@ -69,7 +70,7 @@ static void round_conv(const Node *node, Rounded *rounded) {
             (float)(step * (double)offset +
                     node->format.scale[o] * (rescale->zero - node->format.zero[o]));
     }
-    rounded->prepared = node->op->prepare(&rounded->node);
+    rounded->prepared = node->op->prepare(&rounded->node, &rounded->arena);
     rounded->conv.weights = NULL;
 }
 
@@ -184,7 +185,7 @@ Widener *widener_new(FormatPlan *plan, const Samples *samples, GError **error) {
     bool ok = for_each_sample(&work, ceil_div(samples->count, widener->stride), error);
     for (guint id = 0; id < graph->nodes->len; id++) {
         g_free(rounded[id].conv.bias);
-        g_free(rounded[id].prepared);
+        arena_clear(&rounded[id].arena);
     }
     return ok ? g_steal_pointer(&widener) : NULL;
 }

@@ -1,14 +1,30 @@
 // The tiled and vectorized kernels against the plain definitions in the operators' headers.
 #include "ir/finish.h"
 #include "ir/golden/rescale.h"
+#include "ir/ops/affine.h"
 #include "ir/ops/argmax.h"
 #include "ir/ops/conv.h"
+#include "ir/ops/lookup.h"
 #include "tests/ir/checks.h"
+#include "tests/support/golden_node.h"
+
+#include <string.h>
+
+// A processor that lacks one of these takes the next.
+static const char *const instruction_sets[] = {"avx512", "avx2", "baseline"};
+
+static void use_instruction_set(guint32 trial) {
+    g_setenv("ONNX2HW_VECTORS", instruction_sets[trial % G_N_ELEMENTS(instruction_sets)], TRUE);
+}
 
 static Code plain_rescale(const Node *node, int channel, int64_t sum) {
     ChannelRescale rescale = node->rescale.channels[channel];
-    double value = ldexp((double)(sum * rescale.multiplier + rescale.offset), -rescale.shift);
-    value = round_as(node->rescale.rounding, value) + rescale.zero;
+    int64_t scaled = sum * rescale.multiplier + rescale.offset, unit = INT64_C(1) << rescale.shift;
+    // A stand-in for the fraction, which a double might not hold.
+    int64_t twice = 2 * (scaled & (unit - 1));
+    double fraction = twice == 0 ? 0 : twice < unit ? 0.25 : twice == unit ? 0.5 : 0.75;
+    double whole = (double)(scaled >> rescale.shift);
+    double value = round_as(node->rescale.rounding, whole + fraction) + rescale.zero;
     return (Code)CLAMP(value, rescale.low, rescale.high);
 }
 
@@ -24,14 +40,48 @@ Test(kernels, every_rounding_is_as_named) {
     for (int c = 0; c < 6; c++)
         channels[c] = (ChannelRescale){.multiplier = 1, .shift = 2, .zero = 9, .high = 99};
     for (Rounding rounding = 0; rounding <= ROUND_AWAY; rounding++) {
-        RescaleBlock block;
-        rescale_block_init(&block, &(Rescale){rounding, channels}, 0, 6);
+        Node node = {.shape = {1, 1, 6}, .rescale = {rounding, channels}};
+        Arena arena = {0};
         Code codes[6];
-        rescale_pixel(&block, quarters, 6, codes);
+        rescale_run(rescaler_new(&node, 10, &arena), quarters, 6, codes);
+        arena_clear(&arena);
         for (int c = 0; c < 6; c++) {
             cr_assert_eq(codes[c] - 9, expected[rounding][c], "rounding %d, case %d", rounding, c);
             cr_assert_eq(round_as(rounding, (double)quarters[c] / 4), expected[rounding][c]);
         }
+    }
+}
+
+// Sums of every size, so that each kind of arithmetic is taken up to its limit.
+Test(kernels, rescaling_is_exact_for_sums_of_any_size) {
+    enum { CHANNELS = 21 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (guint32 trial = 0; trial < 6000; trial++) {
+        use_instruction_set(trial);
+        g_autoptr(Graph) graph = graph_new();
+        Node *node =
+            quantized_input(graph, (Shape){1, 1, CHANNELS}, g_rand_int_range(random, 2, 17));
+        int bits = g_rand_int_range(random, 2, 52);
+        random_rescale(random, node, bits, false);
+        int64_t sums[2 * LANES] = {0};
+        for (int c = 0; c < CHANNELS; c++) {
+            double share = c < 2 ? 2 * c - 1 : g_rand_double_range(random, -1, 1);
+            sums[c] = (int64_t)ldexp(share, bits);
+            // Half of the sums land on a tie or beside one.
+            ChannelRescale *rescale = &node->rescale.channels[c];
+            int64_t half = (INT64_C(1) << rescale->shift) / 2;
+            if (c % 2 && half)
+                rescale->offset +=
+                    c % 3 - 1 - (sums[c] * rescale->multiplier + rescale->offset) % half;
+            rescale->zero *= (int)(trial / 3 % 2);
+        }
+        Arena arena = {0};
+        Code codes[CHANNELS];
+        rescale_run(rescaler_new(node, ldexp(1, bits), &arena), sums, CHANNELS, codes);
+        arena_clear(&arena);
+        for (int c = 0; c < CHANNELS; c++)
+            if (codes[c] != plain_rescale(node, c, sums[c]))
+                cr_assert_fail("trial %u, channel %d", trial, c);
     }
 }
 
@@ -68,7 +118,7 @@ static Graph *random_conv(GRand *random) {
     bool is_depthwise = g_rand_int_range(random, 0, 4) == 0;
     int groups = g_rand_int_range(random, 1, is_depthwise ? 40 : 4);
     int inputs = groups * (is_depthwise ? 1 : g_rand_int_range(random, 1, 70));
-    int outputs = groups * (is_depthwise ? 1 : g_rand_int_range(random, 1, 36));
+    int outputs = groups * (is_depthwise ? 1 : g_rand_int_range(random, 1, 100 / groups));
     int height = g_rand_int_range(random, 1, inputs > 100 ? 200 : 7); // some take several strips
     Node *x = add_input(graph, (Shape){height, g_rand_int_range(random, 1, 7), inputs});
     Window window = {random_axis(random), random_axis(random)};
@@ -88,7 +138,8 @@ static void check_against_plain(const Node *node, const GPtrArray *trace) {
 
 Test(kernels, convolution_is_as_defined) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    for (guint32 trial = 0; trial < 60; trial++) {
+    for (guint32 trial = 0; trial < 90; trial++) {
+        use_instruction_set(trial / 15);
         g_autoptr(Graph) graph = random_conv(random);
         const Node *node = graph_node(graph, 1);
         g_autoptr(Samples) samples = random_samples(graph, 1, -1, 1, trial);
@@ -115,13 +166,16 @@ static void check_extreme_sum(int bits, int weight, int depth) {
     g_autoptr(Graph) graph = graph_new();
     Node *node = add_output(
         graph, add_conv(graph, random, add_input(graph, (Shape){1, 1, depth}), 1, POINT_WINDOW, 1));
-    quantize_randomly(graph, bits, 1);
+    g_autoptr(Samples) samples = random_samples(graph, 1, -1, 1, 1);
+    json_decref(
+        quantize(graph, (QuantizeOptions){samples, MAX_BITS, MAX_BITS, .clipping = CLIP_NONE}));
+    node->inputs[0]->format.bits = ((Conv *)node->params)->weight_bits = bits;
     g_autofree Code *codes = g_new(Code, depth);
     int64_t sum = 0;
     for (int k = 0; k < depth; k++) {
         codes[k] = (Code)((1 << bits) - 1);
-        ((Conv *)node->params)->weight_codes[k] = (int16_t)(k % 97 ? weight : 1);
-        sum += (int64_t)codes[k] * (k % 97 ? weight : 1);
+        ((Conv *)node->params)->weight_codes[k] = (int16_t)(k % 997 ? weight : 1);
+        sum += (int64_t)codes[k] * (k % 997 ? weight : 1);
     }
     node->rescale.channels[0] = (ChannelRescale){.offset = 100 - sum, .multiplier = 1, .high = 200};
     g_autoptr(GPtrArray) trace = graph_trace_codes(graph, (const Code *[]){codes});
@@ -129,10 +183,103 @@ static void check_extreme_sum(int bits, int weight, int depth) {
 }
 
 Test(kernels, long_sums_of_extreme_operands_are_exact) {
-    for (int bits = 8; bits <= 16; bits += 4) {
-        check_extreme_sum(bits, (1 << (bits - 1)) - 1, 5000);
-        check_extreme_sum(bits, -(1 << (bits - 1)), 5000);
+    for (guint32 trial = 0; trial < 3 * 9; trial++) {
+        use_instruction_set(trial);
+        int bits = 8 + (int)trial / 3, depth = bits == 8 ? 140000 : 5000;
+        check_extreme_sum(bits, (1 << (bits - 1)) - 1, depth);
+        check_extreme_sum(bits, -(1 << (bits - 1)), depth);
     }
+}
+
+static int64_t plain_pool(const Node *node, const Code *codes, int64_t index) {
+    const Pool *pool = node->params;
+    Shape input = node->inputs[0]->shape;
+    int c = (int)(index % input.channels), pixel = (int)(index / input.channels);
+    int64_t result = 0;
+    for (int tap = 0; tap < window_taps(pool->window); tap++) {
+        int64_t at = window_pixel(pool->window, input.height, input.width,
+                                  pixel / node->shape.width, pixel % node->shape.width, tap);
+        if (pool->kind == POOL_SUM)
+            result += at < 0 ? pool->pad_codes[c] : codes[at * input.channels + c];
+        else if (at >= 0)
+            result = MAX(result, codes[at * input.channels + c]);
+    }
+    return result;
+}
+
+static int64_t plain_elementwise(const Node *node, const GPtrArray *trace, int64_t index) {
+    const Elementwise *params = node->params;
+    int64_t terms[2], c = index % node->shape.channels;
+    for (int k = 0; k < 2; k++)
+        terms[k] = ((const Code *)trace->pdata[node->inputs[k]->id])[index] *
+                       (int64_t)params->terms[k].multiplier[c] +
+                   params->terms[k].offset[c];
+    const int64_t results[] = {[COMBINE_ADD] = terms[0] + terms[1],
+                               [COMBINE_MUL] =
+                                   params->combine == COMBINE_MUL ? terms[0] * terms[1] : 0,
+                               [COMBINE_MAX] = MAX(terms[0], terms[1]),
+                               [COMBINE_MIN] = MIN(terms[0], terms[1])};
+    return results[params->combine];
+}
+
+static Code plain_result(const Node *node, const GPtrArray *trace, int64_t index) {
+    const Code *codes = trace->pdata[node->inputs[0]->id];
+    int c = (int)(index % node->shape.channels), pixel = (int)(index / node->shape.channels);
+    if (node->op == &gather_operator) {
+        const Gather *gather = node->params;
+        int64_t at = gather_source(gather, pixel / node->shape.width, pixel % node->shape.width, c);
+        return at == GATHER_FILL ? gather->fill_codes[c] : codes[at];
+    }
+    if (node->op == &lookup_operator) {
+        const Lookup *lookup = node->params;
+        double place = ldexp(codes[index], -lookup->fraction_bits);
+        const Code *entry = &lookup->table[(int)place];
+        return (Code)floor(entry[0] + (entry[1] - entry[0]) * (place - floor(place)) + 0.5);
+    }
+    int64_t sum = node->op == &pool_operator          ? plain_pool(node, codes, index)
+                  : node->op == &elementwise_operator ? plain_elementwise(node, trace, index)
+                                                      : codes[index];
+    return node->rescale.channels ? plain_rescale(node, c, sum) : (Code)sum;
+}
+
+Test(kernels, the_operators_without_weights_are_as_defined) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (guint32 trial = 0; trial < 60; trial++) {
+        use_instruction_set(trial / 4);
+        g_autoptr(Graph) graph = graph_new();
+        Shape shape = {g_rand_int_range(random, 1, 12), g_rand_int_range(random, 1, 12),
+                       2 * g_rand_int_range(random, 1, 30)};
+        Node *x = add_input(graph, shape), *y = add_batch_norm(graph, random, x);
+        y = add_elementwise(graph, (Combine)(trial % 4), x, add_shuffle(graph, y, 2));
+        y = add_crop(graph, add_lookup(graph, y, "Tanh"), shape, -1, 1, (int)trial % 2);
+        y = add_pool(graph, y, POOL_MAX, square_window(3, 1));
+        add_output(graph, add_pool(graph, y, POOL_SUM,
+                                   (Window){random_axis(random), random_axis(random)}));
+        quantize_randomly(graph, g_rand_int_range(random, 2, 17), trial);
+        g_autoptr(Samples) samples = random_samples(graph, 1, -1, 1, trial);
+        g_autoptr(GPtrArray) trace = graph_trace(graph, samples, 0, NULL);
+        for (guint id = 1; id < graph->nodes->len; id++) {
+            const Node *node = graph_node(graph, id);
+            for (int64_t i = 0; i < shape_size(node->shape); i++)
+                if (((const Code *)trace->pdata[id])[i] != plain_result(node, trace, i))
+                    cr_assert_fail("trial %u: the %s differs", trial, node_kind(node));
+        }
+    }
+}
+
+Test(kernels, a_global_sum_may_pass_32_bits) {
+    enum { SIDE = 300 };
+    g_autoptr(Graph) graph = graph_new();
+    Window whole = {{SIDE, 1, 1, 0}, {SIDE, 1, 1, 0}};
+    Node *node = add_pool(graph, add_input(graph, (Shape){SIDE, SIDE, 1}), POOL_SUM, whole);
+    add_output(graph, node);
+    quantize_randomly(graph, MAX_BITS, 1);
+    g_autofree Code *codes = g_new(Code, SIDE * SIDE);
+    memset(codes, 255, sizeof *codes * SIDE * SIDE);
+    node->rescale.channels[0] = (ChannelRescale){
+        .offset = 100 - INT64_C(65535) * SIDE * SIDE, .multiplier = 1, .high = 200};
+    g_autoptr(GPtrArray) trace = graph_trace_codes(graph, (const Code *[]){codes});
+    cr_assert_eq(*(const Code *)trace->pdata[1], 100);
 }
 
 Test(kernels, softmax_never_reorders_classes) {

@@ -3,8 +3,6 @@
 #include "ir/ops/input.h"
 #include "ir/ops/operator.h"
 
-#include <stdlib.h>
-
 Node *quantized_node(Graph *graph, const Operator *op, Shape shape, int bits, Node *const *inputs,
                      int input_count, void *params) {
     Node *node = graph_add(graph, op, op->name, shape, inputs, input_count, params);
@@ -57,7 +55,7 @@ void random_rescale(GRand *rand, Node *node, int sum_bits, bool uniform) {
 
 void golden_run_node(const Node *node, const Code *const *inputs, Code *result) {
     const Kernel *kernel = node->op->kernel;
-    void *prepared = kernel->prepare ? kernel->prepare(node) : NULL;
-    kernel->run(node, prepared, inputs, result);
-    free(prepared);
+    Arena arena = {0};
+    kernel->run(node, kernel->prepare ? kernel->prepare(node, &arena) : NULL, inputs, result);
+    arena_clear(&arena);
 }

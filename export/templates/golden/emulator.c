@@ -13,8 +13,9 @@ static const char usage[] =
 
 typedef struct {
     const char *folder;
-    void **prepared; // by node id
-    Code **codes;    // by node id
+    Arena arena;
+    const void **prepared; // by node id
+    Code **codes;          // by node id
     FILE **inputs;
 } Emulator;
 
@@ -58,8 +59,9 @@ static void start(Emulator *emulator) {
     emulator->codes = kernel_allocate(network.step_count * sizeof(Code *));
     for (int id = 0; id < network.step_count; id++) {
         Step step = network.steps[id];
-        emulator->prepared[id] =
-            step.kernel && step.kernel->prepare ? step.kernel->prepare(step.node) : NULL;
+        emulator->prepared[id] = step.kernel && step.kernel->prepare
+                                     ? step.kernel->prepare(step.node, &emulator->arena)
+                                     : NULL;
         emulator->codes[id] = kernel_allocate(shape_size(step.node->shape) * sizeof(Code));
     }
     emulator->inputs = kernel_allocate(network.input_count * sizeof(FILE *));
