@@ -5,6 +5,7 @@
 #include "frontend/spelling.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <string.h>
 
 static const Command *find_command(const char *name) {
@@ -80,7 +81,15 @@ static void print_json(json_t *result, const GError *error) {
     putchar('\n');
 }
 
+// Every sample allocates and frees the same tensors. Handing them back to the system each time
+// would cost a page fault for every 4 KiB.
+static void keep_freed_memory(void) {
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TOP_PAD, 32 << 20);
+}
+
 int main(int count, char **words) {
+    keep_freed_memory();
     if (count < 2) {
         g_autofree char *overview = help_overview();
         fputs(overview, stderr);
