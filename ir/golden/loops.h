@@ -76,8 +76,8 @@ typedef struct {
                        int64_t *sums);
     void (*largest_of_pixels)(const Code *codes, const int32_t *starts, int count, int channels,
                               Code *largest);
-    // `terms` has one multiplier and offset for each of the `count` elements.
-    void (*combine)(const Elementwise *terms, const Code *first, const Code *second, int count,
+    // `run` has one multiplier and offset for each of the `count` elements.
+    void (*combine)(const Elementwise *run, const Code *first, const Code *second, int count,
                     int64_t *sums);
 } Loops;
 

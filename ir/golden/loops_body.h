@@ -4,8 +4,14 @@
 
 #include "ir/golden/vectors.h"
 
+// Clang takes a count as an order to unroll before inlining, when the loop's own is not yet known.
+#ifdef __clang__
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
+#define UNROLLED _Pragma("GCC unroll 8")
+#endif
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared
-#define UNROLLED_FOR(i, count) _Pragma("GCC unroll 8") for (int i = 0; i < (count); i++)
+#define UNROLLED_FOR(i, count) UNROLLED for (int i = 0; i < (count); i++)
 
 _Static_assert(PANEL_PIXELS % TILE_PIXELS == 0 && TILE_VECTORS <= 3, "as `multiply` assumes");
 
@@ -226,10 +232,9 @@ TARGET static void largest_of_pixels(const Code *codes, const int32_t *starts, i
     }
 }
 
-TARGET static void combine(const Elementwise *terms, const Code *first, const Code *second,
-                           int count, int64_t *restrict sums) {
-    Term left = terms->terms[0], right = terms->terms[1];
-    Combine how = terms->combine;
+INLINE void combine_as(Combine how, const Term *terms, const Code *first, const Code *second,
+                       int count, int64_t *restrict sums) {
+    Term left = terms[0], right = terms[1];
     for (int i = 0; i < count; i++) {
         int64_t a = (int64_t)(int32_t)first[i] * left.multiplier[i] + left.offset[i];
         int64_t b = (int64_t)(int32_t)second[i] * right.multiplier[i] + right.offset[i];
@@ -240,6 +245,16 @@ TARGET static void combine(const Elementwise *terms, const Code *first, const Co
         else
             sums[i] = (a > b) == (how == COMBINE_MAX) ? a : b;
     }
+}
+
+TARGET static void combine(const Elementwise *run, const Code *first, const Code *second, int count,
+                           int64_t *sums) {
+    if (run->combine == COMBINE_ADD)
+        combine_as(COMBINE_ADD, run->terms, first, second, count, sums);
+    else if (run->combine == COMBINE_MUL)
+        combine_as(COMBINE_MUL, run->terms, first, second, count, sums);
+    else
+        combine_as(run->combine, run->terms, first, second, count, sums);
 }
 
 // The members of Loops.

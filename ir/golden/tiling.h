@@ -31,7 +31,7 @@ bool conv_is_depthwise(const Node *conv);
 
 // With ONE_FLOAT it takes the conv's float weights, and else their codes. Depthwise convolution
 // cannot have FOUR_BYTES.
-Tiling *tiling_new(const Node *conv, Packing packing, int planes, Arena *arena);
+Tiling *tiling_new(const Node *node, Packing packing, int planes, Arena *arena);
 
 typedef struct {
     Product product; // of the first plane and whole filters
