@@ -70,6 +70,19 @@ static void add_port(Shell *shell, const Graph *graph, int position) {
     name_signals(shell, port);
 }
 
+static void mark_constant_outputs(Shell *shell, const Graph *graph) {
+    g_autofree bool *varies = g_new0(bool, graph->nodes->len);
+    for (int k = 0; k < shell->input_count; k++)
+        varies[graph_input(graph, k)->node->id] = true;
+    for (guint id = 0; id < graph->nodes->len; id++) {
+        const Node *node = graph_node(graph, id);
+        for (int k = 0; k < node->input_count; k++)
+            varies[id] |= varies[node->inputs[k]->id];
+    }
+    for (int i = shell->input_count; i < shell_port_count(shell); i++)
+        shell->ports[i].is_constant = !varies[shell->ports[i].port->node->id];
+}
+
 static void add_pin(Shell *shell, const char *name, bool is_output, int width) {
     g_array_append_vals(shell->pins, &(TopPin){name, is_output, width}, 1);
 }
@@ -132,6 +145,7 @@ Shell *shell_new(const Graph *graph, const json_t *schedule, GError **error) {
     shell->ports = g_new0(ShellPort, shell_port_count(shell));
     for (int i = 0; i < shell_port_count(shell); i++)
         add_port(shell, graph, i);
+    mark_constant_outputs(shell, graph);
     add_pins(shell);
     return g_steal_pointer(&shell);
 }

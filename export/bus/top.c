@@ -1,6 +1,7 @@
 // Writes the top level, in Verilog-2001 because Vivado's module references take nothing newer.
 #include "export/bus/registers.h"
 #include "export/template.h"
+#include "ir/integers.h"
 
 static const char *side(const ShellPort *port) {
     return port->is_output ? "out" : "in";
@@ -43,12 +44,35 @@ static void append_header(GString *top, const Shell *shell) {
     g_string_append(top, ");\n");
 }
 
+static int64_t core_beats(const ShellPort *port) {
+    return ceil_div(shape_size(port->port->node->shape), port->lanes);
+}
+
+// Between the core's wires outK_free_ and the shell's outK_.
+static void append_pacing(GString *top, const Shell *shell, const ShellPort *port,
+                          const char *reset) {
+    int k = port->index;
+    g_string_append_printf(
+        top,
+        "  wire out%d_free_valid, out%d_free_ready;\n"
+        "  %s_pace #(\n      .LEADER_BEATS(%" G_GINT64_FORMAT "),\n      .BEATS(%" G_GINT64_FORMAT
+        ")\n"
+        "  ) pace%d (\n      .clk_i(%s),\n      .rst_i(%s),\n"
+        "      .leader_step_i(in0_valid && in0_ready),\n"
+        "      .in_valid_i(out%d_free_valid),\n      .in_ready_o(out%d_free_ready),\n"
+        "      .out_valid_o(out%d_valid),\n      .out_ready_i(out%d_ready)\n  );\n",
+        k, k, shell->name, core_beats(&shell->ports[0]), core_beats(port), k,
+        shell_pin(shell, 0)->name, reset, k, k, k, k);
+}
+
 static void append_core(GString *top, const Shell *shell, const char *reset) {
     for (int i = 0; i < shell_port_count(shell); i++) {
         const ShellPort *port = &shell->ports[i];
         g_autofree char *stream = g_strdup_printf("%s%d", side(port), port->index);
         g_string_append_printf(top, "  wire %s_valid, %s_ready;\n  wire [%d:0] %s_data;\n", stream,
                                stream, port->lanes * port->port->node->format.bits - 1, stream);
+        if (port->is_constant)
+            append_pacing(top, shell, port, reset);
     }
     g_string_append_printf(top,
                            "\n  %s_core #(\n      .MEMORY_DIR(MEMORY_DIR)\n  ) core (\n"
@@ -58,10 +82,12 @@ static void append_core(GString *top, const Shell *shell, const char *reset) {
         const ShellPort *port = &shell->ports[i];
         g_autofree char *stream = g_strdup_printf("%s%d", side(port), port->index);
         char with = port->is_output ? 'o' : 'i', against = port->is_output ? 'i' : 'o';
+        g_autofree char *handshake = g_strconcat(stream, port->is_constant ? "_free" : "", NULL);
         g_string_append_printf(top,
                                ",\n      .%s_valid_%c(%s_valid),\n      .%s_ready_%c(%s_ready),\n"
                                "      .%s_data_%c(%s_data)",
-                               stream, with, stream, stream, against, stream, stream, with, stream);
+                               stream, with, handshake, stream, against, handshake, stream, with,
+                               stream);
     }
     if (shell->weight_words)
         g_string_append(top, ",\n      .load_valid_i(load_valid),\n"
@@ -209,6 +235,9 @@ void shell_emit(const Shell *shell, Files *files, GPtrArray *sources) {
         append_axi_body(top, shell);
         add_bus_modules(shell, files, sources);
     }
+    for (int i = 0; i < shell_port_count(shell); i++)
+        if (shell->ports[i].is_constant)
+            template_add_module("pace", shell->name, files, sources);
     g_string_append(top, "endmodule\n");
     files_add_text(files, g_string_free(top, FALSE), "rtl/%s.v", shell->name);
     g_ptr_array_add(sources, g_strconcat(shell->name, ".v", NULL));

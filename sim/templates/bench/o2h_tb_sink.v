@@ -28,11 +28,9 @@ module o2h_tb_sink #(
   reg [7:0] expected;
   reg [WIDTH-1:0] offered;
   reg waiting, wrong;
-  wire go;
-  assign ready = go && !done;  // the padding of a next frame may be on offer
 
   o2h_tb_dice #(.STREAM(2 * PORT + 1)) dice (
-      .clk(clk), .resetn(resetn), .stall(stall), .seed(seed), .go(go)
+      .clk(clk), .resetn(resetn), .stall(stall), .seed(seed), .go(ready)
   );
 
   initial begin
@@ -70,13 +68,15 @@ module o2h_tb_sink #(
         if (FRAMED && keep[i] !== (received < FRAME_BYTES)) complain("TKEEP is wrong");
         if (received < FRAME_BYTES) begin
           expected = $fgetc(file);
-          if (data[8*i+:8] !== expected && frame != unchecked_frame)
+          if (data[8*i+:8] !== expected && frame != unchecked_frame && frame < frames)
             complain("differs from the golden model");
           received = received + 1;
         end
       end
       if (FRAMED && last !== (received == FRAME_BYTES)) complain("TLAST is wrong");
       if (received == FRAME_BYTES) begin
+        // Padding at the start of a result may come ahead of its input, but never all of it.
+        if (frame == frames) complain("a frame came without an input");
         received = 0;
         frame = frame + 1;
       end
@@ -91,12 +91,12 @@ module o2h_tb_sink #(
     end else begin
       if (valid !== 1'b0 && valid !== 1'b1) complain("valid is unknown");
       if (waiting && (!valid || data !== offered)) complain("a beat changed while it waited");
-      if (valid && ready && log) log_beat;
+      if (valid && ready && log && frame < frames) log_beat;
       if (valid && ready) check_beat;
       waiting = valid && !ready;
       if (waiting) offered = data;
     end
-    done   <= resetn && frame == frames;
+    done   <= resetn && frame >= frames;
     failed <= wrong;
   end
 endmodule

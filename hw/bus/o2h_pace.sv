@@ -1,0 +1,32 @@
+// Lets one frame of a stream pass for each frame that has begun on another. An output that depends
+// on no input would otherwise repeat as fast as it is taken. It may lag by fewer than 2^16 frames.
+module o2h_pace #(
+    parameter int LEADER_BEATS = 3,
+    parameter int BEATS = 2
+) (
+    input  logic clk_i,
+    input  logic rst_i,
+    input  logic leader_step_i,  // a beat moves on the other stream
+    input  logic in_valid_i,
+    output logic in_ready_o,
+    output logic out_valid_o,
+    input  logic out_ready_i
+);
+  logic [(LEADER_BEATS > 1 ? $clog2(LEADER_BEATS) : 1)-1:0] leader_position;
+  logic [(BEATS > 1 ? $clog2(BEATS) : 1)-1:0] unused_position;
+  logic [15:0] owed_q;
+  logic last, unused_last;
+
+  assign out_valid_o = in_valid_i && owed_q != '0;
+  assign in_ready_o  = out_ready_i && owed_q != '0;
+  wire step = out_valid_o && out_ready_i;
+  wire begins = leader_step_i && leader_position == '0;
+  wire ends = step && last;
+
+  o2h_counter #(LEADER_BEATS) leader (clk_i, rst_i, leader_step_i, leader_position, unused_last);
+  o2h_counter #(BEATS) beats (clk_i, rst_i, step, unused_position, last);
+
+  always_ff @(posedge clk_i)
+    if (rst_i) owed_q <= '0;
+    else if (begins != ends) owed_q <= owed_q + (ends ? '1 : 16'd1);
+endmodule
