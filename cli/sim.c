@@ -1,10 +1,10 @@
 // Simulates a design's RTL against its golden model.
 #include "cli/command.h"
 #include "cli/data.h"
+#include "cli/record.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
 #include "export/json_fields.h"
-#include "export/report.h"
 #include "frontend/data/outputs.h"
 #include "sim/junit.h"
 
@@ -131,16 +131,10 @@ static bool write_results(const Job *job, const json_t *result, const GError *fa
 }
 
 // Only a run that shows the design's own pace belongs in the report.
-static void record(const Job *job, const json_t *result) {
+static bool shows_own_pace(const Job *job) {
     const Simulation *simulation = &job->simulation;
-    if (simulation->stall > 0 || simulation->frames < 2 || option_given(job->arguments, "shard") ||
-        simulation->simulator == SIMULATOR_SYSTEMC)
-        return;
-    g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GError) problem = NULL;
-    if (!report_record(job->folder, "sim", result, kept, &problem))
-        terminal_note("the report was not updated: %s", problem->message);
-    terminal_note_kept(kept);
+    return simulation->stall == 0 && simulation->frames >= 2 &&
+           !option_given(job->arguments, "shard") && simulation->simulator != SIMULATOR_SYSTEMC;
 }
 
 static json_t *run_sim(const Arguments *arguments, GError **error) {
@@ -157,8 +151,9 @@ static json_t *run_sim(const Arguments *arguments, GError **error) {
         json_object_set(result, "predicted_latency_cycles",
                         json_object_get(job.folder->schedule, "latency_cycles"));
     }
-    if (write_results(&job, result, failure, failure ? NULL : error) && !failure)
-        record(&job, result);
+    if (write_results(&job, result, failure, failure ? NULL : error) && !failure &&
+        !record_note_edit(result) && shows_own_pace(&job))
+        record_result(job.folder, "sim", result);
     if (failure)
         g_propagate_error(error, failure);
     return result;

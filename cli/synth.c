@@ -2,10 +2,10 @@
 #include "sim/synth.h"
 
 #include "cli/command.h"
+#include "cli/record.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
 #include "export/json_fields.h"
-#include "export/report.h"
 
 static const OptionGroup synth_options = {
     "Synthesis",
@@ -31,10 +31,8 @@ static json_t *run(const Arguments *arguments, GError **error) {
                             .progress = terminal_progress()};
     json_t *findings = synth_run(folder, &options, error);
     terminal_end_progress();
-    g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
-    if (findings)
-        report_record(folder, "synth", findings, kept, *error ? NULL : error);
-    terminal_note_kept(kept);
+    if (findings && !record_note_edit(findings))
+        record_result(folder, "synth", findings);
     return findings;
 }
 

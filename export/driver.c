@@ -79,6 +79,7 @@ static void append_port_macros(GString *text, const Shell *shell, const ShellPor
 // A second, and ten times what a frame should take even at a tenth of the clock.
 static int64_t generous_timeout(const Shell *shell) {
     double cycles = field_number(shell->schedule, "latency_cycles") +
+                    field_number(shell->schedule, "cycles_per_frame") +
                     10.0 * (double)frame_offset(shell, shell_port_count(shell));
     return (int64_t)fmin(1e6 + 100 * cycles / field_number(shell->schedule, "clock_mhz"),
                          INT32_MAX);

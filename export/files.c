@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-static int compare_paths(const void *a, const void *b, void *context G_GNUC_UNUSED) {
+int files_compare_paths(const void *a, const void *b, void *context G_GNUC_UNUSED) {
     return strcmp(a, b);
 }
 
 Files *files_new(void) {
-    return g_tree_new_full(compare_paths, NULL, g_free, (GDestroyNotify)g_bytes_unref);
+    return g_tree_new_full(files_compare_paths, NULL, g_free, (GDestroyNotify)g_bytes_unref);
 }
 
 void files_add_bytes(Files *files, GBytes *bytes, const char *path, ...) {

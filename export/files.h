@@ -7,6 +7,8 @@
 typedef GTree Files;
 
 Files *files_new(void);
+// The order of the paths, for other trees.
+int files_compare_paths(const void *a, const void *b, void *context);
 
 // Each takes over the contents. The path is given as for printf.
 void files_add_bytes(Files *files, GBytes *bytes, const char *path, ...) G_GNUC_PRINTF(3, 4);

@@ -5,6 +5,10 @@
 #include "export/design.h"
 #include "ir/samples.h"
 
+#include <glib/gstdio.h>
+
+// Every release opens every earlier format. Raise this with any change that an earlier release
+// would misread, and keep a folder of the new format (tests/board/keep_format.py).
 enum { FOLDER_FORMAT = 1 };
 
 // Refuses a design name that cannot serve as a Verilog module, a C prefix and a file name.
@@ -28,13 +32,10 @@ Files *folder_compose(const FolderContents *contents, json_t **json, GError **er
 // which is appended to `kept` (of g_malloc'ed strings) for the caller to tell the user.
 bool folder_write(Files *files, const char *path, GPtrArray *kept, GError **error);
 
-// Adds or replaces some files of a written folder, such as sim.json and report.html, by the same
-// rules. The next folder_write removes those that it does not bring itself.
-bool folder_update(Files *files, const char *path, GPtrArray *kept, GError **error);
-
 typedef struct {
     char *path;
-    json_t *json;           // design.json, verified against its checksum
+    json_t *json;           // design.json, verified
+    GStatBuf json_status;   // of its file
     const json_t *schedule; // in `json`
     const char *name;       // of the design; in `json`
     Graph *graph;
@@ -45,12 +46,21 @@ Folder *folder_open(const char *path, GError **error);
 void folder_free(Folder *folder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Folder, folder_free)
 
-// The names that `subfolder`/files.f lists, in order. Fails if one of these files or, for "rtl", a
-// memory image is missing. Free with g_strfreev.
-char **folder_sources(const Folder *folder, const char *subfolder, GError **error);
+// Fails if another design has been compiled into the folder since it was opened.
+bool folder_check_current(const Folder *folder, GError **error);
 
-// The path in the folder of a file of rtl/ or driver/ that is no longer as it was written, or NULL.
-char *folder_first_edit(const Folder *folder);
+// Adds or replaces some files, such as sim.json and report.html, by the rules of folder_write.
+// The next folder_write removes those that it does not bring itself.
+bool folder_update(Files *files, const Folder *folder, GPtrArray *kept, GError **error);
+
+// The contents of the file with the path `name` in the folder, followed by a NUL.
+GBytes *folder_read(const Folder *folder, const char *name, GError **error);
+
+// These append g_malloc'ed paths in the folder to `names`: those that `subfolder`/files.f lists, in
+// order, and those of the memory images.
+bool folder_list_sources(const Folder *folder, const char *subfolder, GPtrArray *names,
+                         GError **error);
+void folder_list_images(const Folder *folder, GPtrArray *names);
 
 // The samples that were exported to sim/. `folder` must outlive the result.
 Samples *folder_samples(const Folder *folder, GError **error);

@@ -143,8 +143,7 @@ static void put_activity(const Report *report, size_t index) {
 
 static void put_layer(const Report *report, size_t index, bool is_slowest, const double *maxima) {
     const json_t *layer = json_array_get(report->layers, index);
-    double id = CLAMP(field_number(layer, "node"), 0, report->graph->nodes->len - 1);
-    Shape shape = graph_node(report->graph, (guint)id)->shape;
+    Shape shape = graph_node(report->graph, field_integer(layer, "node"))->shape;
     put(report, "<tr class=\"%s\">", is_slowest ? "layer slowest" : "layer");
     put_name(report, field_text(layer, "name"));
     put(report, "<td title=\"%s\">%s", field_text(layer, "parallelism"),
@@ -304,13 +303,16 @@ char *report_html(const json_t *design, const Graph *graph, const json_t *sim,
     return g_string_free(report.page, FALSE);
 }
 
-// `result` if it is that of `command`, else what the folder has saved, else NULL.
+// `result` if it is that of `command`, else what the folder has saved for this build, else NULL.
 static json_t *find_result(const Folder *folder, const char *wanted, const char *command,
                            const json_t *result) {
     if (g_str_equal(wanted, command))
         return json_deep_copy(result);
     g_autofree char *path = g_strdup_printf("%s/%s.json", folder->path, wanted);
-    return json_load_file(path, 0, NULL);
+    json_auto_t *saved = json_load_file(path, 0, NULL);
+    bool is_this_build =
+        g_str_equal(field_text(saved, "build_hash"), field_text(folder->json, "build_hash"));
+    return is_this_build ? json_incref(saved) : NULL;
 }
 
 bool report_record(const Folder *folder, const char *command, const json_t *result, GPtrArray *kept,
@@ -320,5 +322,5 @@ bool report_record(const Folder *folder, const char *command, const json_t *resu
     g_autoptr(GTree) files = files_new();
     files_add_text(files, json_dumps(result, JSON_INDENT(2)), "%s.json", command);
     files_add_text(files, report_html(folder->json, folder->graph, sim, synth), REPORT_FILE);
-    return folder_update(files, folder->path, kept, error);
+    return folder_update(files, folder, kept, error);
 }

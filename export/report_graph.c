@@ -16,11 +16,8 @@ static void find_source_rows(const Graph *graph, const json_t *layers, int *rows
         rows[id] = -1;
     for (guint k = 0; k < graph->inputs->len; k++)
         rows[graph_input(graph, k)->node->id] = (int)k;
-    for (size_t i = 0; i < json_array_size(layers); i++) {
-        double id = field_number(json_array_get(layers, i), "node");
-        if (id >= 0 && id < graph->nodes->len)
-            rows[(guint)id] = (int)(graph->inputs->len + i);
-    }
+    for (size_t i = 0; i < json_array_size(layers); i++)
+        rows[field_integer(json_array_get(layers, i), "node")] = (int)(graph->inputs->len + i);
     for (guint id = 0; id < graph->nodes->len; id++) {
         const Node *node = graph_node(graph, id);
         if (rows[id] < 0 && node->input_count)

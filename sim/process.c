@@ -70,10 +70,13 @@ static bool check_status(const char *program, int status, GString *output, GErro
 
 static bool start(const Process *process, int output, GPid *child, GError **error) {
     g_autoptr(GError) cause = NULL;
-    if (g_spawn_async_with_pipes_and_fds(process->folder, process->arguments, NULL,
-                                         G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
-                                         end_with_parent, NULL, -1, output, output, NULL, NULL, 0,
-                                         child, NULL, NULL, NULL, &cause))
+    // Its temporary files then go with the folder, and have paths without spaces, as ABC needs.
+    g_auto(GStrv) environment =
+        process->folder ? g_environ_setenv(g_get_environ(), "TMPDIR", ".", TRUE) : NULL;
+    if (g_spawn_async_with_pipes_and_fds(
+            process->folder, process->arguments, (const char *const *)environment,
+            G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, end_with_parent, NULL, -1, output,
+            output, NULL, NULL, 0, child, NULL, NULL, NULL, &cause))
         return true;
     if (process->package && g_error_matches(cause, G_SPAWN_ERROR, G_SPAWN_ERROR_NOENT))
         return fail(error, "%s is not on the PATH; install the package %s", process->arguments[0],

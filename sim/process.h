@@ -6,7 +6,7 @@
 typedef struct {
     const char *const *arguments; // the program first; ends with NULL
     const char *package;          // named in the error if the program is not installed
-    const char *folder;           // to run in; NULL for the current one
+    const char *folder; // to run in, and for its temporary files; NULL for the current one
     // Optional: gets each line of standard output and standard error, without its newline.
     // Returns whether it has dealt with the line, which then stays out of the collected output.
     bool (*take_line)(void *context, const char *line);

@@ -2,6 +2,7 @@
 
 #include "export/json_fields.h"
 #include "sim/diagnosis.h"
+#include "sim/snapshot.h"
 #include "sim/verilate.h"
 
 #include <errno.h>
@@ -112,10 +113,7 @@ static char *describe_failure(char **bench, const Log *log) {
 
 static void judge(char **bench, const Log *log, GError **error) {
     g_autofree char *failure = describe_failure(bench, log);
-    g_autofree char *edited = failure ? folder_first_edit(log->workspace->folder) : NULL;
-    if (edited)
-        (void)fail(error, "%s. %s has changed since the compile", failure, edited);
-    else if (failure)
+    if (failure)
         (void)fail(error, "%s", failure);
 }
 
@@ -150,12 +148,8 @@ static json_t *report(const Simulation *simulation, const Log *log) {
         log ? layer_shares(log) : json_array());
 }
 
-json_t *simulate(const Folder *folder, const Simulation *simulation, GError **error) {
-    if (simulation->frames == 0)
-        return report(simulation, NULL);
-    g_autoptr(Workspace) workspace = workspace_new(folder, simulation, error);
-    if (!workspace || (simulation->trace && !link_trace(workspace, error)))
-        return NULL;
+static json_t *build_and_run(const Workspace *workspace, GError **error) {
+    const Simulation *simulation = workspace->simulation;
     g_auto(GStrv) bench = build(workspace, error);
     g_autoptr(Log) log = bench ? log_new(workspace, simulation->frames, NULL, 0, error) : NULL;
     if (!log || !run_bench(bench, log, error))
@@ -165,4 +159,15 @@ json_t *simulate(const Folder *folder, const Simulation *simulation, GError **er
         simulation->frame_mismatches[frame] = -1;
     judge(bench, log, error);
     return report(simulation, log);
+}
+
+json_t *simulate(const Folder *folder, const Simulation *simulation, GError **error) {
+    if (simulation->frames == 0)
+        return report(simulation, NULL);
+    g_autoptr(Workspace) workspace = workspace_new(folder, simulation, error);
+    if (!workspace || (simulation->trace && !link_trace(workspace, error)))
+        return NULL;
+    json_t *result = build_and_run(workspace, error);
+    snapshot_label(folder, workspace->edited, result, error);
+    return result;
 }

@@ -2,7 +2,32 @@
 
 #include "export/json_fields.h"
 #include "sim/process.h"
+#include "sim/snapshot.h"
 #include "sim/synth_route.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+// Better known before a long synthesis than after it.
+static bool check_netlist_path(const char *path, GError **error) {
+    g_autofree char *parent = g_path_get_dirname(path);
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return fail(error, "cannot write the netlist to %s, which is a folder", path);
+    return g_access(parent, W_OK) == 0 ||
+           fail(error, "cannot write %s: %s", path, g_strerror(errno));
+}
+
+static bool copy_design(const SynthJob *job, char **edited, GError **error) {
+    const Folder *folder = job->folder;
+    g_autofree char *root = g_build_filename(job->work, DESIGN_COPY, NULL);
+    g_autoptr(GPtrArray) others = g_ptr_array_new_with_free_func(g_free);
+    folder_list_images(folder, others);
+    if (job->routes)
+        g_ptr_array_add(others, g_strdup_printf("syn/%s_pins.v", folder->name));
+    return folder_list_sources(folder, "rtl", job->sources, error) &&
+           snapshot_take(folder, job->sources, root, NULL, edited, error) &&
+           snapshot_take(folder, others, root, NULL, edited, error);
+}
 
 static bool copy_netlist(const SynthJob *job, GError **error) {
     g_autofree char *path = g_build_filename(job->work, VERILOG_NETLIST, NULL);
@@ -95,11 +120,19 @@ json_t *synth_run(const Folder *folder, const SynthOptions *options, GError **er
     g_autoptr(WorkFolder) work = family ? work_folder_new(error) : NULL;
     if (!work)
         return NULL;
-    SynthJob job = {folder, family, options, options->route && route_is_possible(family), work};
-    json_t *findings = !job.routes || route_check(&job, error) ? synthesize(&job, error) : NULL;
-    if (!findings)
+    g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(g_free);
+    SynthJob job = {folder, family, options, options->route && route_is_possible(family),
+                    work,   sources};
+    g_autofree char *edited = NULL;
+    if ((options->netlist && !check_netlist_path(options->netlist, error)) ||
+        (job.routes && !route_check(&job, error)) || !copy_design(&job, &edited, error))
         return NULL;
-    bool fits = check_fit(findings, error) && (!job.routes || route_design(&job, findings, error));
-    json_object_set_new(findings, "fits", json_boolean(fits));
+    json_t *findings = synthesize(&job, error);
+    if (findings) {
+        bool fits =
+            check_fit(findings, error) && (!job.routes || route_design(&job, findings, error));
+        json_object_set_new(findings, "fits", json_boolean(fits));
+    }
+    snapshot_label(folder, edited, findings, error);
     return findings;
 }

@@ -10,8 +10,6 @@
 #include "sim/process.h"
 #include "sim/synth_cells.h"
 
-#include <gio/gio.h>
-
 // Estimated LUTs and flip-flops at which a part is full.
 enum { PART_CELLS = 12000 };
 
@@ -51,18 +49,18 @@ static GArray *divide(const SynthJob *job) {
     return parts;
 }
 
-// The script reaches the design through a link, so no path of the user's appears in it.
-static void append_sources(GString *script, const SynthJob *job, const Part *part, char **sources) {
+static void append_sources(GString *script, const SynthJob *job, const Part *part) {
     const char *name = job->folder->name;
-    g_autofree char *core = g_strconcat(name, "_core.sv", NULL);
-    for (char **source = sources; *source; source++) {
+    g_autofree char *core = g_strconcat("rtl/", name, "_core.sv", NULL);
+    for (guint i = 0; i < job->sources->len; i++) {
+        const char *source = job->sources->pdata[i];
         const char *how = "-defer";
-        if (g_str_equal(*source, core) && !(part->has_core && part->has_shell))
+        if (g_str_equal(source, core) && !(part->has_core && part->has_shell))
             how = part->has_core ? "" : "-lib";
-        g_string_append_printf(script, "read_verilog -sv %s design/rtl/%s\n", how, *source);
+        g_string_append_printf(script, "read_verilog -sv %s " DESIGN_COPY "/%s\n", how, source);
     }
     if (job->routes)
-        g_string_append_printf(script, "read_verilog -defer design/syn/%s_pins.v\n", name);
+        g_string_append_printf(script, "read_verilog -defer " DESIGN_COPY "/syn/%s_pins.v\n", name);
     if (part->has_shell)
         return;
     g_string_append_printf(script, "setattr -set keep 1 %s_core/w:*\ndelete %s_core/c:u*", name,
@@ -72,7 +70,7 @@ static void append_sources(GString *script, const SynthJob *job, const Part *par
     g_string_append_c(script, '\n');
 }
 
-static char *write_script(const SynthJob *job, const Part *part, guint index, char **sources) {
+static char *write_script(const SynthJob *job, const Part *part, guint index) {
     const char *name = job->folder->name;
     // Few parts have the pins for a design, so it is routed behind shift registers.
     g_autofree char *top = g_strconcat(name,
@@ -81,7 +79,7 @@ static char *write_script(const SynthJob *job, const Part *part, guint index, ch
                                                          : "_core",
                                        NULL);
     GString *script = g_string_new("");
-    append_sources(script, job, part, sources);
+    append_sources(script, job, part);
     g_string_append_printf(script, "hierarchy -check -top %s\nproc\n", top);
     g_string_append_printf(script, "setattr -mod -set keep_hierarchy 1 *%s_multiply*/t:$mul %%m\n",
                            name);
@@ -134,9 +132,8 @@ static void read_counts(const SynthJob *job, Part *part, guint index, Resources 
     }
 }
 
-static void run_part(const SynthJob *job, Part *part, guint index, char **sources,
-                     Resources *unit_counts) {
-    g_autofree char *script = write_script(job, part, index, sources);
+static void run_part(const SynthJob *job, Part *part, guint index, Resources *unit_counts) {
+    g_autofree char *script = write_script(job, part, index);
     g_autofree char *path = g_strdup_printf("%s/part%u.ys", job->work, index);
     if (!g_file_set_contents(path, script, -1, &part->error))
         return;
@@ -147,14 +144,14 @@ static void run_part(const SynthJob *job, Part *part, guint index, char **source
         read_counts(job, part, index, unit_counts);
 }
 
-static void run_parts(const SynthJob *job, GArray *parts, char **sources, Resources *unit_counts) {
+static void run_parts(const SynthJob *job, GArray *parts, Resources *unit_counts) {
     int done = 0, failed = 0;
     progress_report(job->options->progress, "synthesizing", 0, parts->len);
 #pragma omp parallel for schedule(dynamic)
     for (guint i = 0; i < parts->len; i++) {
         Part *part = &g_array_index(parts, Part, i);
         if (!g_atomic_int_get(&failed))
-            run_part(job, part, i, sources, unit_counts);
+            run_part(job, part, i, unit_counts);
         if (part->error)
             g_atomic_int_set(&failed, 1);
 #pragma omp critical
@@ -163,13 +160,8 @@ static void run_parts(const SynthJob *job, GArray *parts, char **sources, Resour
 }
 
 bool synth_run_yosys(const SynthJob *job, SynthCounts *counts, GError **error) {
-    g_auto(GStrv) sources = folder_sources(job->folder, "rtl", error);
-    g_autofree char *target = g_canonicalize_filename(job->folder->path, NULL);
-    g_autoptr(GFile) link = g_file_new_build_filename(job->work, "design", NULL);
-    if (!sources || !g_file_make_symbolic_link(link, target, NULL, error))
-        return false;
     g_autoptr(GArray) parts = divide(job);
-    run_parts(job, parts, sources, counts->units);
+    run_parts(job, parts, counts->units);
 
     bool succeeded = true;
     for (guint i = 0; i < parts->len; i++) {

@@ -4,6 +4,7 @@
 #include "sim/synth.h"
 
 // Files in the work folder.
+#define DESIGN_COPY "design"
 #define VERILOG_NETLIST "netlist.v"
 #define ROUTE_NETLIST "flat.json"
 
@@ -13,6 +14,7 @@ typedef struct {
     const SynthOptions *options;
     bool routes;
     const char *work;
+    GPtrArray *sources; // paths in DESIGN_COPY, in order
 } SynthJob;
 
 typedef struct {

@@ -4,62 +4,13 @@
 #include "export/folder/disk.h"
 #include "export/json_fields.h"
 #include "ir/evaluate.h"
+#include "sim/snapshot.h"
 
 #include <errno.h>
-#include <glib/gstdio.h>
-#include <unistd.h>
-
-static char *new_path(const Workspace *workspace, const char *name) {
-    char *path = g_build_filename(workspace->root, name, NULL);
-    g_autofree char *parent = g_path_get_dirname(path);
-    g_mkdir_with_parents(parent, 0700); // a failure shows when the file is made
-    return path;
-}
-
-static char *design_file(const Workspace *workspace, const char *name, GError **error) {
-    g_autofree char *path = g_build_filename(workspace->folder->path, name, NULL);
-    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return g_canonicalize_filename(path, NULL);
-    (void)fail(error, "%s is missing; compile the model again", path);
-    return NULL;
-}
-
-// A copy, not a link: the build is then made of the very bytes that the digest covers.
-static bool copy_source(const Workspace *workspace, const char *name, GChecksum *digest,
-                        GError **error) {
-    g_autofree char *source = design_file(workspace, name, error);
-    g_autofree char *copy = new_path(workspace, name);
-    g_autofree char *text = NULL;
-    size_t size = 0;
-    if (!source || !g_file_get_contents(source, &text, &size, error))
-        return false;
-    g_checksum_update(digest, (const uint8_t *)name, (gssize)strlen(name) + 1);
-    g_checksum_update(digest, (const uint8_t *)text, (gssize)size + 1);
-    if (g_str_has_suffix(name, ".v") || g_str_has_suffix(name, ".sv"))
-        g_ptr_array_add(workspace->verilog, g_strconcat("../", name, NULL));
-    if (g_str_has_suffix(name, ".c") || g_str_has_suffix(name, ".cpp"))
-        g_ptr_array_add(workspace->programs, g_strconcat("../", name, NULL));
-    return g_file_set_contents_full(copy, text, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600,
-                                    error);
-}
-
-static bool link_data(const Workspace *workspace, const char *name, GError **error) {
-    g_autofree char *source = design_file(workspace, name, error);
-    g_autofree char *link = new_path(workspace, name);
-    return source && (symlink(source, link) == 0 ||
-                      fail(error, "cannot make the link %s: %s", link, g_strerror(errno)));
-}
-
-static bool list_folder(const Folder *folder, const char *subfolder, GPtrArray *names,
-                        GError **error) {
-    g_auto(GStrv) sources = folder_sources(folder, subfolder, error);
-    for (char **source = sources; sources && *source; source++)
-        g_ptr_array_add(names, g_build_filename(subfolder, *source, NULL));
-    return sources != NULL;
-}
+#include <stdio.h>
 
 static void list_platform(const Shell *shell, GPtrArray *names) {
-    static const char *const platform[] = {"accelerator.h", "bus.h", "dma.h", "platform.cpp"};
+    static const char *const platform[] = {"accelerator.hpp", "bus.hpp", "dma.hpp", "platform.cpp"};
     const char *backend = shell->bus == BUS_AXI_STREAM ? "_dma.c" : "_port.c";
     const char *const driver[] = {".h", ".c", "_design.h", "_tables.h", backend};
     g_ptr_array_add(names, g_strdup_printf("sim/%s_harness.v", shell->name));
@@ -71,7 +22,7 @@ static void list_platform(const Shell *shell, GPtrArray *names) {
 
 static bool list_sources(const Workspace *workspace, GPtrArray *names, GError **error) {
     const Folder *folder = workspace->folder;
-    if (!list_folder(folder, "rtl", names, error))
+    if (!folder_list_sources(folder, "rtl", names, error))
         return false;
     g_ptr_array_add(names, g_strdup("sim/verilator/sharing.vlt"));
     if (workspace->simulation->simulator == SIMULATOR_SYSTEMC) {
@@ -82,27 +33,35 @@ static bool list_sources(const Workspace *workspace, GPtrArray *names, GError **
     }
     g_ptr_array_add(names, g_strdup_printf("sim/%s_bench.vh", folder->name));
     g_ptr_array_add(names, g_strdup("sim/verilator/main.cpp"));
-    return list_folder(folder, "sim", names, error);
+    return folder_list_sources(folder, "sim", names, error);
 }
 
-static bool add_design(Workspace *workspace, GError **error) {
-    const Folder *folder = workspace->folder;
+static bool add_sources(Workspace *workspace, GError **error) {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
-    if (!list_sources(workspace, names, error))
+    if (!list_sources(workspace, names, error) ||
+        !snapshot_take(workspace->folder, names, workspace->root, digest, &workspace->edited,
+                       error))
         return false;
-    for (guint i = 0; i < names->len; i++)
-        if (!copy_source(workspace, names->pdata[i], digest, error))
-            return false;
     workspace->digest = g_strdup(g_checksum_get_string(digest));
-    for (int i = 0; i < field_length(folder->json, "memory_images"); i++) {
-        g_autofree char *image = g_build_filename(
-            "rtl", json_string_value(field_element(folder->json, "memory_images", i)), NULL);
-        if (!link_data(workspace, image, error))
-            return false;
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        if (g_str_has_suffix(name, ".v") || g_str_has_suffix(name, ".sv"))
+            g_ptr_array_add(workspace->verilog, g_strconcat("../", name, NULL));
+        if (g_str_has_suffix(name, ".c") || g_str_has_suffix(name, ".cpp"))
+            g_ptr_array_add(workspace->programs, g_strconcat("../", name, NULL));
     }
-    g_autofree char *blob = g_strdup_printf("driver/%s_weights.bin", folder->name);
-    return field_integer(folder->json, "weight_words") == 0 || link_data(workspace, blob, error);
+    return true;
+}
+
+// They are read when the simulation runs, so other weights need no other build.
+static bool add_weights(Workspace *workspace, GError **error) {
+    const Folder *folder = workspace->folder;
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    folder_list_images(folder, names);
+    if (field_integer(folder->json, "weight_words"))
+        g_ptr_array_add(names, g_strdup_printf("driver/%s_weights.bin", folder->name));
+    return snapshot_take(folder, names, workspace->root, NULL, &workspace->edited, error);
 }
 
 static int64_t sample_of(const Workspace *workspace, int64_t frame) {
@@ -180,7 +139,8 @@ Workspace *workspace_new(const Folder *folder, const Simulation *simulation, GEr
     if (!workspace->root)
         return NULL;
     workspace->bench = g_build_filename(workspace->root, "sim", NULL);
-    if (!add_design(workspace, error) || !add_samples(workspace, error))
+    if (!add_sources(workspace, error) || !add_weights(workspace, error) ||
+        !add_samples(workspace, error))
         return NULL;
     return g_steal_pointer(&workspace);
 }
@@ -192,5 +152,6 @@ void workspace_free(Workspace *workspace) {
     g_ptr_array_unref(workspace->programs);
     g_free(workspace->bench);
     g_free(workspace->digest);
+    g_free(workspace->edited);
     g_free(workspace);
 }

@@ -1,5 +1,4 @@
-// A simulation runs in a temporary folder laid out like the design's, so that the simulators see
-// only short, plain, relative paths, and the design folder may be anywhere and read-only.
+// A simulation runs in a temporary folder laid out like the design's (sim/snapshot.h).
 #pragma once
 
 #include "export/bus/shell.h"
@@ -15,6 +14,7 @@ typedef struct {
     GPtrArray *verilog;  // the sources, in order
     GPtrArray *programs; // the C and C++ sources
     char *digest;        // of all that goes into a build
+    char *edited;        // a copied file that has changed since the compile, or NULL
     int64_t samples;     // in the sample files, which start with that of the first frame
 } Workspace;
 

@@ -19,6 +19,15 @@ static json_t *json_names(const GPtrArray *names) {
     return array;
 }
 
+static char *hash_design(const json_t *json, GBytes *graph_blob) {
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autofree char *text = json_dumps(json, JSON_COMPACT | JSON_SORT_KEYS);
+    g_checksum_update(checksum, (const uint8_t *)text, -1);
+    g_checksum_update(checksum, g_bytes_get_data(graph_blob, NULL),
+                      (gssize)g_bytes_get_size(graph_blob));
+    return g_strdup(g_checksum_get_string(checksum));
+}
+
 // Covers the graph too: two builds with the same RTL may still differ in the scale of a port.
 static uint32_t hash_build(const char *graph_checksum, Files *core, const GByteArray *weights) {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
@@ -52,12 +61,23 @@ static void add_hardware(const Design *design, const char *graph_checksum, Shell
     files_add_text(files, g_string_free(list, FALSE), "rtl/files.f");
 }
 
+// Of the files that no user has a reason to edit.
+static json_t *binary_file_crcs(Files *files) {
+    json_t *crcs = json_object();
+    for (GTreeNode *file = g_tree_node_first(files); file; file = g_tree_node_next(file))
+        if (g_str_has_suffix(g_tree_node_key(file), ".bin"))
+            json_object_set_new(crcs, g_tree_node_key(file),
+                                json_integer(folder_crc(g_tree_node_value(file))));
+    return crcs;
+}
+
 static void add_design_json(json_t *json, GBytes *blob, Files *files) {
-    g_autofree char *checksum = folder_checksum(json, blob);
+    files_add_bytes(files, g_bytes_ref(blob), "graph.bin");
+    json_object_set_new(json, "file_crcs", binary_file_crcs(files));
+    g_autofree char *checksum = folder_checksum(json);
     json_object_set_new(json, "checksum", json_string(checksum));
     g_autofree char *text = json_dumps(json, JSON_INDENT(1));
     files_add_text(files, g_strconcat(text, "\n", NULL), "design.json");
-    files_add_bytes(files, g_bytes_ref(blob), "graph.bin");
 }
 
 Files *folder_compose(const FolderContents *contents, json_t **json, GError **error) {
@@ -72,7 +92,7 @@ Files *folder_compose(const FolderContents *contents, json_t **json, GError **er
         json_pack("{si sO so}", "format", FOLDER_FORMAT, "schedule", schedule, "graph", graph);
 
     g_autoptr(GTree) files = files_new();
-    g_autofree char *graph_checksum = folder_checksum(design, blob);
+    g_autofree char *graph_checksum = hash_design(design, blob);
     g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) images = g_ptr_array_new_with_free_func(g_free);
     RtlFiles rtl = {sources, images};
@@ -86,6 +106,7 @@ Files *folder_compose(const FolderContents *contents, json_t **json, GError **er
     driver_emit(shell, contents->graph, files);
     emulator_emit(contents->graph, shell->name, files);
 
+    json_object_set_new(design, "version", json_string(ONNX2HW_VERSION));
     json_object_set(design, "quantization", contents->quantization);
     json_object_set(design, "data", contents->data_rules);
     json_object_set_new(design, "build_hash", json_sprintf("%08x", shell->build_hash));

@@ -1,10 +1,11 @@
 // manifest.sha256 lists the files that the tool wrote, in the format of sha256sum. It tells them
-// from the user's own files and edits.
+// from the user's own files and edits. Its first line is a comment with a hash of the others, so a
+// list that a user made or extended is never taken for the tool's.
 #pragma once
 
-#include <glib.h>
+#include "export/files.h"
+
 #include <stdbool.h>
-#include <stdint.h>
 
 #define MANIFEST_NAME "manifest.sha256"
 
@@ -12,9 +13,10 @@
 typedef GTree Manifest;
 
 Manifest *manifest_new(void);
-// Empty if the folder has none. Lines that name no file inside the folder are left out.
+// NULL if `folder` has none, or one that the tool did not write.
 Manifest *manifest_read(const char *folder);
 GBytes *manifest_text(Manifest *manifest);
 
-// Whether `path` is a regular file with that SHA-256. A NULL hash matches nothing.
+// Whether `path` is a regular file with that hash, or would be without the carriage returns that a
+// checkout for Windows adds. A link is not, and neither is any file if `hash` is NULL.
 bool file_has_hash(const char *path, const char *hash);

@@ -4,8 +4,20 @@
 #include "export/bus/shell.h"
 #include "export/folder.h"
 
-// SHA-256 in hex of `json`, whatever its layout on disk, and of the graph's arrays.
-char *folder_checksum(const json_t *json, GBytes *graph_blob);
+// SHA-256 in hex of all values of design.json but "checksum".
+char *folder_checksum(const json_t *json);
+
+// CRC-32, which finds damage as well as a hash would, and in a tenth of the time.
+uint32_t folder_crc(GBytes *bytes);
+
+// Checks the parts of design.json other than the graph, which must be loaded.
+bool folder_verify(const Folder *folder, GError **error);
+
+// Whether `name`, which may be NULL, is safe as a file's name, in a command and in a script.
+bool folder_is_plain_name(const char *name);
+
+// As folder_read, for a file whose CRC design.json has. Fails if it has changed.
+GBytes *folder_read_checked(const Folder *folder, const char *name, GError **error);
 
 // Adds the sample files of sim/ and returns their number of samples, or 0 on failure.
 int folder_add_samples(const FolderContents *contents, const Shell *shell, Files *files,

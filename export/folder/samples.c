@@ -10,7 +10,7 @@ enum { FEWEST_SAMPLES = 2, MOST_SAMPLES = 16, RANDOM_SAMPLES = 3, BYTE_BUDGET = 
 typedef struct {
     Samples samples;
     const Graph *graph;
-    GPtrArray *frames; // for exported samples: GMappedFile of each input
+    GPtrArray *frames; // for exported samples: GBytes of each input
 } PortSamples;
 
 static void free_port_samples(Samples *samples) {
@@ -73,6 +73,8 @@ int folder_add_samples(const FolderContents *contents, const Shell *shell, Files
         files_add_bytes(files, g_bytes_new(bytes->data, bytes->len), "sim/%s%d.bin",
                         shell->ports[i].is_output ? "output" : "input", shell->ports[i].index);
     }
+    // Git takes a frame without a zero for text, and may add carriage returns to it.
+    files_add_text(files, g_strdup("*.bin binary\n"), "sim/.gitattributes");
     if (contents->examples && contents->labels)
         add_labels(contents->labels, count, files);
     return count;
@@ -82,9 +84,9 @@ static bool read_exported(const Samples *samples, int64_t sample, int input, flo
                           GError **error G_GNUC_UNUSED) {
     const PortSamples *exported = (const PortSamples *)samples;
     const Port *port = graph_input(exported->graph, input);
-    const char *frames = g_mapped_file_get_contents(exported->frames->pdata[input]);
+    const uint8_t *frames = g_bytes_get_data(exported->frames->pdata[input], NULL);
     g_autofree Code *codes = g_new(Code, shape_size(port->node->shape));
-    frame_read((const uint8_t *)frames + sample * frame_bytes(port), port, codes);
+    frame_read(frames + sample * frame_bytes(port), port, codes);
     port_decode(port, codes, values);
     return true;
 }
@@ -94,17 +96,19 @@ Samples *folder_samples(const Folder *folder, GError **error) {
     *exported =
         (PortSamples){{field_integer(folder->json, "samples"), read_exported, free_port_samples},
                       folder->graph,
-                      g_ptr_array_new_with_free_func((GDestroyNotify)g_mapped_file_unref)};
+                      g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref)};
     g_autoptr(Samples) samples = &exported->samples;
     for (guint k = 0; k < folder->graph->inputs->len; k++) {
-        g_autofree char *path = g_strdup_printf("%s/sim/input%u.bin", folder->path, k);
-        GMappedFile *file = g_mapped_file_new(path, FALSE, NULL);
-        if (file)
-            g_ptr_array_add(exported->frames, file);
-        int64_t size = file ? (int64_t)g_mapped_file_get_length(file) : 0;
-        if (!size || size != samples->count * frame_bytes(graph_input(folder->graph, k))) {
-            (void)fail(error, "%s is missing or damaged; give --input, or compile the model again",
-                       path);
+        g_autofree char *name = g_strdup_printf("sim/input%u.bin", k);
+        GBytes *frames = folder_read_checked(folder, name, error);
+        if (!frames)
+            return NULL;
+        g_ptr_array_add(exported->frames, frames);
+        if ((int64_t)g_bytes_get_size(frames) !=
+            samples->count * frame_bytes(graph_input(folder->graph, k))) {
+            (void)fail(error,
+                       "%s is damaged: %s does not suit design.json; compile the model again",
+                       folder->path, name);
             return NULL;
         }
     }

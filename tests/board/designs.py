@@ -1,8 +1,10 @@
 """Small designs for the tests of the shell, the driver and the simulators."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import onnx
@@ -12,13 +14,16 @@ from onnx import TensorProto, helper, numpy_helper
 # The tests share one build of Verilator's runtime, and leave the user's cache alone.
 os.environ["XDG_CACHE_HOME"] = str(Path(TOOL).parent / "test-cache")
 
+ICARUS = ("--simulator", "icarus")
+SYSTEMC = ("--simulator", "systemc")
+
 
 def save(nodes, inputs, outputs, constants):
     graph = helper.make_graph(
         nodes,
         "test",
         [helper.make_tensor_value_info(name, kind, [1, *shape]) for name, kind, shape in inputs],
-        [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
+        [helper.make_tensor_value_info(name, TensorProto.UNDEFINED, None) for name in outputs],
         [
             numpy_helper.from_array(value.astype(np.float32), key)
             for key, value in constants.items()
@@ -76,6 +81,15 @@ def sources(folder, part):
     return [
         Path(folder, part, n).resolve() for n in Path(folder, part, "files.f").read_text().split()
     ]
+
+
+def stand_in(program, script):
+    """A context in which `program` first runs the shell commands `script`, with its arguments."""
+    path = Path("bin", program).resolve()
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f'#!/bin/sh\n{script}\nexec {shutil.which(program)} "$@"\n')
+    path.chmod(0o755)
+    return mock.patch.dict(os.environ, PATH=f"{path.parent}:{os.environ['PATH']}")
 
 
 def edit(path, old, new):

@@ -4,13 +4,12 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-from designs import DesignCase, edit, save
+from designs import SYSTEMC, DesignCase, edit, save
 from onnx import TensorProto, helper
 
 TEMPLATES = Path(__file__).resolve().parent / "templates"
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", "-Werror", "-O2"]
 ARM = ["arm-none-eabi-gcc", "-ffreestanding", "-mcpu=cortex-m0", "-mthumb"]
-SYSTEMC = ("--simulator", "systemc")
 
 
 def write(path, contents):

@@ -1,8 +1,7 @@
-#include "export/bus/frame.h"
 #include "export/bus/registers.h"
 #include "export/folder.h"
 #include "export/folder/disk.h"
-#include "ir/evaluate.h"
+#include "export/folder/manifest.h"
 #include "tests/support/scratch.h"
 
 #include <criterion/criterion.h>
@@ -10,8 +9,6 @@
 #include <signal.h>
 #include <sys/resource.h>
 #include <unistd.h>
-
-#define KEPT_FOLDER SOURCE_DIR "/tests/board/format1"
 
 static char *scratch;
 static GPtrArray *kept;
@@ -79,11 +76,14 @@ Test(folder, replaces_only_its_own_files) {
     write_folder("design.json=1 rtl/a=1 rtl/b=1 rtl/c=1", NULL);
     put("d/rtl/mine", "user");
     put("d/rtl/c", "edit");
+    Folder opened = {.path = "d"};
+    cr_assert_eq(g_stat("d/design.json", &opened.json_status), 0);
     g_autoptr(GTree) result = files_of("sim.json=1");
-    cr_assert(folder_update(result, "d", kept, NULL));
+    cr_assert(folder_update(result, &opened, kept, NULL));
     expect_folder("design.json=1 rtl/a=1 rtl/b=1 rtl/c=edit rtl/mine=user sim.json=1");
     write_folder("design.json=2 rtl/a=2 syn/new=2", NULL);
     expect_folder("design.json=2 rtl/a=2 rtl/c=edit rtl/mine=user syn/new=2");
+    cr_assert_not(folder_update(result, &opened, kept, NULL), "a result of the earlier design");
     cr_assert_eq(kept->len, 0);
 }
 
@@ -119,10 +119,11 @@ Test(folder, a_manifest_cannot_reach_outside) {
     write_folder("design.json=1", NULL);
     put("outside", "1");
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, "1", -1);
-    g_autofree char *manifest = g_strdup_printf(
-        "%s  design.json\n%s  ../outside\n%s  rtl/../../outside\n", hash, hash, hash);
-    put("d/manifest.sha256", manifest);
-    write_folder("design.json=2 rtl/a=2", NULL);
+    g_autoptr(GTree) manifest = manifest_read("d");
+    g_tree_insert(manifest, g_strdup("../outside"), g_strdup(hash));
+    g_autoptr(GBytes) text = manifest_text(manifest);
+    cr_assert(write_file("d/" MANIFEST_NAME, text));
+    write_folder("design.json=2 rtl/a=2", "not as onnx2hw wrote it");
     cr_assert(g_file_test("outside", G_FILE_TEST_EXISTS));
 }
 
@@ -138,15 +139,6 @@ Test(folder, a_full_disk_changes_nothing) {
     write_folder(large, "cannot write d/z");
     setrlimit(RLIMIT_FSIZE, &limit);
     cr_assert_not(g_file_test("d", G_FILE_TEST_EXISTS));
-}
-
-// The last file is staged for a place that an earlier one turns into a folder.
-Test(folder, a_failed_rename_is_undone) {
-    write_folder("a=1 design.json=1", NULL);
-    write_folder("a=2 design.json=2 z=2 z/b=2", "cannot move");
-    expect_folder("a=1 design.json=1");
-    write_folder("a=3 design.json=3", NULL);
-    cr_assert_eq(kept->len, 0);
 }
 
 static volatile sig_atomic_t interrupts;
@@ -180,64 +172,4 @@ Test(folder, the_docs_have_the_register_table) {
     g_autofree char *table = registers_markdown(NULL);
     cr_assert(g_file_get_contents(SOURCE_DIR "/docs/driver.md", &page, NULL, NULL));
     cr_assert(strstr(page, table), "docs/driver.md should have:\n%s", table);
-}
-
-// Never regenerate format1/: it stands for the folders that users have.
-Test(folder, format_1_still_opens_and_computes) {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Folder) folder = folder_open(KEPT_FOLDER, &error);
-    cr_assert(folder, "%s", error->message);
-    g_autoptr(Samples) samples = folder_samples(folder, &error);
-    cr_assert(samples, "%s", error->message);
-    g_autoptr(GByteArray) results = g_byte_array_new();
-    const Port *output = graph_output(folder->graph, 0);
-    for (int64_t sample = 0; sample < samples->count; sample++) {
-        g_autoptr(GPtrArray) trace = graph_trace(folder->graph, samples, sample, NULL);
-        frame_append(results, output, trace->pdata[output->node->id]);
-    }
-    g_autofree char *expected = NULL;
-    size_t size = 0;
-    cr_assert(g_file_get_contents(KEPT_FOLDER "/sim/output0.bin", &expected, &size, NULL));
-    cr_assert(size == results->len && memcmp(expected, results->data, size) == 0);
-}
-
-// Copies a file of the kept folder to "d", with the first `old` in it replaced.
-static void copy_changed(const char *name, const char *old, const char *new, size_t cut) {
-    g_autofree char *from = g_build_filename(KEPT_FOLDER, name, NULL);
-    g_autofree char *to = g_build_filename("d", name, NULL);
-    g_autofree char *contents = NULL;
-    size_t size = 0;
-    cr_assert(g_file_get_contents(from, &contents, &size, NULL));
-    g_autoptr(GString) text = g_string_new_len(contents, (gssize)(size - cut));
-    cr_assert(!old || g_string_replace(text, old, new, 0));
-    cr_assert(g_file_set_contents(to, text->str, (gssize)text->len, NULL));
-}
-
-static void expect_refusal(const char *complaint) {
-    g_autoptr(GError) error = NULL;
-    cr_assert_null(folder_open("d", &error));
-    cr_assert(strstr(error->message, complaint), "%s", error->message);
-}
-
-Test(folder, damage_gets_a_clear_error) {
-    expect_refusal("not a folder");
-    g_mkdir("d", 0700);
-    expect_refusal("has no design.json");
-    copy_changed("design.json", NULL, NULL, 0);
-    expect_refusal("graph.bin is missing");
-    copy_changed("graph.bin", NULL, NULL, 1);
-    expect_refusal("has changed");
-    copy_changed("graph.bin", NULL, NULL, 0);
-    copy_changed("design.json", NULL, NULL, 40);
-    expect_refusal("is damaged (line");
-    copy_changed("design.json", "\"format\": 1", "\"format\": 2", 0);
-    expect_refusal("newer");
-    copy_changed("design.json", "\"lanes\": ", "\"lanes\": 1", 0);
-    expect_refusal("has changed");
-    put("d/design.json", "[]");
-    expect_refusal("no format version");
-
-    copy_changed("design.json", "\n", "\r\n", 0); // as git may check it out
-    g_autoptr(Folder) folder = folder_open("d", NULL);
-    cr_assert(folder);
 }

@@ -13,11 +13,9 @@ from unittest import mock
 from xml.etree import ElementTree
 
 import numpy as np
-from designs import DesignCase, edit, save, sources
+from designs import ICARUS, SYSTEMC, DesignCase, edit, save, sources, stand_in
 from harness import TOOL
 from onnx import TensorProto, helper
-
-ICARUS = ("--simulator", "icarus")
 
 
 def corrupt_weight(folder, layer):
@@ -73,13 +71,7 @@ class Command(DesignCase):
         self.chain()
         self.call("sim", "design")
         # A compiler that only tells its version shows that nothing is built.
-        Path("bin").mkdir()
-        real = shutil.which("g++")
-        Path("bin/g++").write_text(
-            f'#!/bin/sh\ncase $1 in -dump*) exec {real} "$1";; esac\nexit 9\n'
-        )
-        Path("bin/g++").chmod(0o755)
-        with mock.patch.dict(os.environ, PATH=f"{Path('bin').resolve()}:{os.environ['PATH']}"):
+        with stand_in("g++", "case $1 in -dump*) ;; *) exit 9 ;; esac"):
             self.call("sim", "design", "--frames", 2)
             shutil.copytree("design", "copy")
             _, name = corrupt_weight("copy", 0)
@@ -126,13 +118,14 @@ class Command(DesignCase):
         with mock.patch.dict(os.environ, PATH="/nonexistent"):
             self.refused(["sim", "design"], "install the package verilator")
             self.refused(["sim", "design", *ICARUS], "install the package iverilog")
-        Path("bin").mkdir()
-        real = shutil.which("g++")
-        Path("bin/g++").write_text(f'#!/bin/sh\nexec {real} -nostdinc "$@"\n')
-        Path("bin/g++").chmod(0o755)
-        path = f"{Path('bin').resolve()}:{os.environ['PATH']}"
-        with mock.patch.dict(os.environ, PATH=path, XDG_CACHE_HOME=str(Path("cache").resolve())):
-            self.refused(["sim", "design", "--simulator", "systemc"], "libsystemc-dev")
+            self.refused(["synth", "design"], "install the package yosys")
+        with mock.patch.dict(os.environ, XDG_CACHE_HOME=str(Path("cache").resolve())):
+            with stand_in("g++", 'set -- -nostdinc "$@"'):
+                self.refused(["sim", "design", *SYSTEMC], "libsystemc-dev")
+            Path("bin/g++").unlink()
+            with stand_in("verilator", f"PATH={os.environ['PATH']}"):
+                os.environ["PATH"] = str(Path("bin").resolve())
+                self.refused(["sim", "design"], "install the package g++")
         for pattern in ("rtl/*.mem", "rtl/*.sv", "sim/*.vh", "sim/input0.bin", "graph.bin"):
             part = next(Path("design").glob(pattern))
             part.rename("away")
@@ -183,6 +176,46 @@ class Buses(DesignCase):
 
     def test_memory_mapped_with_loadable_weights(self):
         self.check("--bus", "memory-mapped", "--loadable-weights")
+
+
+class Boundaries(DesignCase):
+    """Ports that no usual network has."""
+
+    def check(self, nodes, inputs, outputs, *simulators, constants=None, bus="axi-stream"):
+        nodes = [helper.make_node(kind, [source], [result]) for kind, source, result in nodes]
+        save(nodes, [(x, TensorProto.FLOAT, inputs[x]) for x in inputs], outputs, constants or {})
+        samples = {x: self.random.normal(size=(3, *inputs[x])).astype(np.float32) for x in inputs}
+        np.savez("data.npz", **samples)
+        self.compile("--bus", bus)
+        for simulator in simulators:
+            for stall in (0, 0.5):
+                self.call("sim", "design", *simulator, "--input", "data.npz", "--stall", stall)
+
+    def test_a_constant_output_comes_once_per_frame(self):
+        model = [("Relu", "x", "y")], {"x": (3, 8, 8)}, ["small", "y", "large"]
+        constants = {"small": np.array([0.5]), "large": self.random.normal(size=(30, 4))}
+        self.check(*model, (), ICARUS, SYSTEMC, constants=constants)
+        for bus in ("memory-mapped", "dneuro"):
+            self.check(*model, ICARUS, constants=constants, bus=bus)
+        lint = ["verilator", "--lint-only", "-Wall", "--top-module", "network", "-f", "files.f"]
+        self.execute(*lint, cwd="design/rtl")
+        edit("design/rtl/network.v", "(in0_valid && in0_ready)", "(1'b1)")
+        self.refused(["sim", "design", *ICARUS], "a frame came without an input")
+
+    def test_inputs_that_are_outputs_unused_or_one_element(self):
+        nodes = [("Sigmoid", "one", "y"), ("Identity", "y", "again")]
+        inputs = {"unused": (4,), "one": (1,), "through": (3, 2, 5)}
+        self.check(nodes, inputs, ["y", "through", "again"], ICARUS, SYSTEMC)
+
+    def test_no_layer_at_all(self):
+        self.check([], {"x": (3, 2, 5)}, ["x"], ICARUS)
+
+    def test_the_most_ports(self):
+        nodes = [("Identity", f"x{k}", f"y{k}") for k in range(129)]
+        inputs = {f"x{k}": (1 + k % 7,) for k in range(129)}
+        self.check(nodes[:128], inputs, [node[2] for node in nodes[:128]], ICARUS)
+        with self.assertRaisesRegex(AssertionError, "129 outputs, and the limit is 128"):
+            self.check(nodes, inputs, [node[2] for node in nodes])
 
 
 class Bench(DesignCase):

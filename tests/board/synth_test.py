@@ -1,10 +1,12 @@
 """The devices and synth commands, and simulation of what Yosys makes of a design."""
 
 import json
+import os
 import shutil
 import subprocess
 import unittest
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from harness import ToolCase, convolution, save_model
@@ -78,6 +80,10 @@ class Synthesis(SmallDesign):
     def test_refusals(self):
         self.compile("lfe5u-25f")
         self.refused(["synth", "design", "--nextpnr", "./absent"], "nextpnr-ecp5", "--no-route")
+        self.refused(["synth", "design", "--no-route", "--netlist", "no/a.v"], "no/a.v")
+        self.compile("ice40up5k")
+        with mock.patch.dict(os.environ, PATH="/nonexistent"):
+            self.refused(["synth", "design"], "install the package nextpnr-ice40")
         self.compile("10as027")
         self.refused(["synth", "design"], "estimates only")
 

@@ -2,8 +2,8 @@
 // and AXI DMAs. It provokes a timeout, runs the self-test, and then streams the samples of
 // inputK.f32 and compares the results with outputK.f32. `onnx2hw sim --simulator systemc` writes
 // those files and gives the plusargs of the Verilog bench.
-#include "accelerator.h"
-#include "dma.h"
+#include "accelerator.hpp"
+#include "dma.hpp"
 
 #include <fstream>
 #include <memory>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "Vbench.h"
-#include "bus.h"
+#include "bus.hpp"
 
 #include <random>
 

@@ -2,7 +2,7 @@
 // addresses, 26-bit lengths, no realignment and no interrupt lines. It moves a beat per cycle.
 #pragma once
 
-#include "bus.h"
+#include "bus.hpp"
 
 class Dma : sc_core::sc_module {
   public:
