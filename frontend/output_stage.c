@@ -1,9 +1,11 @@
 #include "frontend/output_stage.h"
 
+#include "frontend/data/image_layout.h"
 #include "frontend/text.h"
 #include "ir/ops/affine.h"
 #include "ir/ops/argmax.h"
 #include "ir/ops/concat.h"
+#include "ir/ops/gather.h"
 #include "ir/ops/lookup.h"
 #include "ir/ops/softmax.h"
 
@@ -53,8 +55,8 @@ static void keep_whole(Node *node, int largest, Rounding rounding) {
 
 // Yields 0 below the lower threshold and the last zone from the upper. If the two differ, zone 1
 // lies between them.
-static Node *add_zones(Graph *graph, const Port *port, const OutputStage *stage, int *zones,
-                       GError **error) {
+static Node *add_zones(Graph *graph, const Port *port, Node *scores, const OutputStage *stage,
+                       int *zones, GError **error) {
     double lower = isnan(stage->lower) ? stage->upper : stage->lower;
     double upper = isnan(stage->upper) ? stage->lower : stage->upper;
     if (!(lower <= upper)) {
@@ -68,18 +70,59 @@ static Node *add_zones(Graph *graph, const Port *port, const OutputStage *stage,
     float gain = upper > lower ? (float)(1 / (upper - lower)) : 1, bias = (float)(1 - lower * gain);
     Affine *affine = g_new(Affine, 1);
     *affine = (Affine){g_memdup2(&gain, sizeof gain), g_memdup2(&bias, sizeof bias)};
-    Node *node = add_pixel_node(graph, &affine_operator, port->name, "class", port->node, affine);
+    Node *node = add_pixel_node(graph, &affine_operator, port->name, "class", scores, affine);
     keep_whole(node, *zones - 1, ROUND_FLOOR);
     return node;
 }
 
-static Node *add_best_class(Graph *graph, const Port *port) {
-    Node *scores = port->node;
-    if (scores->op == &argmax_operator)
-        return scores;
-    if (scores->op == &softmax_operator) // it never changes the order
-        scores = scores->inputs[0];
-    return add_pixel_node(graph, &argmax_operator, port->name, "class", scores, g_new0(ArgMax, 1));
+// The output as an image: its last axis besides the classes is the width.
+static Shape shape_as_image(const Port *port, ClassAxis classes) {
+    int64_t pixels = shape_size(port->node->shape) / classes.count, width = 1, stride = 1;
+    for (int i = port->rank - 1; i >= 0 && pixels > 1 && width == 1; stride *= port->dims[i--])
+        if (classes.count == 1 || stride != classes.stride)
+            width = port->dims[i];
+    return (Shape){(int)(pixels / width), (int)width, (int)classes.count};
+}
+
+static int32_t *offsets_along(const int32_t *positions, ClassAxis classes, int count,
+                              int64_t pixel_step, int64_t class_step) {
+    int32_t *offsets = g_new(int32_t, count);
+    for (int i = 0; i < count; i++)
+        offsets[i] = positions[class_axis_start(classes, i * pixel_step) + i * class_step];
+    return offsets;
+}
+
+// A node that yields the output's pixels in the model's order, with their scores as channels.
+static Node *add_scores_by_pixel(Graph *graph, const Port *port, ClassAxis classes,
+                                 GError **error) {
+    Node *source = port->node;
+    if (source->op == &softmax_operator && source->shape.channels == classes.count &&
+        classes.count > 1)
+        source = source->inputs[0]; // a softmax never changes the order
+    Shape shape = shape_as_image(port, classes);
+    g_autofree int32_t *positions = port_positions(port);
+    bool in_order = shape.channels == source->shape.channels;
+    for (int64_t i = 0; in_order && i < shape_size(shape); i++)
+        in_order = positions[class_axis_start(classes, i / shape.channels) +
+                             i % shape.channels * classes.stride] == i;
+    if (in_order)
+        return source;
+    Gather *gather = g_new0(Gather, 1);
+    gather->row_offsets = offsets_along(positions, classes, shape.height, shape.width, 0);
+    gather->column_offsets = offsets_along(positions, classes, shape.width, 1, 0);
+    gather->channel_offsets = offsets_along(positions, classes, shape.channels, 0, classes.stride);
+    g_autofree char *name = g_strconcat(port->name, "/pixels", NULL);
+    Node *node = graph_add(graph, &gather_operator, name, shape, &source, 1, gather);
+    for (int64_t i = 0; i < shape_size(shape); i++) {
+        int pixel = (int)(i / shape.channels), class = (int)(i % shape.channels);
+        if (gather_source(gather, pixel / shape.width, pixel % shape.width, class) !=
+            positions[class_axis_start(classes, pixel) + class * classes.stride]) {
+            (void)fail(error, "output '%s' is not an image of scores; choose one with --stop-at",
+                       port->name);
+            return NULL;
+        }
+    }
+    return node;
 }
 
 static int add_step(GArray *steps, const char *function, int a, int b, double alpha) {
@@ -125,8 +168,8 @@ static Node *add_colours(Graph *graph, const char *port_name, Node *classes, con
 }
 
 // Points the port at `node`, as height x width x channels without the axes that say nothing.
-static void retarget_port(Port *port, Node *node, ElementType type) {
-    Shape shape = node->shape;
+static void retarget_port(Port *port, Shape image, Node *node, ElementType type) {
+    Shape shape = {image.height, image.width, node->shape.channels};
     port->node = node;
     port->type = type;
     port->rank = shape.channels > 1 ? 3 : shape_pixels(shape) > 1 ? 2 : 0;
@@ -145,18 +188,23 @@ bool output_add_stage(Graph *graph, const OutputStage *stage, GError **error) {
         return fail(error,
                     "an output stage needs a model with one output; choose it with --stop-at");
     Port *port = graph_output(graph, 0);
-    bool is_binary = port->node->shape.channels == 1 && port->node->op != &argmax_operator;
-    int count = 0;
-    Node *classes =
-        is_binary ? add_zones(graph, port, stage, &count, error) : add_best_class(graph, port);
+    ClassAxis axis = port_class_axis(port);
+    Shape image = shape_as_image(port, axis);
+    bool is_chosen = port->node->op == &argmax_operator, is_binary = axis.count == 1 && !is_chosen;
+    int count = is_chosen ? port->node->inputs[0]->shape.channels : image.channels;
+    Node *classes = add_scores_by_pixel(graph, port, axis, error);
+    if (classes && is_binary)
+        classes = add_zones(graph, port, classes, stage, &count, error);
+    else if (classes && !is_chosen)
+        classes = add_pixel_node(graph, &argmax_operator, port->name, "class", classes,
+                                 g_new0(ArgMax, 1));
     if (!classes)
         return false;
     if (stage->kind == STAGE_TOP1) {
-        retarget_port(port, classes, TYPE_INT32);
-        return count != 3 || fail(error, "the top-1 stage takes one threshold, not two");
+        retarget_port(port, image, classes, TYPE_INT32);
+        return !is_binary || count == 2 ||
+               fail(error, "the top-1 stage takes one threshold, not two");
     }
-    if (!is_binary)
-        count = classes->inputs[0]->shape.channels;
     if (count > MAX_COLOURED_CLASSES)
         return fail(error, "output '%s' has %d classes, and the limit for colours is %d",
                     port->name, count, MAX_COLOURED_CLASSES);
@@ -167,6 +215,6 @@ bool output_add_stage(Graph *graph, const OutputStage *stage, GError **error) {
         colours[2] = colours[1];
         colours[1] = 0;
     }
-    retarget_port(port, add_colours(graph, port->name, classes, colours, count), TYPE_UINT8);
+    retarget_port(port, image, add_colours(graph, port->name, classes, colours, count), TYPE_UINT8);
     return true;
 }

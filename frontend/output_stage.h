@@ -9,8 +9,8 @@ typedef struct {
     StageKind kind;
     GArray *colours; // guint32 0xRRGGBB by class; classes beyond it get a built-in palette
     int background;  // the class shown in black, or -1
-    double lower,
-        upper; // a single score is class 0 up to `lower` and 1 from `upper`; NaN if not given
+    // A single score is class 0 below `lower` and class 1 from `upper`. NaN if not given.
+    double lower, upper;
 } OutputStage;
 
 // Replaces the scores of the only output by the best class of each pixel, or by its colour.

@@ -17,5 +17,17 @@ static inline int64_t image_layout_position(ImageLayout layout, int64_t index) {
     return layout.planar ? index % channels * shape_pixels(layout.shape) + index / channels : index;
 }
 
-// The place in the node's tensor of the port's element `index`.
-int64_t port_node_position(const Port *port, int64_t index);
+// The axis of an output that holds the scores of one pixel.
+typedef struct {
+    int64_t count;  // 1 if there is no such axis
+    int64_t stride; // in the port's tensor
+} ClassAxis;
+
+// That is the axis which lies along the channels of the port's node. It need not be all of them: a
+// transposed convolution keeps several of the port's pixels in each of its own.
+ClassAxis port_class_axis(const Port *port);
+
+// The place in the port's tensor of a pixel's first score. Pixels count in the model's order.
+static inline int64_t class_axis_start(ClassAxis axis, int64_t pixel) {
+    return pixel / axis.stride * axis.count * axis.stride + pixel % axis.stride;
+}

@@ -6,8 +6,9 @@
 #include <math.h>
 
 bool port_holds_classes(const Port *output) {
-    return output->type == TYPE_INT64 || output->type == TYPE_INT32 ||
-           output->node->op == &argmax_operator;
+    // Wide integers in several channels are the sums of an integer layer, and so scores.
+    bool is_wide = output->type == TYPE_INT64 || output->type == TYPE_INT32;
+    return output->node->op == &argmax_operator || (is_wide && output->node->shape.channels == 1);
 }
 
 int64_t best_class(const Port *output, const float *values) {
@@ -35,8 +36,7 @@ static bool is_one_hot(const float *rows, int64_t count, int64_t size) {
 
 bool labels_decode(const Array *array, const Port *output, int64_t samples, int offset,
                    Labels *labels, GError **error) {
-    Shape shape = output->node->shape;
-    int64_t count = array_size(array), size = shape_size(shape);
+    int64_t count = array_size(array), size = shape_size(output->node->shape);
     bool is_class = port_holds_classes(output);
     g_autofree float *values = g_new(float, count);
     array_read(array, 0, count, values);
@@ -45,7 +45,7 @@ bool labels_decode(const Array *array, const Port *output, int64_t samples, int 
             values[i] = (float)best_class(output, values + i * size);
         count = samples;
     }
-    bool per_pixel = count == samples * (is_class ? size : shape_pixels(shape));
+    bool per_pixel = count == samples * size / port_class_axis(output).count;
     if (!per_pixel && (count != samples || is_class))
         return fail(error, "there are %" G_GINT64_FORMAT " labels for %" G_GINT64_FORMAT " samples",
                     count, samples);
@@ -66,25 +66,22 @@ bool labels_decode(const Array *array, const Port *output, int64_t samples, int 
 }
 
 // How many classes come before `label`.
-static int64_t rank_of(const float *scores, int64_t classes, int64_t label) {
+static int64_t rank_of(const float *scores, ClassAxis axis, int64_t label) {
+    float own = scores[label * axis.stride];
     int64_t rank = 0;
-    for (int64_t i = 0; i < classes; i++)
-        rank += !(scores[i] <= scores[label]) || (scores[i] == scores[label] && i < label);
+    for (int64_t i = 0; i < axis.count; i++)
+        rank += !(scores[i * axis.stride] <= own) || (scores[i * axis.stride] == own && i < label);
     return rank;
 }
 
 double labels_score(const Labels *labels, const Port *output, const float *values, int64_t samples,
                     int top_n) {
-    int64_t size = shape_size(output->node->shape), classes = size / labels->per_sample, hits = 0;
-    bool by_pixel = labels->per_sample > 1 && classes > 1;
-    g_autofree float *scores = g_new(float, size);
-    const int64_t *label = labels->classes;
-    for (int64_t sample = 0; sample < samples; sample++) {
-        for (int64_t i = 0; i < size; i++)
-            scores[by_pixel ? port_node_position(output, i) : i] = values[sample * size + i];
-        for (int64_t place = 0; place < labels->per_sample; place++, label++)
-            hits += classes == 1 ? llrintf(scores[place]) == *label
-                                 : rank_of(scores + place * classes, classes, *label) < top_n;
+    int64_t size = shape_size(output->node->shape), total = samples * labels->per_sample, hits = 0;
+    ClassAxis axis = labels->per_sample > 1 ? port_class_axis(output) : (ClassAxis){size, 1};
+    for (int64_t i = 0; i < total; i++) {
+        const float *scores = values + class_axis_start(axis, i);
+        hits += axis.count == 1 ? llrintf(*scores) == labels->classes[i]
+                                : rank_of(scores, axis, labels->classes[i]) < top_n;
     }
-    return 100.0 * (double)hits / (double)(samples * labels->per_sample);
+    return 100.0 * (double)hits / (double)total;
 }

@@ -138,6 +138,26 @@ class ExportParameters(ToolCase):
         self.call(model, "--calib", "x.npy", "--output-stage", "top1", "--bits", 4, "-o", "top1")
         assert_array_equal(self.outputs("top1", "x.npy"), classes)
 
+    def test_classes_of_rearranged_outputs(self):
+        weights = self.random.normal(size=(12, 3, 2, 2)).astype(np.float32)
+        np.save("x.npy", self.random.normal(size=(2, 12, 4, 5)))
+        pooled = helper.make_node("MaxPool", ["x"], ["p"], kernel_shape=[1, 2])
+        for class_axis, node in [
+            (1, helper.make_node("ConvTranspose", ["p", "w"], ["y"], strides=[2, 2])),
+            (1, helper.make_node("DepthToSpace", ["p"], ["y"], blocksize=2, mode="CRD")),
+            (1, helper.make_node("Transpose", ["p"], ["y"], perm=[0, 1, 3, 2])),
+            (3, helper.make_node("Transpose", ["p"], ["y"], perm=[0, 3, 2, 1])),
+        ]:
+            with self.subTest(node.op_type, axis=class_axis):
+                model = save_model("m.onnx", (12, 4, 5), [pooled, node], w=weights)
+                classes = self.outputs(model, "x.npy").argmax(class_axis)
+                assert_array_equal(self.outputs(model, "x.npy", "--output-stage", "top1"), classes)
+                np.save("labels.npy", classes)
+                scored = self.report("run", model, "--input", "x.npy", "--labels", "labels.npy")
+                self.assertEqual(scored["top1"], 100)
+                self.call(model, "--calib", "x.npy", "--output-stage", "top1", "--bits", 16)
+                assert_array_equal(self.outputs("m_dneuro", "x.npy"), classes)
+
     def test_binary_thresholds(self):
         np.save("x.npy", np.reshape([0, 0.2, 0.4, 0.6, 0.8, 1], (1, 1, 2, 3)))
         text = "OutputMapToRGB=1\nOutputMapToRGBColorMasks=0x0a0000 0x140000\n"
