@@ -52,12 +52,13 @@ static const char reserved[] =
 
 bool folder_check_name(const char *name, GError **error) {
     if (strlen(name) > LONGEST_NAME ||
-        !g_regex_match_simple("\\A[a-z][a-z0-9]*(_[a-z0-9]+)*\\z", name, G_REGEX_RAW, 0))
+        !g_regex_match_simple("\\A[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*\\z", name, G_REGEX_RAW, 0))
         return fail_usage(error,
-                          "the name \"%s\" must start with a letter and be at most %d lower-case "
+                          "the name \"%s\" must start with a letter and be at most %d "
                           "letters and digits, with single underscores between them",
                           name, LONGEST_NAME);
-    g_autofree char *word = g_strconcat(" ", name, " ", NULL);
+    g_autofree char *lower = g_ascii_strdown(name, -1); // VHDL and some file systems ignore case
+    g_autofree char *word = g_strconcat(" ", lower, " ", NULL);
     return !strstr(reserved, word) ||
            fail_usage(error, "the name \"%s\" is reserved in Verilog, VHDL or C; try %s_net", name,
                       name);
