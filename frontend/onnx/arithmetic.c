@@ -121,8 +121,10 @@ static bool varies_by_channel_only(Importer *im, const Site *site, const Value *
 static void read_channels(Importer *im, const Site *site, const Value *constant, double fallback,
                           float **channels) {
     *channels = graph_array(im, float, site->shape.channels);
-    constant = constant ? constant : constant_scalar(im, fallback);
-    constant_to_floats(im, site_arrange(im, site, constant), site->shape.channels, *channels);
+    if (constant)
+        constant_to_floats(im, site_arrange(im, site, constant), site->shape.channels, *channels);
+    for (int c = 0; !constant && c < site->shape.channels; c++)
+        (*channels)[c] = (float)fallback;
 }
 
 static Node *add_affine(Importer *im, const Site *site, const Value *gain, const Value *bias) {
@@ -140,7 +142,7 @@ static const Value *broadcast_with(Importer *im, const Value *x, const Value *ot
 
 static bool same_view(const Value *a, const Value *b) {
     return a->node && b->node && map_equal(a->map, b->map) &&
-           memcmp(&a->node->shape, &b->node->shape, sizeof(Shape)) == 0;
+           shape_equal(a->node->shape, b->node->shape);
 }
 
 static const Value *add_elementwise(Importer *im, Combine combine, const Value *a, const Value *b,

@@ -1,5 +1,7 @@
 #include "frontend/onnx/data_types.h"
 
+#include "frontend/half.h"
+
 #include <math.h>
 
 static const DataType types[] = {
@@ -43,14 +45,6 @@ const char *data_type_name(int64_t type) {
     return is_known(type) ? types[type].name : "unknown";
 }
 
-static double from_half(uint16_t bits) {
-    int exponent = bits >> 10 & 0x1f, fraction = bits & 0x3ff;
-    double magnitude = exponent == 0x1f ? (fraction ? NAN : INFINITY)
-                       : exponent       ? ldexp(fraction + 0x400, exponent - 25)
-                                        : ldexp(fraction, -24);
-    return bits & 0x8000 ? -magnitude : magnitude;
-}
-
 static double from_bfloat(uint16_t bits) {
     union {
         uint32_t bits;
@@ -72,7 +66,7 @@ double data_element(int type, const void *data, int64_t index) {
     case TYPE_DOUBLE:
         return ((const double *)data)[index];
     case TYPE_FLOAT16:
-        return from_half(((const uint16_t *)data)[index]);
+        return half_to_float(((const uint16_t *)data)[index]);
     case TYPE_BFLOAT16:
         return from_bfloat(((const uint16_t *)data)[index]);
     case TYPE_BOOL:

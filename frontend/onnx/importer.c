@@ -2,7 +2,19 @@
 
 #include "ir/ops/operator.h"
 
+#include <stdalign.h>
+#include <stddef.h>
+
 enum { LONGEST_QUOTE = 200, BLOCK_OVERHEAD = 24, NODE_OVERHEAD = 256, CHANNEL_OVERHEAD = 64 };
+
+// A node takes dozens of small blocks. Millions of them, each from malloc, cost more per block the
+// more there are, so they share slabs; but not where the address sanitizer should see their bounds.
+#ifdef ONNX2HW_SANITIZE
+enum { LARGEST_SHARED_BLOCK = 0 };
+#else
+enum { LARGEST_SHARED_BLOCK = 1 << 10 };
+#endif
+enum { SLAB_BYTES = 1 << 16 };
 
 Importer *importer_new(const ModelFile *file, const ImportOptions *options) {
     Importer *im = g_new0(Importer, 1);
@@ -78,7 +90,15 @@ void *import_keep(Importer *im, void *block) {
 }
 
 void *import_alloc(Importer *im, int64_t count, size_t size) {
-    return import_keep(im, import_alloc_for_graph(im, count, size));
+    size_t bytes = (MAX(count, 1) * size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    if (bytes > LARGEST_SHARED_BLOCK)
+        return import_keep(im, import_alloc_for_graph(im, count, size));
+    import_charge(im, (int64_t)bytes);
+    if (bytes > im->slab_left) {
+        im->slab = import_keep(im, g_malloc0(SLAB_BYTES));
+        im->slab_left = SLAB_BYTES;
+    }
+    return im->slab + (im->slab_left -= bytes);
 }
 
 const char *import_text(Importer *im, const char *format, ...) {

@@ -45,6 +45,8 @@ typedef struct {
     const char *reason;
 
     GPtrArray *blocks;
+    char *slab; // small blocks are cut from its end
+    size_t slab_left;
     int64_t allowance; // bytes
 } Importer;
 

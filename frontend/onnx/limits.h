@@ -1,4 +1,4 @@
-// What the importer accepts at most. docs/operators.md states the same figures.
+// What the importer accepts at most. docs/limits.md states the same figures.
 #pragma once
 
 #include <stdint.h>

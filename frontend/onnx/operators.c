@@ -13,6 +13,7 @@
     ROW(logic_family)                                                                              \
     ROW(pointwise_family)                                                                          \
     ROW(movement_family)                                                                           \
+    ROW(indexing_family)                                                                           \
     ROW(resize_family)                                                                             \
     ROW(quantized_family)                                                                          \
     ROW(qonnx_family)                                                                              \

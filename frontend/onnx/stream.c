@@ -12,10 +12,6 @@ Shape shape_checked(Importer *im, int64_t height, int64_t width, int64_t channel
     return (Shape){(int)height, (int)width, (int)channels};
 }
 
-static bool same_shape(Shape a, Shape b) {
-    return a.height == b.height && a.width == b.width && a.channels == b.channels;
-}
-
 const Value *value_of_node(Importer *im, Node *node, int type, Dims dims) {
     int64_t size = shape_size(node->shape);
     if (dims_check(im, &dims) != im->batch * size)
@@ -67,7 +63,7 @@ static Node *find_stream(Importer *im, const Node *source, IndexMap map, double 
 }
 
 static Node *reshaped(Importer *im, Node *source, Shape shape) {
-    if (same_shape(source->shape, shape))
+    if (shape_equal(source->shape, shape))
         return source;
     Node *node = find_stream(im, source, (IndexMap){.base = PADDING}, 0, shape);
     if (!node) {

@@ -60,10 +60,10 @@ static const void *read_external(Importer *im, const Onnx__TensorProto *tensor, 
                "the weights file %s is truncated, a Git LFS pointer or of another model; "
                "fetch it again",
                quoted(im, location));
-    void *data = import_alloc(im, bytes, 1);
     // Tensors may overlap in the file, so only its first reading earns an allowance.
     if (g_hash_table_add(im->external_files, (char *)path))
         im->allowance += ALLOWANCE_PER_BYTE * MIN((int64_t)status.st_size, 8 * MAX_MODEL_BYTES);
+    void *data = import_alloc(im, bytes, 1);
     FILE *file = g_fopen(path, "rb");
     bool read =
         file && fseeko(file, offset, SEEK_SET) == 0 && fread(data, 1, bytes, file) == (size_t)bytes;

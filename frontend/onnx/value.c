@@ -62,6 +62,8 @@ Value *value_copy(Importer *im, const Value *value) {
 }
 
 const Value *value_retype(Importer *im, const Value *value, int type) {
+    if (type == value->type)
+        return value;
     Value *copy = value_copy(im, value);
     copy->type = type;
     return copy;

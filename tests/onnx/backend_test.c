@@ -1,5 +1,6 @@
 // ONNX's own backend tests, and the parts of docs/operators.md that are generated.
 // With UPDATE_DOCS set, the tests rewrite those parts instead of comparing them.
+#include "frontend/data/array.h"
 #include "frontend/onnx/inputs.h"
 #include "frontend/onnx/translate.h"
 #include "ir/evaluate.h"
@@ -21,13 +22,6 @@ typedef struct {
     OnnxTensor tensors[MAX_TENSORS];
     int64_t sizes[MAX_TENSORS];
 } CaseSamples;
-
-static int64_t product(const int64_t *dims, int rank) {
-    int64_t size = 1;
-    for (int axis = 0; axis < rank; axis++)
-        size *= dims[axis];
-    return size;
-}
 
 static bool read_sample(const Samples *base, int64_t sample, int port, float *values,
                         GError **error G_GNUC_UNUSED) {
@@ -52,8 +46,8 @@ static OnnxTensor read_tensor(const char *folder, const char *kind, size_t index
 static void compare_output(const char *folder, const Port *port, size_t index, const float *actual,
                            int64_t count) {
     OnnxTensor expected = read_tensor(folder, "output", index);
-    int64_t size = product(expected.dims, expected.rank);
-    cr_assert_eq(count * product(port->dims, port->rank), size, "%s: wrong size", folder);
+    int64_t size = dims_product(expected.dims, expected.rank);
+    cr_assert_eq(count * dims_product(port->dims, port->rank), size, "%s: wrong size", folder);
     cr_expect(port->rank <= expected.rank && port->rank >= expected.rank - 1, "%s: wrong rank",
               folder);
     for (int place = 1; place <= MIN(port->rank, expected.rank - 1); place++)
@@ -77,13 +71,13 @@ static void run_and_compare(const char *folder, Graph *graph, GPtrArray *inputs,
     for (guint k = 0; k < graph->inputs->len; k++) {
         const Port *port = graph_input(graph, k);
         guint index;
-        samples.sizes[k] = product(port->dims, port->rank);
+        samples.sizes[k] = dims_product(port->dims, port->rank);
         samples.tensors[k] =
             g_ptr_array_find_with_equal_func(inputs, port->name, g_str_equal, &index)
                 ? read_tensor(folder, "input", index)
                 : (OnnxTensor){.values = g_new0(float, 1)};
         samples.base.count =
-            product(samples.tensors[k].dims, samples.tensors[k].rank) / samples.sizes[k];
+            dims_product(samples.tensors[k].dims, samples.tensors[k].rank) / samples.sizes[k];
     }
     float *results[MAX_TENSORS];
     for (guint k = 0; k < graph->outputs->len; k++)
@@ -157,7 +151,7 @@ static Outcome judge_refusal(const char *folder, const json_t *obstacles) {
         "(string|bfloat16)|training mode|"
         "1-D signals and 2-D images|its output .* is not supported|no elements|not finite|"
         "must be constant|must be a single constant|computes in|depend on no input|"
-        "'(cubic|tf_crop_and_resize)' is not supported|align_corners|--input-shape|"
+        "'(cubic|tf_crop_and_resize|add|mul)' is not supported|align_corners|--input-shape|"
         // Inputs without elements, whose first size of 0 is taken for a free batch.
         "the shape 3x4x0$|add up to its input of shape 1$";
     if (any_matches("^this operator.* is not supported|: this operator", obstacles))

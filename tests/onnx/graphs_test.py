@@ -1,5 +1,7 @@
 """What exporters write imports correctly and cheaply, and the options do what they say."""
 
+import math
+
 import numpy as np
 import onnx
 from case import ToolCase, main
@@ -57,6 +59,62 @@ class CheapIdioms(ToolCase):
         y = np.lib.stride_tricks.sliding_window_view(x.value, 3, axis=2).mean(-1)
         self.assert_computes(net, net.add("AveragePool", [x], y, kernel_shape=[3, 1, 1]))
         self.assertEqual(self.operators(), ["conv", "conv"])
+
+
+class Indexing(ToolCase):
+    def test_assignment_to_channels_stays_within_pixels(self):
+        net = Network()
+        x = net.conv(net.input(3, 2, 4), 5)
+        part = net.conv(x, 2)
+        y = x.value.copy()
+        y[:, [3, 1]] = part.value
+        indices = np.stack(np.meshgrid([0], [3, 1], range(2), range(4), indexing="ij"), -1)
+        self.assert_computes(net, net.conv(net.add("ScatterND", [x, indices, part], y), 2))
+        layers = self.tool.report("inspect", self.model)["layers"]
+        self.assertEqual({tuple(layer["shape"][:2]) for layer in layers}, {(2, 4)})
+
+    def test_random_boxes_and_scattered_entries(self):
+        for seed in range(20):
+            net = Network(seed)
+            x, depth = net.conv(net.input(3, 4, 5), 3), 2 + seed % 3
+            sizes = x.value.shape[1:depth]
+            lists = [net.random.permutation(n)[: net.random.integers(1, n + 1)] for n in sizes]
+            tuples = np.stack(np.meshgrid([0], *lists, indexing="ij"), -1).reshape(-1, depth)
+            if seed % 2:
+                tuples = net.random.permutation(tuples)[: len(tuples) // 2 + 1]
+            where = (slice(None), *tuples.T[1:])
+            picked = net.add("GatherND", [x, tuples[None]], x.value[where])
+            y = x.value.copy()
+            y[where] *= -1
+            updates = net.add("Neg", [picked], 0)
+            scattered = net.add("ScatterND", [x, tuples[None], updates], y)
+            with self.subTest(seed):
+                self.assert_computes(net, picked, scattered)
+
+
+class NewerOperators(ToolCase):
+    def test_group_normalization_in_both_versions(self):
+        for opset, entries in [(18, 2), (21, 6)]:
+            net = Network(opset=opset)
+            x, gain, bias = net.input(6, 3, 4), net.weights(entries), net.weights(entries)
+            groups = x.value.reshape(SAMPLES, 2, -1)
+            y = (groups - groups.mean(2)[..., None]) / np.sqrt(groups.var(2)[..., None] + 1e-5)
+            y = y.reshape(SAMPLES, entries, -1) * gain[:, None] + bias[:, None]
+            y = y.reshape(x.value.shape)
+            self.assert_computes(
+                net, net.add("GroupNormalization", [x, gain, bias], y, num_groups=2)
+            )
+
+    def test_rms_normalization(self):
+        net = Network(opset=23)
+        x, gain = net.input(3, 8), net.weights(8)
+        y = x.value / np.sqrt((x.value**2).mean(2, keepdims=True) + 1e-5) * gain
+        self.assert_computes(net, net.add("RMSNormalization", [x, gain], y))
+
+    def test_erfc_as_tf2onnx_leaves_it(self):
+        net = Network()
+        x = net.input(8)
+        self.assert_computes(net, net.add("Erfc", [x], np.vectorize(math.erfc)(x.value)))
 
 
 class Batches(ToolCase):

@@ -3,6 +3,8 @@
 Scales are powers of two, so that ties are frequent and exact.
 """
 
+import itertools
+
 import numpy as np
 import onnx
 from case import ToolCase, main
@@ -106,6 +108,16 @@ class Quantized(ToolCase):
         q = net.add("Resize", [q, None, [1.0, 1.0, 1.0, 2.0]], y, **modes)
         self.assert_exact(net, net.dequantize(q, *coding))
 
+    def test_interpolation_keeps_flat_regions(self):
+        for zero, size in itertools.product([np.uint8(120), np.int8(-8)], [12, 7, 64]):
+            with self.subTest(zero=zero, size=size):
+                net, coding = QuantizedNetwork(), (0.03, zero)
+                flat = net.weights(SAMPLES, 5, 1, 1) * np.ones((4, 4), np.float32)
+                q = net.quantize(net.input(value=flat), *coding)
+                y = np.tile(q.value[..., :1, :1], (size, size))
+                q = net.add("Resize", [q, None, None, [1, 5, size, size]], y, mode="linear")
+                self.assert_exact(net, net.dequantize(q, *coding))
+
     def test_integer_convolution_then_scaling(self):
         net = QuantizedNetwork()
         x = net.input(value=net.codes(SAMPLES, 2, 4, 4, low=0, high=255))
@@ -123,7 +135,7 @@ class Quantized(ToolCase):
         table = net.codes(2, 1, 1)
         other = reals(table, *into)
         blocks = x.reshape(SAMPLES, 2, 2, 2, 2, 2).mean((3, 5))
-        cases: list = [
+        cases = [
             ("QLinearAdd", [table, *into], x + other, {}),
             ("QLinearMul", [q, *into], x * x, {}),
             ("QLinearSigmoid", [], 1 / (1 + np.exp(-x)), {}),

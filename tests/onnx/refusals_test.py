@@ -72,7 +72,7 @@ class Graphs(ToolCase):
     def test_one_bad_node(self):
         kernel = np.ones((2, 3, 1, 1))
         short = onnx.TensorProto(dims=[2, 3, 1, 1], data_type=1, raw_data=bytes(20))
-        cases: list = [
+        cases = [
             ("Conv", [kernel], {"winding": 1}, "'winding'"),
             ("Conv", [kernel], {"strides": [0, 1]}, "strides"),
             ("Conv", [kernel], {"group": 1.0}, "wrong type"),

@@ -19,6 +19,7 @@ const Value *softmax(Importer *im, const Value *x, bool logarithm, int64_t opset
 
 // These read no attributes.
 
+const Value *value_concat(Importer *im, const Value *const *operands, int count, int64_t along);
 const Value *matrix_product(Importer *im, const Value *a, const Value *b, double gain);
 
 // Column j has `weight` in those of the rows j + first .. j + first + taps - 1 that exist.

@@ -62,12 +62,11 @@ static const Value *add_concat(Importer *im, const Value *const *operands, int c
                               arrivals);
 }
 
-const Value *concatenation(Importer *im, const Value *const *operands, int count) {
-    require_attribute(im, "axis");
+const Value *value_concat(Importer *im, const Value *const *operands, int count, int64_t along) {
     if (count == 0)
         refuse(im, "it has no inputs");
     Dims dims = operands[0]->dims;
-    int axis = checked_axis(im, integer_attribute(im, "axis", 0), dims.rank), kept = 0;
+    int axis = checked_axis(im, along, dims.rank), kept = 0;
     const Value **filled = import_new(im, const Value *, count);
     int64_t length = 0;
     bool computed = false;
@@ -89,4 +88,9 @@ const Value *concatenation(Importer *im, const Value *const *operands, int count
     if (kept <= 1)
         return kept ? filled[0] : operands[0];
     return (computed ? add_concat : fold_concat)(im, filled, kept, axis, dims);
+}
+
+const Value *concatenation(Importer *im, const Value *const *operands, int count) {
+    require_attribute(im, "axis");
+    return value_concat(im, operands, count, integer_attribute(im, "axis", 0));
 }

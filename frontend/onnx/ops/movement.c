@@ -140,27 +140,6 @@ static const Value *import_split(Importer *im) {
     return first;
 }
 
-static const Value *import_gather(Importer *im) {
-    Integers given = integers_input(im, 1, "indices");
-    const Value *x = moved_input(im, 0);
-    int axis = checked_axis(im, integer_attribute(im, "axis", 0), x->dims.rank);
-    int64_t length = x->dims.sizes[axis], *indices = import_new(im, int64_t, given.count);
-    for (int64_t i = 0; i < given.count; i++) {
-        if (given.at[i] < -length || given.at[i] >= length)
-            refuse(im, "its index %" G_GINT64_FORMAT " is out of range for the shape %s",
-                   given.at[i], shape_in_words(im, &x->dims));
-        indices[i] = given.at[i] + (given.at[i] < 0 ? length : 0);
-    }
-    const Dims *picked = &input(im, 1)->dims;
-    Dims dims = x->dims;
-    dims.rank = axis;
-    for (int i = 0; i < picked->rank; i++)
-        dims.sizes[dims.rank++] = picked->sizes[i];
-    for (int i = axis + 1; i < x->dims.rank; i++)
-        dims.sizes[dims.rank++] = x->dims.sizes[i];
-    return value_reshape(im, value_select(im, x, axis, indices, given.count), dims);
-}
-
 typedef enum { BORDER_CONSTANT, BORDER_EDGE, BORDER_REFLECT, BORDER_WRAP } Border;
 
 static int64_t modulo(int64_t a, int64_t b) {
@@ -263,7 +242,6 @@ const OperatorFamily movement_family = {
         {"SpaceToDepth", import_space_to_depth, 1, "blocksize mode", .axes = AXES_ARE_IMAGE},
         {"Transpose", import_transpose, 1, "perm", .axes = AXES_PERMUTE},
         {"Expand", import_expand, 2, .axes = AXES_STAY, .note = NOTE},
-        {"Gather", import_gather, 2, "axis", AXES_STAY, .note = NOTE},
         {"Pad", import_pad, 4, "mode pads value", AXES_STAY, .note = NOTE},
         {"Reshape", import_reshape, 2, "allowzero", .note = NOTE},
         {"Slice", import_slice, 5, "axes ends starts", AXES_STAY, .note = NOTE},

@@ -54,11 +54,15 @@ static const Value *import_lrn(Importer *im) {
     return value_combine(im, COMBINE_MUL, x, y);
 }
 
+static const Value *inverse_root_mean_square(Importer *im, const Value *x, unsigned axes) {
+    return inverse_deviation(im,
+                             reduce(im, REDUCE_MEAN, value_combine(im, COMBINE_MUL, x, x), axes));
+}
+
 // The statistics are LayerNormalization's further outputs.
 static const Value *standardized(Importer *im, const Value *x, unsigned axes) {
     const Value *mean = reduce(im, REDUCE_MEAN, x, axes), *centred = value_subtract(im, x, mean);
-    const Value *squares = value_combine(im, COMBINE_MUL, centred, centred);
-    const Value *gain = inverse_deviation(im, reduce(im, REDUCE_MEAN, squares, axes));
+    const Value *gain = inverse_root_mean_square(im, centred, axes);
     set_output(im, 1, mean);
     set_output(im, 2, gain);
     return value_combine(im, COMBINE_MUL, centred, gain);
@@ -78,15 +82,41 @@ static const Value *import_layer_norm(Importer *im) {
     return value_affine(im, standardized(im, x, ~0U << axis), gain, bias);
 }
 
+static const Value *import_rms_norm(Importer *im) {
+    const Value *gain = constant_input(im, 1, "scale"), *x = input(im, 0);
+    int axis = checked_axis(im, integer_attribute(im, "axis", -1), x->dims.rank);
+    x = value_combine(im, COMBINE_MUL, x, inverse_root_mean_square(im, x, ~0U << axis));
+    return value_affine(im, x, gain, NULL);
+}
+
+// Scale and bias have an entry per group before opset 21, and one per channel from then on.
+static const Value *import_group_norm(Importer *im) {
+    const Value *x = with_channels(im, input(im, 0));
+    int64_t groups = integer_attribute(im, "num_groups", 0), channels = x->dims.sizes[1];
+    if (groups < 1 || channels % groups)
+        refuse(im, "its num_groups does not divide the channels of its input of shape %s",
+               shape_in_words(im, &x->dims));
+    Dims grouped =
+        DIMS(x->dims.sizes[0], groups, channels / groups, axes_product(&x->dims, 2, x->dims.rank));
+    const Value *y = standardized(im, value_reshape(im, x, grouped), ~3U);
+    if (im->opset >= 21)
+        y = value_reshape(im, y, x->dims);
+    const Value *gain = channel_input(im, 1, "scale", y), *bias = channel_input(im, 2, "bias", y);
+    return value_reshape(im, value_affine(im, y, gain, bias), x->dims);
+}
+
 const OperatorFamily normalization_family = {
     "Normalization",
     (const OnnxOperator[]){
         {"BatchNormalization", import_batch_norm, 5,
          "epsilon is_test momentum spatial training_mode", AXES_ARE_IMAGE,
          .note = "not in training mode"},
+        {"GroupNormalization", import_group_norm, 3, "epsilon num_groups stash_type",
+         .axes = AXES_ARE_IMAGE},
         {"InstanceNormalization", import_instance_norm, 3, "epsilon", .axes = AXES_ARE_IMAGE},
         {"LayerNormalization", import_layer_norm, 3, "axis epsilon stash_type", .axes = AXES_STAY},
         {"LRN", import_lrn, 1, "alpha beta bias size", .axes = AXES_ARE_IMAGE},
+        {"RMSNormalization", import_rms_norm, 2, "axis epsilon stash_type", .axes = AXES_STAY},
         {0},
     },
 };

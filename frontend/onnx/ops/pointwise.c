@@ -19,6 +19,12 @@ static const Value *import_gelu(Importer *im) {
     return value_function(im, approximate ? "GeluTanh" : "Gelu", input(im, 0), 0, 0);
 }
 
+// Not of ONNX, but tf2onnx leaves it in Keras' GELU.
+static const Value *import_erfc(Importer *im) {
+    return value_subtract(im, constant_scalar(im, 1),
+                          value_function(im, "Erf", input(im, 0), 0, 0));
+}
+
 static const Value *import_relu(Importer *im) {
     return value_clamp(im, input(im, 0), 0, INFINITY);
 }
@@ -106,6 +112,7 @@ const OperatorFamily pointwise_family = {
         PLAIN("Cosh"),
         TUNED("Elu", "alpha", 1),
         PLAIN("Erf"),
+        {"Erfc", import_erfc, 1, .axes = AXES_STAY},
         PLAIN("Exp"),
         PLAIN("Expm1"),
         PLAIN("Floor"),

@@ -150,22 +150,45 @@ static const Value *resampled(Importer *im, const Resize *resize, const Value *x
     return x;
 }
 
+static bool has_binary_weights(const Resize *resize, const Value *x) {
+    int exponent;
+    return suits_convolution(resize, x) && frexpf(resize->scales[2], &exponent) == 0.5F &&
+           frexpf(resize->scales[3], &exponent) == 0.5F;
+}
+
+// Drops the fraction of a result that has rounding errors. In a flat region it is a whole number
+// but for those, and must not fall to the next one, so it is first moved a little away from zero.
+static const Value *truncated_with_margin(Importer *im, const Value *y, int type, double margin) {
+    Grid above = {constant_scalar(im, 1), constant_scalar(im, 0), 0, data_type(type)->high,
+                  ROUND_FLOOR};
+    Grid below = {above.scale, above.zero, data_type(type)->low, 0, ROUND_CEIL};
+    const Value *whole = value_to_grid(im, y, NULL, constant_scalar(im, margin), &above);
+    if (below.low == 0)
+        return value_retype(im, whole, type);
+    const Value *negative = value_to_grid(im, y, NULL, constant_scalar(im, -margin), &below);
+    return value_to_integers(im, value_combine(im, COMBINE_ADD, whole, negative), type);
+}
+
 static const Value *resized(Importer *im, const Resize *resize, const Value *x) {
     if (dims_check(im, &resize->to) == 0 || value_size(x) == 0)
         refuse(im, "its input or its result has no elements");
     if (!resize->linear || !value_is_integer(x))
         return resampled(im, resize, x);
     // ONNX Runtime's quantizer leaves this in QOperator files, and its kernel drops the fraction.
-    return value_to_integers(im, resampled(im, resize, value_retype(im, x, TYPE_FLOAT)), x->type);
+    const Value *y = resampled(im, resize, value_retype(im, x, TYPE_FLOAT));
+    if (has_binary_weights(resize, x))
+        return value_to_integers(im, y, x->type);
+    // A convolution rounds only its rescale factor; the other way rounds at each of its nodes.
+    return truncated_with_margin(im, y, x->type,
+                                 suits_convolution(resize, x) ? 1.0 / 128 : 1.0 / 32);
+}
+
+static bool is_linear(Importer *im) {
+    return choice_attribute(im, "mode", "nearest linear bilinear", 0) > 0;
 }
 
 static Resize resize_of(Importer *im, const Value *x) {
-    Resize resize = {choice_attribute(im, "mode", "nearest linear bilinear", 0),
-                     ASYMMETRIC,
-                     BY_DIRECTION,
-                     x->dims,
-                     x->dims,
-                     {0}};
+    Resize resize = {is_linear(im), ASYMMETRIC, BY_DIRECTION, x->dims, x->dims, {0}};
     for (int axis = 0; axis < x->dims.rank; axis++)
         resize.scales[axis] = 1;
     return resize;
@@ -211,8 +234,7 @@ static void apply_sizes(Importer *im, Resize *resize, Integers axes, Integers si
 }
 
 static const Value *resize_input(Importer *im) {
-    bool linear = choice_attribute(im, "mode", "nearest linear bilinear", 0);
-    return linear ? input(im, 0) : moved_input(im, 0);
+    return is_linear(im) ? input(im, 0) : moved_input(im, 0);
 }
 
 static const Value *import_upsample(Importer *im) {
@@ -257,7 +279,8 @@ const OperatorFamily resize_family = {
          "antialias axes coordinate_transformation_mode cubic_coeff_a exclude_outside "
          "extrapolation_value keep_aspect_ratio_policy mode nearest_mode",
          AXES_STAY,
-         .note = "nearest and linear; linear results of integers are truncated; no "
+         .note = "nearest and linear; linear results of integers are "
+                 "[truncated](#integers-in-a-linear-resize); no "
                  "`tf_crop_and_resize`; no shrinking with `antialias`; with "
                  "`align_corners`, scales must give whole sizes"},
         {"Upsample", import_upsample, 2, "mode scales", AXES_STAY, .note = "nearest and linear"},
