@@ -32,31 +32,25 @@ static char *folder_path(const Arguments *arguments) {
     return g_strconcat(stem, "_dneuro", NULL);
 }
 
-static bool read_labels(const Job *job, Labels *labels, GError **error) {
+static bool read_labels(Job *job, GError **error) {
     const char *path = option_text(job->arguments, "labels", NULL);
     if (!path)
         return true;
     if (!job->calibration)
         return fail_usage(error, "--labels needs --calib");
-    return data_read_labels(path, job->graph, job->quantize.calibration->count,
-                            job->recipe->rules.scoring, labels, error) &&
-           (labels->per_sample == 1 || fail(error, "the emulator scores one label per sample"));
+    return data_read_labels(path, job->calibration, job->graph, job->recipe->rules.scoring,
+                            &job->labels, error) &&
+           (job->labels.per_sample == 1 || fail(error, "the emulator scores one label per sample"));
 }
 
 // Every file of the folder. `json` receives design.json.
 static Files *compose(const Job *job, const Design *design, json_t **json, GError **error) {
-    Labels labels = {0};
-    Files *files = NULL;
-    if (read_labels(job, &labels, error)) {
-        json_auto_t *rules = data_rules_store(&job->recipe->rules);
-        FolderContents contents = {
-            job->graph, job->account, rules, design, job->quantize.calibration, labels.classes};
-        files = folder_compose(&contents, json, error);
-    }
-    g_free(labels.classes);
-    if (!files)
-        return NULL;
-    files_add_text(files, report_html(*json, job->graph, NULL, NULL), REPORT_FILE);
+    json_auto_t *rules = data_rules_store(&job->recipe->rules);
+    FolderContents contents = {
+        job->graph, job->account, rules, design, job->quantize.calibration, job->labels.classes};
+    Files *files = folder_compose(&contents, json, error);
+    if (files)
+        files_add_text(files, report_html(*json, job->graph, NULL, NULL), REPORT_FILE);
     return files;
 }
 
@@ -79,6 +73,8 @@ static json_t *compile(const Arguments *arguments, GError **error) {
     if (!(job.graph = recipe_build(job.recipe, error)))
         return NULL;
     if (!graph_simplify(job.graph, error))
+        return NULL;
+    if (!job_open_calibration(&job, error) || !read_labels(&job, error))
         return NULL;
     if (!job_quantize(&job, error))
         return NULL;

@@ -1,7 +1,6 @@
 #include "cli/data.h"
 
 #include "cli/terminal.h"
-#include "frontend/data/files.h"
 
 bool data_rules_read(const Folder *folder, DataRules *rules, GError **error) {
     return data_rules_load(json_object_get(folder->json, "data"), rules) ||
@@ -22,15 +21,12 @@ void data_note_raw_pixels(const Dataset *dataset, const Graph *graph, const Reci
         terminal_note("the model gets pixels from 0 to 255; --mean and --scale change that");
 }
 
-bool data_read_labels(const char *path, const Graph *graph, int64_t samples, Scoring scoring,
+bool data_read_labels(const char *path, const Dataset *dataset, const Graph *graph, Scoring scoring,
                       Labels *labels, GError **error) {
-    g_autoptr(GPtrArray) arrays = file_read_arrays(path, true, error);
-    if (!arrays)
-        return false;
-    const Array *array =
-        arrays->len == 1 ? g_ptr_array_index(arrays, 0) : array_list_find(arrays, "labels");
+    g_autoptr(Array) array = dataset_read_labels(dataset, path, error);
     if (!array)
-        return fail(error, "%s holds several arrays, and none is named 'labels'", path);
+        return false;
+    int64_t samples = dataset_samples(dataset)->count;
     if (labels_decode(array, graph_output(graph, 0), samples, scoring.label_offset, labels, error))
         return true;
     g_prefix_error(error, "%s: ", path);

@@ -13,6 +13,6 @@ Dataset *data_open_for_design(const char *path, const Folder *folder, GError **e
 // Tells the user if a model of float inputs is about to get pixels as they are.
 void data_note_raw_pixels(const Dataset *dataset, const Graph *graph, const Recipe *recipe);
 
-// Reads the labels of `samples` samples of the graph's first output from a file.
-bool data_read_labels(const char *path, const Graph *graph, int64_t samples, Scoring scoring,
+// Reads the labels of the data set for the graph's first output from a file.
+bool data_read_labels(const char *path, const Dataset *dataset, const Graph *graph, Scoring scoring,
                       Labels *labels, GError **error);

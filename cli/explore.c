@@ -5,6 +5,7 @@
 #include "cli/table.h"
 #include "cli/terminal.h"
 #include "export/json_fields.h"
+#include "frontend/data/files.h"
 #include "ir/passes/simplify.h"
 
 #include <math.h>
@@ -81,10 +82,18 @@ static json_t *try_device(const Job *job, const Device *device) {
     return row;
 }
 
+static bool check_plot_path(const char *path, GError **error) {
+    return path_has_extension(path, "svg")
+               ? path_check_writable(path, error)
+               : fail_usage(error, "--plot writes an .svg file, not %s", path);
+}
+
 static json_t *explore(const Arguments *arguments, GError **error) {
     g_auto(Job) job = job_start(arguments);
-    if (!job_read_options(&job, error) || !(job.graph = recipe_build(job.recipe, error)) ||
-        !graph_simplify(job.graph, error) || !job_quantize(&job, error))
+    const char *path = option_text(arguments, "plot", NULL);
+    if (!job_read_options(&job, error) || (path && !check_plot_path(path, error)) ||
+        !(job.graph = recipe_build(job.recipe, error)) || !graph_simplify(job.graph, error) ||
+        !job_open_calibration(&job, error) || !job_quantize(&job, error))
         return NULL;
     json_t *budgets = sweep_budgets(&job, error);
     if (!budgets)
@@ -98,7 +107,6 @@ static json_t *explore(const Arguments *arguments, GError **error) {
     }
     json_t *result = json_pack("{sfsoso}", "clock_mhz", job.design_options.clock_mhz, "budgets",
                                budgets, "devices", devices);
-    const char *path = option_text(arguments, "plot", NULL);
     if (path) {
         g_autofree char *svg = plot_exploration(result);
         g_file_set_contents(path, svg, -1, error);

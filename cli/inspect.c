@@ -3,6 +3,7 @@
 #include "cli/model.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
+#include "export/json_fields.h"
 #include "ir/ops/constant.h"
 #include "ir/ops/conv.h"
 #include "ir/ops/operator.h"
@@ -80,14 +81,6 @@ static json_t *inspect(const Arguments *arguments, GError **error) {
     return result;
 }
 
-static const char *text_at(const json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
-}
-
-static long long number_at(const json_t *object, const char *key) {
-    return json_integer_value(json_object_get(object, key));
-}
-
 static char *value_text(const json_t *value) {
     return json_is_string(value) ? g_strdup(json_string_value(value))
                                  : g_strdup_printf("%lld", json_integer_value(value));
@@ -123,8 +116,8 @@ static void print_tensors(const json_t *tensors, const char *headings) {
     for (size_t i = 0; i < json_array_size(tensors); i++) {
         const json_t *tensor = json_array_get(tensors, i);
         g_autofree char *shape = shape_text(tensor);
-        table_cell(table, "%s", text_at(tensor, "name"));
-        table_cell(table, "%s", text_at(tensor, "type"));
+        table_cell(table, "%s", field_text(tensor, "name"));
+        table_cell(table, "%s", field_text(tensor, "type"));
         table_cell(table, "%s", shape);
     }
     putchar('\n');
@@ -137,24 +130,24 @@ static void print_layers(const json_t *result) {
     for (size_t i = 0; i < json_array_size(layers); i++) {
         const json_t *layer = json_array_get(layers, i);
         g_autofree char *shape = shape_text(layer);
-        table_cell(table, "%s", text_at(layer, "name"));
-        table_cell(table, "%s", text_at(layer, "operator"));
+        table_cell(table, "%s", field_text(layer, "name"));
+        table_cell(table, "%s", field_text(layer, "operator"));
         table_cell(table, "%s", shape);
-        table_cell(table, "%lld", number_at(layer, "macs"));
-        table_cell(table, "%lld", number_at(layer, "parameters"));
+        table_cell(table, "%.0f", field_number(layer, "macs"));
+        table_cell(table, "%.0f", field_number(layer, "parameters"));
     }
     putchar('\n');
     table_print(table);
     bool whole = json_array_size(json_object_get(result, "obstacles")) == 0;
-    printf("\n%lld MACs per sample and %lld parameters%s.\n", number_at(result, "macs"),
-           number_at(result, "parameters"),
+    printf("\n%.0f MACs per sample and %.0f parameters%s.\n", field_number(result, "macs"),
+           field_number(result, "parameters"),
            whole ? "; no obstacles to hardware" : " before the obstacles");
 }
 
 static void print_dump(const json_t *result, const char *key, const char *title) {
-    if (!text_at(result, key))
+    if (!json_object_get(result, key))
         return;
-    g_autofree char *dump = terminal_safe(text_at(result, key), "\n");
+    g_autofree char *dump = terminal_safe(field_text(result, key), "\n");
     putchar('\n');
     terminal_heading(stdout, title);
     fputs(dump, stdout);
@@ -167,14 +160,14 @@ static void print_cluster(const json_t *result, const char *key, const char *tit
         const json_t *node = json_array_get(nodes, id), *inputs = json_object_get(node, "inputs");
         g_autofree char *shape = shape_text(node);
         g_autoptr(GString) name = g_string_new(NULL);
-        g_autofree char *safe = terminal_safe(text_at(node, "name"), "");
+        g_autofree char *safe = terminal_safe(field_text(node, "name"), "");
         for (const char *c = safe; *c; c++)
             if (*c == '&')
                 g_string_append(name, "&amp;");
             else
                 g_string_append_printf(name, "%s%c", *c == '"' || *c == '\\' ? "\\" : "", *c);
-        printf("    %s%zu [label=\"%s\\n%s %s\"];\n", key, id, name->str, text_at(node, "operator"),
-               shape);
+        printf("    %s%zu [label=\"%s\\n%s %s\"];\n", key, id, name->str,
+               field_text(node, "operator"), shape);
         for (size_t i = 0; i < json_array_size(inputs); i++)
             printf("    %s%lld -> %s%zu;\n", key, json_integer_value(json_array_get(inputs, i)),
                    key, id);
@@ -190,11 +183,11 @@ static void print_inspection(const json_t *result, const Arguments *arguments) {
         puts("}");
         return;
     }
-    g_autofree char *producer =
-        g_strjoin(" ", text_at(result, "producer"), text_at(result, "producer_version"), NULL);
+    g_autofree char *producer = g_strjoin(" ", field_text(result, "producer"),
+                                          field_text(result, "producer_version"), NULL);
     g_autofree char *safe = terminal_safe(g_strstrip(producer), "");
-    printf("Made by %s; IR version %lld.\n", *safe ? safe : "an unnamed producer",
-           number_at(result, "ir_version"));
+    printf("Made by %s; IR version %.0f.\n", *safe ? safe : "an unnamed producer",
+           field_number(result, "ir_version"));
     print_pairs(result, "opsets", "opset|>version");
     print_pairs(result, "metadata", "metadata|value");
     print_tensors(json_object_get(result, "inputs"), "input|type|shape");

@@ -10,6 +10,7 @@ Job job_start(const Arguments *arguments) {
 
 void job_clear(Job *job) {
     json_decref(job->account);
+    g_free(job->labels.classes);
     g_clear_pointer(&job->calibration, dataset_free);
     g_clear_pointer(&job->graph, graph_free);
     g_clear_pointer(&job->config, ini_free);
@@ -20,15 +21,20 @@ void job_clear(Job *job) {
     g_string_chunk_free(job->names);
 }
 
-bool job_quantize(Job *job, GError **error) {
+bool job_open_calibration(Job *job, GError **error) {
     const char *path = option_text(job->arguments, "calib", NULL);
-    if (path) {
-        job->calibration = dataset_open(path, job->graph, &job->recipe->rules.preprocessing, error);
-        if (!job->calibration)
-            return false;
-        data_note_raw_pixels(job->calibration, job->graph, job->recipe);
-        job->quantize.calibration = dataset_samples(job->calibration);
-    }
+    if (!path)
+        return true;
+    job->calibration = dataset_open(path, job->graph, &job->recipe->rules.preprocessing, error);
+    if (!job->calibration)
+        return false;
+    data_note_raw_pixels(job->calibration, job->graph, job->recipe);
+    dataset_keep_images(job->calibration);
+    job->quantize.calibration = dataset_samples(job->calibration);
+    return true;
+}
+
+bool job_quantize(Job *job, GError **error) {
     job->account = graph_quantize(job->graph, &job->quantize, error);
     return job->account != NULL;
 }

@@ -20,6 +20,7 @@ typedef struct {
 
     Graph *graph;
     Dataset *calibration;
+    Labels labels;   // of the calibration samples
     json_t *account; // of the quantization
 } Job;
 
@@ -30,5 +31,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, job_clear)
 // Reads the model's INI file, --config and the command line, each overriding the one before.
 bool job_read_options(Job *job, GError **error);
 
-// Opens the calibration data, and makes the simplified graph fixed-point.
+// Opens --calib, if it is given, for the simplified graph.
+bool job_open_calibration(Job *job, GError **error);
+// Makes that graph fixed-point.
 bool job_quantize(Job *job, GError **error);

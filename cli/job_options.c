@@ -224,5 +224,6 @@ static bool take_hardware(Job *job, GError **error) {
 
 bool job_read_options(Job *job, GError **error) {
     job->recipe = recipe_from(job->arguments, error);
-    return job->recipe && take_quantization(job, error) && take_hardware(job, error);
+    return job->recipe && take_quantization(job, error) && take_hardware(job, error) &&
+           stage_options_check(job->arguments, job->recipe, error);
 }

@@ -95,6 +95,10 @@ int main(int count, char **words) {
         fputs(overview, stderr);
         return ERROR_USAGE;
     }
+    if (g_str_equal(words[1], "help")) { // "help run" is "run --help"
+        words[1] = count > 2 ? words[2] : "--help";
+        words[MIN(count - 1, 2)] = "--help";
+    }
     // Read ahead of the parser, so that a mistake in the options is also reported as JSON.
     bool as_json = g_strv_contains((const char *const *)words, "--json");
     const Command *named = find_command(words[1]);

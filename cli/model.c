@@ -46,7 +46,7 @@ const OptionGroup processing_options = {
 };
 
 Ini *ini_read_file(const char *path, GError **error) {
-    g_autoptr(GBytes) contents = file_map(path, error);
+    g_autoptr(GBytes) contents = file_read(path, error);
     Ini *ini = contents ? ini_parse(contents, error) : NULL;
     if (contents && !ini)
         g_prefix_error(error, "%s: ", path);
@@ -137,6 +137,13 @@ static bool take_stages(const Arguments *arguments, Recipe *recipe, GError **err
     recipe->raw_type = RAW_UINT8 + option_choice(arguments, "raw-type", -1);
     return take_operation(arguments, "mean", '-', &recipe->normalization, error) &&
            take_operation(arguments, "scale", '*', &recipe->normalization, error);
+}
+
+bool stage_options_check(const Arguments *arguments, const Recipe *recipe, GError **error) {
+    if (option_given(arguments, "colours") && recipe->stage.kind != STAGE_RGB)
+        return fail_usage(error, "--colours needs --output-stage rgb");
+    return !option_given(arguments, "threshold") || recipe->stage.kind != STAGE_SCORES ||
+           fail_usage(error, "--threshold needs --output-stage top1 or rgb");
 }
 
 Recipe *recipe_for_import(const Arguments *arguments, GError **error) {

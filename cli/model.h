@@ -15,5 +15,8 @@ Recipe *recipe_for_import(const Arguments *arguments, GError **error);
 // The same with both groups of options.
 Recipe *recipe_from(const Arguments *arguments, GError **error);
 
+// Refuses flags that the output stage would not use. Call it once --config has been read too.
+bool stage_options_check(const Arguments *arguments, const Recipe *recipe, GError **error);
+
 // Errors name the file.
 Ini *ini_read_file(const char *path, GError **error);

@@ -58,6 +58,9 @@ static gboolean take_value(const char *word, const char *text, void *context, GE
     if (!check_value(option, text, error))
         return FALSE;
     GPtrArray *values = g_hash_table_lookup(arguments->values, option->name);
+    if (values && option->kind == OPTION_PATH)
+        return fail_usage(error, "--%s is given twice; it takes one %s", option->name,
+                          option->value);
     if (!values) {
         values = g_ptr_array_new_null_terminated(1, g_free, TRUE);
         g_hash_table_insert(arguments->values, (char *)option->name, values);

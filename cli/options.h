@@ -13,7 +13,7 @@ typedef enum {
     OPTION_BYTES,   // a number that may end in K, M or G; within low..high
     OPTION_CHOICE,  // one of the words of `value`, "first|second"
     OPTION_TEXT,
-    OPTION_PATH,
+    OPTION_PATH, // given at most once
 } OptionKind;
 
 typedef struct {

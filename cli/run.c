@@ -78,8 +78,8 @@ static bool open_design(Run *run, const char *input, GError **error) {
 
 static bool open_model(Run *run, const char *input, GError **error) {
     g_autoptr(Recipe) recipe = recipe_from(run->arguments, error);
-    if (!recipe || !(run->graph = recipe_build(recipe, error)) ||
-        !graph_simplify(run->graph, error))
+    if (!recipe || !stage_options_check(run->arguments, recipe, error) ||
+        !(run->graph = recipe_build(recipe, error)) || !graph_simplify(run->graph, error))
         return false;
     run->rules = recipe->rules;
     run->dataset = dataset_open(input, run->graph, &run->rules.preprocessing, error);
@@ -95,7 +95,7 @@ static bool find_labels(Run *run, GError **error) {
     scoring->label_offset |= option_given(run->arguments, "background-class");
     const char *path = option_text(run->arguments, "labels", NULL);
     if (path)
-        return data_read_labels(path, run->graph, run->count, *scoring, &run->labels, error);
+        return data_read_labels(path, run->dataset, run->graph, *scoring, &run->labels, error);
     const Array *labels = dataset_labels(run->dataset);
     const Port *output = graph_output(run->graph, 0);
     const Node *scores = port_holds_classes(output) && output->node->input_count
@@ -111,10 +111,15 @@ static bool find_labels(Run *run, GError **error) {
     else if (labels && !labels_decode(labels, output, run->count, scoring->label_offset,
                                       &run->labels, &problem))
         terminal_note("not scored: %s", problem->message);
+    else if (!labels && option_given(run->arguments, "top"))
+        return fail_usage(error, "--top needs --labels, as the data has none");
     return true;
 }
 
 static bool compute(Run *run, GError **error) {
+    const char *path = option_text(run->arguments, "output", NULL);
+    if (path && !outputs_check_path(path, run->graph, error))
+        return false;
     for (guint k = 0; k < run->graph->outputs->len; k++) {
         const Port *port = graph_output(run->graph, k);
         float *values = g_try_malloc_n(run->count, shape_size(port->node->shape) * sizeof(float));
@@ -124,24 +129,25 @@ static bool compute(Run *run, GError **error) {
         g_ptr_array_add(run->outputs, values);
     }
     float *const *outputs = (float *const *)run->outputs->pdata;
-    const char *path = option_text(run->arguments, "output", NULL);
     return graph_run(run->graph, run->folder ? IN_FIXED_POINT : IN_FLOAT,
                      dataset_samples(run->dataset), 0, run->count, outputs, terminal_progress(),
                      error) &&
            (!path || outputs_write(path, run->graph, outputs, run->count, error));
 }
 
+static void add_score(const Run *run, int top_n, json_t *result) {
+    g_autofree char *key = g_strdup_printf("top%d", top_n);
+    double percent = labels_score(&run->labels, graph_output(run->graph, 0),
+                                  g_ptr_array_index(run->outputs, 0), run->count, top_n);
+    json_object_set_new(result, key, json_real(percent));
+}
+
 static void add_scores(const Run *run, json_t *result) {
-    const Port *output = graph_output(run->graph, 0);
-    const float *values = g_ptr_array_index(run->outputs, 0);
-    int top_n = port_holds_classes(output) ? 1 : run->rules.scoring.top_n;
-    for (int n = 1; run->labels.classes; n = top_n) {
-        g_autofree char *key = g_strdup_printf("top%d", n);
-        json_object_set_new(result, key,
-                            json_real(labels_score(&run->labels, output, values, run->count, n)));
-        if (n >= top_n)
-            break;
-    }
+    if (!run->labels.classes)
+        return;
+    add_score(run, 1, result);
+    if (run->rules.scoring.top_n > 1 && !port_holds_classes(graph_output(run->graph, 0)))
+        add_score(run, run->rules.scoring.top_n, result);
 }
 
 // For a classifier: the best class of each sample, and the images' names.

@@ -73,11 +73,14 @@ static bool open_samples(Job *job, GError **error) {
 }
 
 static bool make_room_for_results(Job *job, GError **error) {
+    const char *path = option_text(job->arguments, "output", NULL);
+    if (path && !outputs_check_path(path, job->folder->graph, error))
+        return false;
     const Graph *graph = job->folder->graph;
     Simulation *simulation = &job->simulation;
     if (option_given(job->arguments, "junit"))
         simulation->frame_mismatches = g_new0(int64_t, simulation->frames);
-    for (guint k = 0; option_given(job->arguments, "output") && k < graph->outputs->len; k++) {
+    for (guint k = 0; path && k < graph->outputs->len; k++) {
         float *values =
             g_try_malloc_n(MAX(simulation->frames, 1),
                            shape_size(graph_output(graph, k)->node->shape) * sizeof(float));

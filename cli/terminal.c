@@ -2,9 +2,10 @@
 
 #include <stdbool.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { BAR_WIDTH = 24, REDRAW_MICROSECONDS = 100000 };
+enum { BAR_WIDTH = 24, DEFAULT_COLUMNS = 80, REDRAW_MICROSECONDS = 100000 };
 
 static struct {
     GMutex lock;
@@ -26,17 +27,26 @@ static void print_styled(FILE *stream, const char *style, const char *text) {
         fputs(text, stream);
 }
 
+static int terminal_columns(void) {
+    struct winsize size;
+    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) || !size.ws_col ? DEFAULT_COLUMNS : size.ws_col;
+}
+
+// A line that wraps could not be drawn over, so the bar gives way in a narrow window.
 static void draw_bar(int64_t done, int64_t total, gint64 elapsed) {
     double share = CLAMP((double)done / (double)total, 0, 1);
-    fprintf(stderr, "\r%s [", bar.task);
-    for (int i = 0; i < BAR_WIDTH; i++)
-        fputc(i < share * BAR_WIDTH ? '#' : '.', stderr);
-    fprintf(stderr, "] %3.0f%%", 100 * share);
+    int columns = terminal_columns() - 1;
+    int width = MIN(BAR_WIDTH, columns - (int)(strlen(bar.task) + strlen(" [] 100%, 10:00 left")));
+    g_autoptr(GString) line = g_string_new(bar.task);
+    for (int i = 0; i < width; i++)
+        g_string_append_printf(line, "%s%c%s", i ? "" : " [", i < share * width ? '#' : '.',
+                               i == width - 1 ? "]" : "");
+    g_string_append_printf(line, " %3.0f%%", 100 * share);
     if (share > 0) {
         int left = (int)((double)elapsed / G_USEC_PER_SEC * (1 - share) / share + 0.5);
-        fprintf(stderr, ", %d:%02d left", left / 60, left % 60);
+        g_string_append_printf(line, ", %d:%02d left", left / 60, left % 60);
     }
-    fputs("\033[K", stderr);
+    fprintf(stderr, "\r%.*s\033[K", columns, line->str);
     bar.visible = true;
 }
 

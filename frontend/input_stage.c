@@ -111,12 +111,13 @@ bool input_normalize(Graph *graph, const Normalization *normalization, RawType t
 
 // The step in the node's tensor along each of three axes. False if there are no such steps.
 static bool find_strides(const Port *port, const int64_t dims[3], int64_t strides[3]) {
-    g_autofree int32_t *positions = port_positions(port);
     for (int axis = 0; axis < 3; axis++)
-        strides[axis] = dims[axis] > 1 ? positions[dims_product(dims + axis + 1, 2 - axis)] : 0;
+        strides[axis] =
+            dims[axis] > 1 ? port_node_position(port, dims_product(dims + axis + 1, 2 - axis)) : 0;
     for (int64_t i = 0, size = dims_product(dims, 3); i < size; i++)
-        if (positions[i] != i / dims[2] / dims[1] * strides[0] +
-                                i / dims[2] % dims[1] * strides[1] + i % dims[2] * strides[2])
+        if (port_node_position(port, i) != i / dims[2] / dims[1] * strides[0] +
+                                               i / dims[2] % dims[1] * strides[1] +
+                                               i % dims[2] * strides[2])
             return false;
     return true;
 }

@@ -84,11 +84,12 @@ static Shape shape_as_image(const Port *port, ClassAxis classes) {
     return (Shape){(int)(pixels / width), (int)width, (int)classes.count};
 }
 
-static int32_t *offsets_along(const int32_t *positions, ClassAxis classes, int count,
-                              int64_t pixel_step, int64_t class_step) {
+static int32_t *offsets_along(const Port *port, ClassAxis classes, int count, int64_t pixel_step,
+                              int64_t class_step) {
     int32_t *offsets = g_new(int32_t, count);
     for (int i = 0; i < count; i++)
-        offsets[i] = positions[class_axis_start(classes, i * pixel_step) + i * class_step];
+        offsets[i] = (int32_t)port_node_position(port, class_axis_start(classes, i * pixel_step) +
+                                                           i * class_step);
     return offsets;
 }
 
@@ -100,23 +101,22 @@ static Node *add_scores_by_pixel(Graph *graph, const Port *port, ClassAxis class
         classes.count > 1)
         source = source->inputs[0]; // a softmax never changes the order
     Shape shape = shape_as_image(port, classes);
-    g_autofree int32_t *positions = port_positions(port);
     bool in_order = shape.channels == source->shape.channels;
     for (int64_t i = 0; in_order && i < shape_size(shape); i++)
-        in_order = positions[class_axis_start(classes, i / shape.channels) +
-                             i % shape.channels * classes.stride] == i;
+        in_order = port_node_position(port, class_axis_start(classes, i / shape.channels) +
+                                                i % shape.channels * classes.stride) == i;
     if (in_order)
         return source;
     Gather *gather = g_new0(Gather, 1);
-    gather->row_offsets = offsets_along(positions, classes, shape.height, shape.width, 0);
-    gather->column_offsets = offsets_along(positions, classes, shape.width, 1, 0);
-    gather->channel_offsets = offsets_along(positions, classes, shape.channels, 0, classes.stride);
+    gather->row_offsets = offsets_along(port, classes, shape.height, shape.width, 0);
+    gather->column_offsets = offsets_along(port, classes, shape.width, 1, 0);
+    gather->channel_offsets = offsets_along(port, classes, shape.channels, 0, classes.stride);
     g_autofree char *name = g_strconcat(port->name, "/pixels", NULL);
     Node *node = graph_add(graph, &gather_operator, name, shape, &source, 1, gather);
     for (int64_t i = 0; i < shape_size(shape); i++) {
         int pixel = (int)(i / shape.channels), class = (int)(i % shape.channels);
         if (gather_source(gather, pixel / shape.width, pixel % shape.width, class) !=
-            positions[class_axis_start(classes, pixel) + class * classes.stride]) {
+            port_node_position(port, class_axis_start(classes, pixel) + class * classes.stride)) {
             (void)fail(error, "output '%s' is not an image of scores; choose one with --stop-at",
                        port->name);
             return NULL;

@@ -4,7 +4,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-GBytes *file_map(const char *path, GError **error) {
+// A process may hold only some 65,000 mappings, and a folder of samples may have more files.
+enum { LEAST_MAPPED_BYTES = 1 << 22 };
+
+GBytes *file_read(const char *path, GError **error) {
     struct stat status;
     const char *problem = stat(path, &status)        ? g_strerror(errno)
                           : !S_ISREG(status.st_mode) ? "it is not a regular file"
@@ -14,6 +17,12 @@ GBytes *file_map(const char *path, GError **error) {
         g_set_error(error, TOOL_ERROR, ERROR_JOB, "cannot read %s: %s", path, problem);
         return NULL;
     }
+    if (status.st_size < LEAST_MAPPED_BYTES) {
+        char *contents;
+        gsize size;
+        return g_file_get_contents(path, &contents, &size, error) ? g_bytes_new_take(contents, size)
+                                                                  : NULL;
+    }
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
     return file ? g_mapped_file_get_bytes(file) : NULL;
 }
@@ -22,9 +31,9 @@ bool lines_start(Lines *lines, GBytes *contents, GError **error) {
     gsize size;
     const char *text = g_bytes_get_data(contents, &size);
     if (size && memchr(text, 0, size))
-        return fail(error, "this is binary or UTF-16 text; save it as UTF-8");
-    size_t mark = size >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0;
-    *lines = (Lines){size ? text + mark : NULL, size ? text + size : NULL, 0};
+        return fail(error,
+                    "it holds zero bytes, as binary files and UTF-16 do; save it as UTF-8 text");
+    *lines = (Lines){size ? text : NULL, size ? text + size : NULL, 0};
     return true;
 }
 
@@ -40,10 +49,12 @@ char *lines_next(Lines *lines) {
     if (lines->at < lines->end && *lines->at == '\n')
         lines->at++;
     lines->number++;
-    g_autoptr(GString) line = g_string_new_len(start, stop - start);
-    for (char *at = line->str; (at = strstr(at, "\xc2\xa0"));) // a no-break space
-        at[0] = at[1] = ' ';
-    return g_utf8_make_valid(g_strstrip(line->str), -1);
+    char *line = g_utf8_make_valid(start, stop - start);
+    static const char *const blanks[] = {"\uFEFF", "\u00A0"}; // byte order mark, no-break space
+    for (size_t i = 0; i < G_N_ELEMENTS(blanks); i++)
+        for (char *at = line; (at = strstr(at, blanks[i]));)
+            memset(at, ' ', strlen(blanks[i]));
+    return g_strstrip(line);
 }
 
 bool text_to_number(const char *text, double *number) {

@@ -3,8 +3,8 @@
 
 #include "ir/error.h"
 
-// The contents of a regular file, mapped into memory. Errors name the file.
-GBytes *file_map(const char *path, GError **error);
+// The contents of a regular file; a large one is mapped into memory. Errors name the file.
+GBytes *file_read(const char *path, GError **error);
 
 // Reads UTF-8 text line by line, whatever its line ends, and without a byte order mark.
 typedef struct {

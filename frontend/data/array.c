@@ -1,6 +1,7 @@
 #include "frontend/data/array.h"
 
-#include <math.h>
+#include "frontend/half.h"
+
 #include <string.h>
 
 Array *array_from_floats(const char *name, int rank, const int64_t *dims, float *values) {
@@ -17,6 +18,7 @@ Array *array_from_floats(const char *name, int rank, const int64_t *dims, float 
 
 void array_free(Array *array) {
     g_free(array->name);
+    g_strfreev(array->row_images);
     g_bytes_unref(array->data);
     g_free(array);
 }
@@ -48,15 +50,6 @@ char *dims_text(const int64_t *dims, int rank) {
     return g_string_free(text, FALSE);
 }
 
-static float half_to_float(unsigned bits) {
-    int exponent = (bits >> 10) & 31;
-    float fraction = (float)(bits & 1023);
-    float magnitude = exponent == 31  ? (bits & 1023 ? NAN : INFINITY)
-                      : exponent == 0 ? ldexpf(fraction, -24)
-                                      : ldexpf(fraction + 1024, exponent - 25);
-    return bits >> 15 ? -magnitude : magnitude;
-}
-
 static float item_to_float(const Array *array, const uint8_t *item) {
     union {
         uint64_t bits;
@@ -75,7 +68,7 @@ static float item_to_float(const Array *array, const uint8_t *item) {
     } single = {(uint32_t)wide.bits};
     return array->item_size == 8   ? (float)wide.real
            : array->item_size == 4 ? single.real
-                                   : half_to_float(single.bits);
+                                   : half_to_float((uint16_t)single.bits);
 }
 
 static int64_t fortran_position(const Array *array, int64_t index) {
@@ -87,17 +80,51 @@ static int64_t fortran_position(const Array *array, int64_t index) {
     return position;
 }
 
+// Items of a mapped file or an archive need not be aligned.
+#define CONVERT_RUN(Type, convert)                                                                 \
+    _Pragma("omp simd") for (int64_t i = 0; i < count; i++) {                                      \
+        Type item;                                                                                 \
+        memcpy(&item, items + i * sizeof item, sizeof item);                                       \
+        values[i] = convert(item);                                                                 \
+    }
+
+// The quick way for the usual types in the machine's own byte order. False for the others.
+static bool convert_run(char kind, int size, const uint8_t *items, int64_t count, float *values) {
+    if (kind == 'f' && size == sizeof(float)) {
+        memcpy(values, items, count * sizeof(float));
+    } else if (kind == 'f' && size == sizeof(double)) {
+        CONVERT_RUN(double, (float))
+    } else if (kind == 'u' && size == 1) {
+        CONVERT_RUN(uint8_t, (float))
+    } else if (kind == 'i' && size == 1) {
+        CONVERT_RUN(int8_t, (float))
+    } else if (kind == 'f' && size == 2) {
+        CONVERT_RUN(uint16_t, half_to_float)
+    } else {
+        return false;
+    }
+    return true;
+}
+
 void array_read(const Array *array, int64_t first, int64_t count, float *values) {
     const uint8_t *data = g_bytes_get_data(array->data, NULL);
-    if (array->kind == 'f' && array->item_size == sizeof(float) && !array->fortran_order &&
-        array->big_endian == (G_BYTE_ORDER == G_BIG_ENDIAN)) {
-        memcpy(values, data + first * sizeof(float), count * sizeof(float));
+    if (!array->fortran_order && array->big_endian == (G_BYTE_ORDER == G_BIG_ENDIAN) &&
+        convert_run(array->kind, array->item_size, data + first * array->item_size, count, values))
         return;
-    }
     for (int64_t i = 0; i < count; i++) {
         int64_t position = array->fortran_order ? fortran_position(array, first + i) : first + i;
         values[i] = item_to_float(array, data + position * array->item_size);
     }
+}
+
+Array *array_join(Array *const *parts, guint count) {
+    int64_t size = 0;
+    for (guint i = 0; i < count; i++)
+        size += array_size(parts[i]);
+    float *values = g_new(float, size), *next = values;
+    for (guint i = 0; i < count; next += array_size(parts[i++]))
+        array_read(parts[i], 0, array_size(parts[i]), next);
+    return array_from_floats("", 1, &size, values);
 }
 
 // Axes of size 1 change no element's place, so they do not count.

@@ -14,6 +14,7 @@ typedef struct {
     int item_size; // bytes
     bool big_endian, fortran_order;
     bool rows_are_flat; // a row of a table is a whole sample, of any shape
+    char **row_images;  // the image file that each row of a table names, or NULL
     GBytes *data;
 } Array;
 
@@ -37,6 +38,9 @@ static inline int64_t array_size(const Array *array) {
 
 // Converts `count` elements from `first`, counting in row-major order.
 void array_read(const Array *array, int64_t first, int64_t count, float *values);
+
+// A new array of one axis, with the elements of the parts one after another.
+Array *array_join(Array *const *parts, guint count);
 
 // How many samples for `port` the array holds, or 0 with an error that gives both shapes.
 int64_t array_count_samples(const Array *array, const Port *port, GError **error);

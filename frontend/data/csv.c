@@ -1,20 +1,47 @@
 #include "frontend/data/csv.h"
 
+#include "frontend/data/files.h"
+#include "frontend/data/picture.h"
 #include "frontend/text.h"
 
 #include <math.h>
 #include <string.h>
 
+typedef enum {
+    ROLE_VALUE,
+    ROLE_LABEL,
+    ROLE_IMAGE,  // names the row's image file
+    ROLE_TEXT,   // left out, as long as it holds no number
+    ROLE_UNUSED, // left out
+} Role;
+
 typedef struct {
     bool labels_only;
     char separator;
-    guint header_cells;             // of the last row before the numbers
-    int label_column, index_column; // -1 if there is none
-    guint columns;
+    GPtrArray *cells; // of the present line, pointing into it
+    GArray *roles;    // Role by column; before the data, as the last header has them
     int64_t rows;
+    int first_line;          // of the data
     bool first_row_counts;   // it is 0, 1, 2 and so on
+    bool has_mark[2];        // a number had a decimal point; a decimal comma
     GArray *values, *labels; // float
+    GStrvBuilder *images;
 } Reader;
+
+static char *cell_at(const Reader *reader, guint column) {
+    return g_ptr_array_index(reader->cells, column);
+}
+
+static Role *role_at(const Reader *reader, guint column) {
+    return &g_array_index(reader->roles, Role, column);
+}
+
+static bool has_role(const Reader *reader, Role role) {
+    for (guint i = 0; i < reader->roles->len; i++)
+        if (*role_at(reader, i) == role)
+            return true;
+    return false;
+}
 
 static char find_separator(const char *line) {
     g_autoptr(GString) unquoted = g_string_new(NULL);
@@ -29,26 +56,28 @@ static char find_separator(const char *line) {
     return ' ';
 }
 
-// Without quotes, spaces around cells, and empty cells at the end.
-static GPtrArray *split_cells(const char *line, char separator) {
-    GPtrArray *cells = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GString) cell = g_string_new(NULL);
-    for (bool quoted = false;; line++) {
+// Cuts the line up in place. Drops quotes, spaces around cells, and empty cells at the end.
+static void split_cells(char *line, char separator, GPtrArray *cells) {
+    g_ptr_array_set_size(cells, 0);
+    char *cell = line, *end = line;
+    for (bool quoted = false, more = true; more; line++) {
+        more = *line;
         if (*line == '"') {
             quoted = !quoted;
-        } else if (*line && (quoted || *line != separator)) {
-            g_string_append_c(cell, *line);
+        } else if (more && (quoted || *line != separator)) {
+            if (end > cell || !g_ascii_isspace(*line))
+                *end++ = *line;
         } else {
-            if (cell->len || separator != ' ')
-                g_ptr_array_add(cells, g_strstrip(g_strdup(cell->str)));
-            g_string_truncate(cell, 0);
+            while (end > cell && g_ascii_isspace(end[-1]))
+                end--;
+            if (end > cell || separator != ' ')
+                g_ptr_array_add(cells, cell);
+            *end++ = 0;
+            cell = end;
         }
-        if (!*line)
-            break;
     }
     while (cells->len && !*(char *)g_ptr_array_index(cells, cells->len - 1))
         g_ptr_array_remove_index(cells, cells->len - 1);
-    return cells;
 }
 
 // A comma that does not separate cells is a decimal mark.
@@ -60,84 +89,143 @@ static bool cell_to_number(const char *cell, double *number) {
 }
 
 // How many cells are numbers, and whether those are 0, 1, 2 and so on, as pandas names columns.
-static guint count_numbers(const GPtrArray *cells, bool *they_count) {
+static guint count_numbers(const Reader *reader, bool *they_count) {
     guint count = 0;
     *they_count = true;
-    for (guint i = 0; i < cells->len; i++) {
+    for (guint i = 0; i < reader->cells->len; i++) {
         double number;
-        if (cell_to_number(g_ptr_array_index(cells, i), &number))
+        if (cell_to_number(cell_at(reader, i), &number))
             *they_count &= number == count++;
     }
     *they_count &= count > 2;
     return count;
 }
 
-static void set_header(Reader *reader, const GPtrArray *cells) {
-    reader->header_cells = cells->len;
-    reader->label_column = reader->index_column = -1;
-    for (guint i = 0; i < cells->len; i++) {
-        const char *name = g_ptr_array_index(cells, i);
-        if (g_regex_match_simple("^(labels?|class|target)$", name, G_REGEX_CASELESS, 0))
-            reader->label_column = (int)i;
-        else if (!i && g_regex_match_simple("^(|id|index)$", name, G_REGEX_CASELESS, 0))
-            reader->index_column = 0;
+static Role role_of_heading(const char *cell, guint column) {
+    static const char *const labels[] = {"label", "labels", "class", "target", NULL};
+    static const char *const indices[] = {"", "id", "index", NULL};
+    g_autofree char *name = g_ascii_strdown(cell, -1);
+    return g_strv_contains(labels, name)               ? ROLE_LABEL
+           : !column && g_strv_contains(indices, name) ? ROLE_UNUSED
+                                                       : ROLE_VALUE;
+}
+
+static bool has_label_heading(const Reader *reader) {
+    for (guint i = 0; i < reader->cells->len; i++)
+        if (role_of_heading(cell_at(reader, i), i) == ROLE_LABEL)
+            return true;
+    return false;
+}
+
+// Of several columns that are headed as labels, the last one counts.
+static void set_header(Reader *reader) {
+    g_array_set_size(reader->roles, reader->cells->len);
+    bool has_labels = false;
+    for (guint i = reader->cells->len; i-- > 0;) {
+        Role role = role_of_heading(cell_at(reader, i), i);
+        *role_at(reader, i) = role == ROLE_LABEL && has_labels ? ROLE_UNUSED : role;
+        has_labels |= role == ROLE_LABEL;
     }
 }
 
 // Looks at a row before the data has begun, and tells whether it is a title or a header.
-static bool take_header(Reader *reader, const GPtrArray *cells) {
+static bool is_header(const Reader *reader) {
     bool counts;
-    guint numbers = count_numbers(cells, &counts);
-    bool fits_header = reader->header_cells == cells->len;
-    bool is_title = reader->separator == ' ' && numbers < cells->len / 2;
-    if (fits_header ? !numbers && reader->label_column < 0
-                    : !numbers || (numbers < cells->len && (counts || is_title))) {
-        set_header(reader, cells);
-        return true;
-    }
-    if (!fits_header)
-        reader->label_column = reader->index_column = -1;
-    reader->columns = cells->len;
-    reader->first_row_counts = counts && !fits_header;
-    return false;
+    guint cells = reader->cells->len, numbers = count_numbers(reader, &counts);
+    if (reader->roles->len == cells)
+        return !numbers && !has_role(reader, ROLE_LABEL);
+    bool is_title = reader->separator == ' ' && numbers < cells / 2;
+    return !numbers || (numbers < cells && (counts || is_title || has_label_heading(reader)));
 }
 
-static bool take_row(Reader *reader, const GPtrArray *cells, GError **error) {
-    if (cells->len != reader->columns)
-        return fail(error, "it has %u values, and the first row has %u", cells->len,
-                    reader->columns);
-    for (int i = 0; i < (int)cells->len; i++) {
-        bool is_label = i == reader->label_column;
-        if (i == reader->index_column ||
-            (!is_label && reader->labels_only && reader->label_column >= 0))
-            continue;
-        const char *cell = g_ptr_array_index(cells, i);
+// A word, a date or a time, as opposed to a number that is badly written.
+static bool is_text(const char *cell) {
+    double number;
+    return !cell_to_number(cell, &number) &&
+           g_regex_match_simple("^(\\p{L}|\\d+[-/:]\\d)", cell, 0, 0);
+}
+
+// Settles the role of each column by the first row of data.
+static void begin_data(Reader *reader) {
+    bool has_header = reader->roles->len == reader->cells->len;
+    count_numbers(reader, &reader->first_row_counts);
+    reader->first_row_counts &= !has_header;
+    if (!has_header)
+        g_array_set_size(g_array_set_size(reader->roles, 0), reader->cells->len);
+    bool skips_values = reader->labels_only && has_role(reader, ROLE_LABEL), has_images = false;
+    for (guint i = 0; i < reader->cells->len; i++) {
+        Role *role = role_at(reader, i);
+        const char *cell = cell_at(reader, i);
+        if (reader->labels_only && !has_images && path_has_extension(cell, PICTURE_EXTENSIONS))
+            *role = ROLE_IMAGE;
+        else if (*role == ROLE_VALUE && skips_values)
+            *role = ROLE_UNUSED;
+        else if (has_header && is_text(cell) &&
+                 (*role == ROLE_VALUE || (*role == ROLE_LABEL && !reader->labels_only)))
+            *role = ROLE_TEXT;
+        has_images |= *role == ROLE_IMAGE;
+    }
+}
+
+static bool take_number(Reader *reader, guint column, GArray *numbers, GError **error) {
+    const char *cell = cell_at(reader, column), *mark = strpbrk(cell, ".,");
+    double number;
+    if (!cell_to_number(cell, &number) || !isfinite((float)number))
+        return fail(error, "column %u is '%.40s', which is not a plain finite number", column + 1,
+                    cell);
+    if (mark)
+        reader->has_mark[*mark == ','] = true;
+    if (reader->has_mark[0] && reader->has_mark[1])
+        return fail(error,
+                    "column %u is '%.40s', so the table has both points and commas in numbers; "
+                    "save it without separators of thousands",
+                    column + 1, cell);
+    if (numbers->len == MAX_TENSOR_SIZE)
+        return fail(error, "the table has more numbers than the limit of 2^30; use .npy");
+    float value = (float)number;
+    g_array_append_val(numbers, value);
+    return true;
+}
+
+static bool take_row(Reader *reader, GError **error) {
+    if (reader->cells->len != reader->roles->len)
+        return fail(error, "it has %u columns, and line %d has %u", reader->cells->len,
+                    reader->first_line, reader->roles->len);
+    for (guint i = 0; i < reader->cells->len; i++) {
+        Role role = *role_at(reader, i);
         double number;
-        if (!cell_to_number(cell, &number) || !isfinite((float)number))
-            return fail(error, "column %d is '%.40s', which is not a plain finite number", i + 1,
-                        cell);
-        float value = (float)number;
-        g_array_append_val(is_label ? reader->labels : reader->values, value);
+        if (role == ROLE_IMAGE)
+            g_strv_builder_add(reader->images, g_strdelimit(cell_at(reader, i), "\\", '/'));
+        if (role == ROLE_TEXT && cell_to_number(cell_at(reader, i), &number))
+            return fail(error, "column %u is a number here, but text on line %d", i + 1,
+                        reader->first_line);
+        if ((role == ROLE_VALUE || role == ROLE_LABEL) &&
+            !take_number(reader, i, role == ROLE_LABEL ? reader->labels : reader->values, error))
+            return false;
     }
     reader->rows++;
     return true;
 }
 
-static bool take_line(Reader *reader, const char *line, GError **error) {
+static bool take_line(Reader *reader, char *line, int number, GError **error) {
     // NumPy writes its header as a comment. A spreadsheet's "#N/A" is none.
     bool is_comment = line[0] == '#' && (line[1] == ' ' || !line[1]);
     if (is_comment && reader->rows)
         return true;
     if (!reader->rows)
         reader->separator = find_separator(line);
-    g_autoptr(GPtrArray) cells = split_cells(line + is_comment, reader->separator);
-    if (is_comment) {
-        set_header(reader, cells);
+    split_cells(line + is_comment, reader->separator, reader->cells);
+    if (!reader->cells->len)
+        return true;
+    if (!reader->rows && (is_comment || is_header(reader))) {
+        set_header(reader);
         return true;
     }
-    if (!cells->len || (!reader->rows && take_header(reader, cells)))
-        return true;
-    return take_row(reader, cells, error);
+    if (!reader->rows) {
+        reader->first_line = number;
+        begin_data(reader);
+    }
+    return take_row(reader, error);
 }
 
 static bool read_lines(Reader *reader, GBytes *contents, GError **error) {
@@ -145,7 +233,7 @@ static bool read_lines(Reader *reader, GBytes *contents, GError **error) {
     if (!lines_start(&lines, contents, error))
         return false;
     for (char *line; (line = lines_next(&lines));) {
-        bool taken = take_line(reader, line, error);
+        bool taken = take_line(reader, line, lines.number, error);
         g_free(line);
         if (!taken) {
             g_prefix_error(error, "line %d: ", lines.number);
@@ -155,31 +243,38 @@ static bool read_lines(Reader *reader, GBytes *contents, GError **error) {
     if (reader->first_row_counts && reader->rows > 1)
         return fail(error, "the first row counts 0, 1, 2 and may be a header or a sample; remove "
                            "it, or put a row of column names above it");
-    return reader->values->len || reader->labels->len || fail(error, "there is no row of numbers");
+    return reader->values->len || reader->labels->len ||
+           fail(error, "there is no row of numbers%s",
+                reader->labels_only ? "; labels are class numbers from 0" : "");
 }
 
-static void append_table(GPtrArray *arrays, const char *name, GArray *values, int64_t rows) {
+static void append_table(const Reader *reader, const char *name, GArray *values,
+                         GPtrArray *arrays) {
     if (!values->len)
         return;
-    int64_t dims[] = {rows, values->len / rows};
+    int64_t dims[] = {reader->rows, values->len / reader->rows};
     Array *array = array_from_floats(name, 2, dims, g_array_steal(values, NULL));
     array->rows_are_flat = true;
+    if (has_role(reader, ROLE_IMAGE))
+        array->row_images = g_strv_builder_end(reader->images);
     g_ptr_array_add(arrays, array);
 }
 
 bool csv_parse(GBytes *contents, bool labels_only, GPtrArray *arrays, GError **error) {
+    g_autoptr(GPtrArray) cells = g_ptr_array_new();
+    g_autoptr(GArray) roles = g_array_new(FALSE, TRUE, sizeof(Role));
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(float));
     g_autoptr(GArray) labels = g_array_new(FALSE, FALSE, sizeof(float));
+    g_autoptr(GStrvBuilder) images = g_strv_builder_new();
     Reader reader = {.labels_only = labels_only,
-                     .label_column = -1,
-                     .index_column = -1,
+                     .cells = cells,
+                     .roles = roles,
                      .values = values,
-                     .labels = labels};
-    bool read = read_lines(&reader, contents, error);
-
-    if (read) {
-        append_table(arrays, "", values, reader.rows);
-        append_table(arrays, "labels", labels, reader.rows);
-    }
-    return read;
+                     .labels = labels,
+                     .images = images};
+    if (!read_lines(&reader, contents, error))
+        return false;
+    append_table(&reader, "", values, arrays);
+    append_table(&reader, "labels", labels, arrays);
+    return true;
 }

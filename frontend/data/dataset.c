@@ -1,9 +1,13 @@
 #include "frontend/data/dataset.h"
 
 #include "frontend/data/files.h"
+#include "frontend/data/image_set.h"
 
 #include <math.h>
 #include <string.h>
+
+// Some 450 images of 224 x 224 in colour.
+enum { KEPT_IMAGE_BYTES = 128 << 20 };
 
 // The samples of one port: arrays one after another.
 typedef struct {
@@ -16,12 +20,12 @@ struct Dataset {
     Samples samples;
     const Graph *graph;
     char *path;
-    GPtrArray *files;  // lists of arrays
-    Column *columns;   // the inputs, then the outputs
-    GPtrArray *images; // relative to `image_folder`; empty for arrays
-    char *image_folder;
+    GPtrArray *files; // lists of arrays
+    Column *columns;  // the inputs, then the outputs
+    ImageSet *images; // NULL for arrays
     Preprocessing preprocessing;
-    const Array *labels;
+    GPtrArray *label_parts; // of the files that have labels
+    Array *labels;
     int named_classes;
 };
 
@@ -57,41 +61,52 @@ static void column_read(const Column *column, int64_t sample, float *values) {
     array_read(g_ptr_array_index(column->arrays, low), (sample - first) * size, size, values);
 }
 
+// Without a branch, so that loops over it take vectors. A `high` of 0 stands for any finite value.
+static int value_suits(float value, float low, float high) {
+    const float rounder = 0x1.8p23F; // adding it leaves no bits for a fraction
+    int is_listed = (value >= low) & (value <= high) & (value + rounder - rounder == value);
+    return is_listed | ((high == 0) & (fabsf(value) <= G_MAXFLOAT));
+}
+
 static bool check_values(const Port *port, const float *values, GError **error) {
-    static const double ranges[TYPE_DOUBLE + 1][2] = {[TYPE_UINT8] = {0, 255},
-                                                      [TYPE_INT8] = {-128, 127},
-                                                      [TYPE_UINT16] = {0, 65535},
-                                                      [TYPE_INT16] = {-32768, 32767},
-                                                      [TYPE_BOOL] = {0, 1}};
-    const double *range = ranges[port->type <= TYPE_DOUBLE ? port->type : TYPE_FLOAT];
-    for (int64_t i = 0, size = shape_size(port->node->shape); i < size; i++) {
-        float value = values[i];
-        if (!isfinite(value))
-            return fail(error, "it holds NaN or infinity");
-        if (range[1] > 0 && (value < range[0] || value > range[1] || value != floorf(value)))
-            return fail(error,
-                        "it holds %g, but input '%s' takes whole numbers from %g to %g; give raw "
-                        "data, or if --mean or --scale made it bytes, add --raw-type float",
-                        value, port->name, range[0], range[1]);
-    }
-    return true;
+    static const float ranges[TYPE_DOUBLE + 1][2] = {[TYPE_UINT8] = {0, 255},
+                                                     [TYPE_INT8] = {-128, 127},
+                                                     [TYPE_UINT16] = {0, 65535},
+                                                     [TYPE_INT16] = {-32768, 32767},
+                                                     [TYPE_BOOL] = {0, 1}};
+    const float *range = ranges[port->type <= TYPE_DOUBLE ? port->type : TYPE_FLOAT];
+    float low = range[0], high = range[1];
+    int64_t size = shape_size(port->node->shape);
+    int all_suit = 1;
+#pragma omp simd reduction(& : all_suit)
+    for (int64_t i = 0; i < size; i++)
+        all_suit &= value_suits(values[i], low, high);
+    if (all_suit)
+        return true;
+    while (value_suits(*values, low, high))
+        values++;
+    if (!isfinite(*values))
+        return fail(error, "it holds NaN or infinity");
+    return fail(error,
+                "it holds %g, but input '%s' takes whole numbers from %g to %g; give raw data, or "
+                "if --mean or --scale made it bytes, add --raw-type float",
+                *values, port->name, low, high);
 }
 
 static bool read_sample(const Samples *samples, int64_t sample, int port, float *values,
                         GError **error) {
     const Dataset *dataset = (const Dataset *)samples;
     const Column *column = &dataset->columns[port];
-    if (dataset->images->len) {
-        g_autofree char *path =
-            g_build_filename(dataset->image_folder, dataset_image_name(dataset, sample), NULL);
-        if (!preprocessing_read_image(&dataset->preprocessing, path, column->port, values, error))
-            return false;
-    } else {
+    if (!dataset->images)
         column_read(column, sample, values);
-    }
+    else if (!image_set_read(dataset->images, sample, column->port, values, error))
+        return false;
     if (check_values(column->port, values, error))
         return true;
-    g_prefix_error(error, "%s: sample %" G_GINT64_FORMAT ": ", dataset->path, sample);
+    if (dataset->images)
+        g_prefix_error(error, "%s: ", image_set_name(dataset->images, sample));
+    else
+        g_prefix_error(error, "%s: sample %" G_GINT64_FORMAT ": ", dataset->path, sample);
     return false;
 }
 
@@ -128,7 +143,9 @@ static bool bind_arrays(Dataset *dataset, const GPtrArray *arrays, GError **erro
         if (array && !column_add(column, array, error))
             return false;
     }
-    dataset->labels = dataset->files->len == 1 ? array_list_find(arrays, "labels") : NULL;
+    const Array *labels = array_list_find(arrays, "labels");
+    if (labels)
+        g_ptr_array_add(dataset->label_parts, (void *)labels);
     return true;
 }
 
@@ -151,7 +168,8 @@ static bool bind_test_tensor(Dataset *dataset, const char *file_name, Array *arr
 }
 
 static bool is_test_tensor(const char *path) {
-    return g_regex_match_simple("(^|/)(in|out)put_[0-9]+\\.pb$", path, G_REGEX_RAW, 0);
+    return g_str_has_suffix(path, ".pb") &&
+           g_regex_match_simple("(^|/)(in|out)put_[0-9]+\\.pb$", path, G_REGEX_RAW, 0);
 }
 
 static bool add_file(Dataset *dataset, const char *path, bool in_folder, GError **error) {
@@ -168,35 +186,11 @@ static bool add_file(Dataset *dataset, const char *path, bool in_folder, GError 
     return false;
 }
 
-// Subfolders named by numbers are those classes; others are numbered in their order.
-static void label_by_subfolder(Dataset *dataset) {
-    int64_t count = dataset->images->len;
-    g_autofree float *by_order = g_new(float, count), *by_number = g_new(float, count);
-    const char *previous = "";
-    bool all_numbers = true;
-    int classes = 0;
-    for (int64_t i = 0; i < count; i++) {
-        const char *name = dataset_image_name(dataset, i), *slash = strchr(name, '/');
-        if (!slash)
-            return;
-        classes += strncmp(name, previous, slash + 1 - name) != 0;
-        previous = name;
-        all_numbers &= name + strspn(name, "0123456789") == slash;
-        by_order[i] = (float)(classes - 1);
-        by_number[i] = (float)g_ascii_strtoull(name, NULL, 10);
-    }
-    GPtrArray *arrays = array_list_new();
-    float *labels = all_numbers ? g_steal_pointer(&by_number) : g_steal_pointer(&by_order);
-    g_ptr_array_add(arrays, array_from_floats("labels", 1, &count, labels));
-    g_ptr_array_add(dataset->files, arrays);
-    dataset->labels = g_ptr_array_index(arrays, 0);
-    dataset->named_classes = all_numbers ? 0 : classes;
-}
-
 static bool add_folder(Dataset *dataset, const char *folder, GError **error) {
     g_autoptr(GPtrArray) names = folder_list_files(folder, error);
     if (!names)
         return false;
+    g_autoptr(GPtrArray) images = g_ptr_array_new_with_free_func(g_free);
     bool has_test_tensors = false;
     for (guint i = 0; i < names->len; i++) {
         const char *name = g_ptr_array_index(names, i);
@@ -204,15 +198,14 @@ static bool add_folder(Dataset *dataset, const char *folder, GError **error) {
             return fail(error, "%s/%s: images must be PNG, JPEG or PNM; convert or remove it",
                         folder, name);
         if (path_has_extension(name, PICTURE_EXTENSIONS))
-            g_ptr_array_add(dataset->images, g_strdup(name));
+            g_ptr_array_add(images, g_strdup(name));
         has_test_tensors |= is_test_tensor(name);
     }
-    if (dataset->images->len && !has_test_tensors) {
-        dataset->image_folder = g_strdup(folder);
-        label_by_subfolder(dataset);
+    if (images->len && !has_test_tensors) {
+        dataset->images = image_set_new(folder, g_steal_pointer(&images), &dataset->preprocessing);
+        dataset->labels = image_set_label_by_folder(dataset->images, &dataset->named_classes);
         return true;
     }
-    g_ptr_array_set_size(dataset->images, 0);
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *path = g_build_filename(folder, g_ptr_array_index(names, i), NULL);
         bool wanted =
@@ -228,15 +221,17 @@ static bool add_path(Dataset *dataset, const char *path, GError **error) {
         return add_folder(dataset, path, error);
     if (!path_has_extension(path, PICTURE_EXTENSIONS))
         return add_file(dataset, path, false, error);
-    dataset->image_folder = g_path_get_dirname(path);
-    g_ptr_array_add(dataset->images, g_path_get_basename(path));
+    g_autofree char *folder = g_path_get_dirname(path);
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(names, g_path_get_basename(path));
+    dataset->images = image_set_new(folder, names, &dataset->preprocessing);
     return true;
 }
 
 static bool count_samples(Dataset *dataset, GError **error) {
     guint inputs = dataset->graph->inputs->len;
-    if (dataset->images->len) {
-        dataset->samples.count = dataset->images->len;
+    if (dataset->images) {
+        dataset->samples.count = image_set_count(dataset->images);
         if (inputs != 1)
             return fail(error, "the model has %u inputs; give an .npz keyed by input name", inputs);
         g_autofree float *first = g_new(float, shape_size(dataset->columns->port->node->shape));
@@ -270,7 +265,7 @@ Dataset *dataset_open(const char *path, const Graph *graph, const Preprocessing 
                          .graph = graph,
                          .path = g_strdup(path),
                          .files = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
-                         .images = g_ptr_array_new_with_free_func(g_free)};
+                         .label_parts = g_ptr_array_new()};
     if (preprocessing)
         dataset->preprocessing = *preprocessing;
     guint inputs = graph->inputs->len;
@@ -281,6 +276,9 @@ Dataset *dataset_open(const char *path, const Graph *graph, const Preprocessing 
                      g_ptr_array_new(), g_array_new(FALSE, FALSE, sizeof(int64_t))};
     if (!add_path(dataset, path, error) || !count_samples(dataset, error))
         return NULL;
+    if (dataset->label_parts->len && dataset->label_parts->len == dataset->files->len)
+        dataset->labels =
+            array_join((Array **)dataset->label_parts->pdata, dataset->label_parts->len);
     return g_steal_pointer(&dataset);
 }
 
@@ -290,9 +288,10 @@ void dataset_free(Dataset *dataset) {
         g_array_unref(dataset->columns[i].ends);
     }
     g_free(dataset->columns);
+    g_ptr_array_unref(dataset->label_parts);
     g_ptr_array_unref(dataset->files);
-    g_ptr_array_unref(dataset->images);
-    g_free(dataset->image_folder);
+    g_clear_pointer(&dataset->images, image_set_free);
+    g_clear_pointer(&dataset->labels, array_free);
     g_free(dataset->path);
     g_free(dataset);
 }
@@ -302,7 +301,30 @@ const Samples *dataset_samples(const Dataset *dataset) {
 }
 
 const char *dataset_image_name(const Dataset *dataset, int64_t sample) {
-    return dataset->images->len ? g_ptr_array_index(dataset->images, sample) : NULL;
+    return dataset->images ? image_set_name(dataset->images, sample) : NULL;
+}
+
+void dataset_keep_images(Dataset *dataset) {
+    if (dataset->images)
+        image_set_keep(dataset->images, KEPT_IMAGE_BYTES);
+}
+
+Array *dataset_read_labels(const Dataset *dataset, const char *path, GError **error) {
+    g_autoptr(GPtrArray) arrays = file_read_arrays(path, true, error);
+    if (!arrays)
+        return NULL;
+    Array *array =
+        arrays->len == 1 ? g_ptr_array_index(arrays, 0) : array_list_find(arrays, "labels");
+    Array *labels = NULL;
+    if (!array)
+        (void)fail(error, "it holds several arrays, and none is named 'labels'");
+    else if (array->row_images && dataset->images)
+        labels = image_set_label_by_name(dataset->images, array, error);
+    else
+        labels = array_join(&array, 1);
+    if (!labels)
+        g_prefix_error(error, "%s: ", path);
+    return labels;
 }
 
 const Array *dataset_labels(const Dataset *dataset) {

@@ -20,6 +20,12 @@ const Samples *dataset_samples(const Dataset *dataset);
 // The image that a sample comes from, relative to the data's folder; NULL for other data.
 const char *dataset_image_name(const Dataset *dataset, int64_t sample);
 
+// For work that reads the samples several times: decoded images stay in memory, up to a bound.
+void dataset_keep_images(Dataset *dataset);
+
+// The labels in a file, in the order of the samples. Rows that name an image go to that image.
+Array *dataset_read_labels(const Dataset *dataset, const char *path, GError **error);
+
 // The labels that came with the data, from class subfolders, a column or an array; or NULL.
 const Array *dataset_labels(const Dataset *dataset);
 // How many subfolders were numbered by their order to make the labels; 0 if none were.

@@ -5,18 +5,39 @@
 #include "frontend/onnx/import.h"
 #include "frontend/text.h"
 
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 // Deep enough for any data set, and it ends a loop of symbolic links.
 enum { MAX_FOLDER_DEPTH = 8 };
 
 bool path_has_extension(const char *path, const char *extensions) {
     const char *dot = strrchr(path, '.');
-    g_auto(GStrv) wanted = g_strsplit(extensions, "|", 0);
-    for (char **extension = wanted; dot && *extension; extension++)
-        if (!g_ascii_strcasecmp(dot + 1, *extension))
+    for (const char *at = extensions; dot && *at; at += *at == '|') {
+        size_t length = strcspn(at, "|");
+        if (strlen(dot + 1) == length && !g_ascii_strncasecmp(dot + 1, at, length))
             return true;
+        at += length;
+    }
     return false;
+}
+
+bool path_check_writable(const char *path, GError **error) {
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return fail(error, "cannot write %s: it is a folder", path);
+    return !access(folder, W_OK) || fail(error, "cannot write %s: %s", path, g_strerror(errno));
+}
+
+typedef struct {
+    char *name, *key;
+} Entry;
+
+static void entry_clear(void *data) {
+    Entry *entry = data;
+    g_free(entry->name);
+    g_free(entry->key);
 }
 
 // The name with zeros in front of the number that ends its stem.
@@ -28,11 +49,10 @@ static char *sort_key(const char *name) {
     return g_strdup_printf("%.*s%.*d%s", (int)(start - name), name, zeros, 0, start);
 }
 
-static int compare_names(const void *a, const void *b) {
-    const char *a_name = *(char *const *)a, *b_name = *(char *const *)b;
-    g_autofree char *a_key = sort_key(a_name), *b_key = sort_key(b_name);
-    int order = strcmp(a_key, b_key);
-    return order ? order : strcmp(a_name, b_name);
+static int compare_entries(const void *first, const void *second) {
+    const Entry *a = first, *b = second;
+    int order = strcmp(a->key, b->key);
+    return order ? order : strcmp(a->name, b->name);
 }
 
 static bool list_below(const char *root, const char *relative, int depth, GPtrArray *files,
@@ -44,13 +64,17 @@ static bool list_below(const char *root, const char *relative, int depth, GPtrAr
     g_autoptr(GDir) listing = g_dir_open(folder, 0, error);
     if (!listing)
         return false;
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    for (const char *name; (name = g_dir_read_name(listing));)
-        if (*name != '.' && !g_str_equal(name, "__MACOSX"))
-            g_ptr_array_add(names, g_build_filename(relative, name, NULL));
-    g_ptr_array_sort(names, compare_names);
-    for (guint i = 0; i < names->len; i++) {
-        const char *name = g_ptr_array_index(names, i);
+    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+    g_array_set_clear_func(entries, entry_clear);
+    for (const char *name; (name = g_dir_read_name(listing));) {
+        if (*name == '.' || g_str_equal(name, "__MACOSX"))
+            continue;
+        Entry entry = {g_build_filename(relative, name, NULL), sort_key(name)};
+        g_array_append_val(entries, entry);
+    }
+    g_array_sort(entries, compare_entries);
+    for (guint i = 0; i < entries->len; i++) {
+        const char *name = g_array_index(entries, Entry, i).name;
         g_autofree char *path = g_build_filename(root, name, NULL);
         if (!g_file_test(path, G_FILE_TEST_IS_DIR))
             g_ptr_array_add(files, g_strdup(name));
@@ -94,7 +118,7 @@ static bool parse_arrays(const char *path, GBytes *contents, bool labels_only, G
 
 GPtrArray *file_read_arrays(const char *path, bool labels_only, GError **error) {
     g_autoptr(GPtrArray) arrays = array_list_new();
-    g_autoptr(GBytes) contents = file_map(path, error);
+    g_autoptr(GBytes) contents = file_read(path, error);
     if (!contents)
         return NULL;
     if (path_has_extension(path, "pb"))

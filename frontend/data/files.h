@@ -6,6 +6,9 @@
 // Whether the path ends in one of `extensions`, "png|jpg", in any letter case.
 bool path_has_extension(const char *path, const char *extensions);
 
+// Fails if `path` is a folder, or if its own folder is missing or read-only.
+bool path_check_writable(const char *path, GError **error);
+
 // The paths of the files in `folder` and below it, relative to it, without hidden ones. They are
 // sorted by name, with the number that ends a name or a folder's name taken by its value.
 GPtrArray *folder_list_files(const char *folder, GError **error);

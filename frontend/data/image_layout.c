@@ -18,9 +18,18 @@ bool image_layout_of(const Port *port, ImageLayout *layout) {
     return first || last;
 }
 
-static bool lies_within_pixel(const int32_t *positions, ClassAxis axis, int channels) {
+int64_t port_node_position(const Port *port, int64_t index) {
+    int64_t position = 0;
+    for (int axis = port->layout_rank - 1; axis >= 0; axis--) {
+        position += index % port->layout_dims[axis] * port->layout_strides[axis];
+        index /= port->layout_dims[axis];
+    }
+    return position;
+}
+
+static bool lies_within_pixel(const Port *port, ClassAxis axis, int channels) {
     for (int64_t i = 0; i < axis.count; i++)
-        if (positions[i * axis.stride] >= channels)
+        if (port_node_position(port, i * axis.stride) >= channels)
             return false;
     return true;
 }
@@ -29,13 +38,13 @@ ClassAxis port_class_axis(const Port *port) {
     Shape shape = port->node->shape;
     if (shape_pixels(shape) == 1)
         return (ClassAxis){shape.channels, 1};
-    g_autofree int32_t *positions = port_positions(port);
     ClassAxis best = {1, 1};
     int64_t stride = 1;
     for (int i = port->rank - 1; i >= 0; stride *= port->dims[i--]) {
         ClassAxis axis = {port->dims[i], stride};
-        if (axis.count > 1 && lies_within_pixel(positions, axis, shape.channels) &&
-            (best.count == 1 || positions[stride] < positions[best.stride]))
+        if (axis.count > 1 && lies_within_pixel(port, axis, shape.channels) &&
+            (best.count == 1 ||
+             port_node_position(port, stride) < port_node_position(port, best.stride)))
             best = axis;
     }
     return best;

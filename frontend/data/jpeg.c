@@ -64,15 +64,23 @@ static void read_rows(struct jpeg_decompress_struct *jpeg, size_t orientation, P
     bool flips_x = orientation == 2 || orientation == 3 || orientation >= 7;
     bool flips_y = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
     JSAMPARRAY row = jpeg->mem->alloc_sarray((j_common_ptr)jpeg, JPOOL_IMAGE, width * channels, 1);
+    bool turned = orientation >= 5;
+    int64_t step = (turned ? (int64_t)height * channels : channels) * (flips_x ? -1 : 1);
     for (int y = 0; y < height; y++) {
         jpeg_read_scanlines(jpeg, row, 1);
-        for (int x = 0; x < width; x++) {
-            int down = flips_y ? height - 1 - y : y, across = flips_x ? width - 1 - x : x;
-            uint16_t *pixel = orientation >= 5 ? picture_pixel(picture, across, down)
-                                               : picture_pixel(picture, down, across);
-            for (int c = 0; c < channels; c++)
-                pixel[c] = row[0][x * channels + c];
+        const JSAMPLE *levels = row[0];
+        int down = flips_y ? height - 1 - y : y, across = flips_x ? width - 1 : 0;
+        uint16_t *first =
+            turned ? picture_pixel(picture, across, down) : picture_pixel(picture, down, across);
+        if (step == channels) {
+#pragma omp simd
+            for (int i = 0; i < width * channels; i++)
+                first[i] = levels[i];
+            continue;
         }
+        for (int x = 0; x < width; x++)
+            for (int c = 0; c < channels; c++)
+                first[x * step + c] = levels[x * channels + c];
     }
 }
 

@@ -8,15 +8,29 @@
 #define MAX_UNPACKED_BYTES ((uint64_t)4 << 30)
 enum { MAGIC_SIZE = 6, MAX_HEADER_SIZE = 1 << 16, HEADER_ALIGNMENT = 64 };
 
-// The first group of `pattern` in the header, or NULL.
-static char *header_field(const char *header, const char *pattern) {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+typedef enum { HEADER_TYPE, HEADER_ORDER, HEADER_SHAPE, HEADER_FIELDS } HeaderField;
+
+// Once, since a folder may hold a file for each sample.
+static void *compile_patterns(void *unused G_GNUC_UNUSED) {
+    static const char *const patterns[HEADER_FIELDS] = {
+        "'descr': *'([<>|=](f[248]|[iu][1248]|b1))'", "'fortran_order': *(True|False)",
+        "'shape': *\\(([0-9L, ]*)\\)"};
+    static GRegex *compiled[HEADER_FIELDS];
+    for (int i = 0; i < HEADER_FIELDS; i++)
+        compiled[i] = g_regex_new(patterns[i], G_REGEX_RAW, 0, NULL);
+    return compiled;
+}
+
+// NULL if it is absent, or not of a form that can be read.
+static char *header_field(const char *header, HeaderField field) {
+    static GOnce once = G_ONCE_INIT;
+    GRegex **patterns = g_once(&once, compile_patterns, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(regex, header, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    return g_regex_match(patterns[field], header, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
 static bool parse_type(const char *header, Array *array, GError **error) {
-    g_autofree char *type = header_field(header, "'descr': *'([<>|=](f[248]|[iu][1248]|b1))'");
+    g_autofree char *type = header_field(header, HEADER_TYPE);
     if (!type) {
         g_set_error(error, G_NUMBER_PARSER_ERROR, G_NUMBER_PARSER_ERROR_INVALID,
                     "the array holds objects, text or other values that are not plain numbers; "
@@ -31,8 +45,8 @@ static bool parse_type(const char *header, Array *array, GError **error) {
 
 // `available` is the number of bytes after the header.
 static bool parse_shape(const char *header, size_t available, Array *array, GError **error) {
-    g_autofree char *order = header_field(header, "'fortran_order': *(True|False)");
-    g_autofree char *shape = header_field(header, "'shape': *\\(([0-9L, ]*)\\)");
+    g_autofree char *order = header_field(header, HEADER_ORDER);
+    g_autofree char *shape = header_field(header, HEADER_SHAPE);
     if (!order || !shape)
         return fail(error, "the .npy header is damaged");
     array->fortran_order = *order == 'T';
@@ -43,7 +57,7 @@ static bool parse_shape(const char *header, size_t available, Array *array, GErr
         int64_t dim = array->dims[array->rank++] = g_ascii_strtoll(at, &at, 10);
         bytes *= (double)dim;
     }
-    if (bytes == 0)
+    if (!(bytes > 0))
         return fail(error, "the array is empty: its shape is (%s)", shape);
     if (bytes > (double)available)
         return fail(error, "the file is truncated: shape (%s) needs %.0f bytes, and there are %zu",
@@ -151,14 +165,17 @@ GBytes *npy_format(ElementType type, int rank, const int64_t *dims, const float 
     size_t length = file->len - MAGIC_SIZE - 4;
     file->str[MAGIC_SIZE + 2] = (char)(length & 255);
     file->str[MAGIC_SIZE + 3] = (char)(length >> 8);
-    for (int64_t i = 0, count = dims_product(dims, rank); i < count; i++) {
+    int64_t count = dims_product(dims, rank), item_size = stored[2] - '0';
+    size_t header_size = file->len;
+    char *at = g_string_set_size(file, header_size + count * item_size)->str + header_size;
+    for (int64_t i = 0; i < count; i++) {
         union {
             float real;
             uint32_t bits;
         } value = {values[i]};
         uint64_t bits = stored[1] == 'f' ? value.bits : (uint64_t)llrintf(value.real);
-        for (int byte = 0; byte < stored[2] - '0'; byte++)
-            g_string_append_c(file, (char)(bits >> 8 * byte));
+        for (int byte = 0; byte < item_size; byte++)
+            *at++ = (char)(bits >> 8 * byte);
     }
     return g_string_free_to_bytes(file);
 }

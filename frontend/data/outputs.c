@@ -66,7 +66,7 @@ static uint8_t *output_as_pixels(const Port *port, ImageLayout layout, const flo
         low = 0;
         high = 255;
     }
-    uint8_t *pixels = g_malloc(count * size);
+    uint8_t *pixels = g_malloc_n(count, size);
     for (int64_t i = 0; i < count * size; i++) {
         float value = values[i - i % size + image_layout_position(layout, i % size)];
         pixels[i] = (uint8_t)lrintf((value - low) / (high - low) * 255);
@@ -76,17 +76,16 @@ static uint8_t *output_as_pixels(const Port *port, ImageLayout layout, const flo
 
 static GBytes *output_as_png(const Port *port, const float *values, int64_t count, GError **error) {
     ImageLayout layout;
-    if (!image_layout_of(port, &layout) || layout.shape.channels == 4) {
-        g_set_error(error, TOOL_ERROR, ERROR_JOB,
-                    "'%s' is not a picture of 1 or 3 channels; --output-stage rgb makes one from "
-                    "class scores",
-                    port->name);
+    image_layout_of(port, &layout);
+    if (layout.shape.height * count > PNG_USER_HEIGHT_MAX) {
+        (void)fail(error, "the samples make a picture of more rows than the limit of %d; use .npy",
+                   PNG_USER_HEIGHT_MAX);
         return NULL;
     }
     g_autofree uint8_t *pixels = output_as_pixels(port, layout, values, count);
     png_image picture = {.version = PNG_IMAGE_VERSION,
                          .width = (png_uint_32)layout.shape.width,
-                         .height = (png_uint_32)MIN(layout.shape.height * count, G_MAXINT32),
+                         .height = (png_uint_32)(layout.shape.height * count),
                          .format = layout.shape.channels == 3 ? PNG_FORMAT_RGB : PNG_FORMAT_GRAY};
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(picture);
     g_autofree void *file = g_malloc(size);
@@ -96,16 +95,30 @@ static GBytes *output_as_png(const Port *port, const float *values, int64_t coun
     return NULL;
 }
 
-bool outputs_write(const char *path, const Graph *graph, float *const *outputs, int64_t count,
-                   GError **error) {
-    if (path_has_extension(path, "csv|txt|json|pb|jpg|jpeg"))
+bool outputs_check_path(const char *path, const Graph *graph, GError **error) {
+    if (!path_has_extension(path, "npz|npy|png"))
         return fail_usage(error, "%s: outputs are written as .npz, .npy or .png", path);
-    bool is_picture = path_has_extension(path, "png");
-    if (!is_picture && !path_has_extension(path, "npy"))
-        return write_npz(path, graph, outputs, count, error);
-    if (graph->outputs->len > 1)
+    if (graph->outputs->len > 1 && !path_has_extension(path, "npz"))
         return fail_usage(error, "%s can hold one output, and there are %u; use .npz", path,
                           graph->outputs->len);
+    const Port *port = graph_output(graph, 0);
+    ImageLayout layout;
+    if (path_has_extension(path, "png") &&
+        (!image_layout_of(port, &layout) || layout.shape.channels == 4))
+        return fail(error,
+                    "'%s' is not a picture of 1 or 3 channels; --output-stage rgb makes one from "
+                    "class scores",
+                    port->name);
+    return path_check_writable(path, error);
+}
+
+bool outputs_write(const char *path, const Graph *graph, float *const *outputs, int64_t count,
+                   GError **error) {
+    if (!outputs_check_path(path, graph, error))
+        return false;
+    if (path_has_extension(path, "npz"))
+        return write_npz(path, graph, outputs, count, error);
+    bool is_picture = path_has_extension(path, "png");
     const Port *port = graph_output(graph, 0);
     g_autoptr(GBytes) file = is_picture ? output_as_png(port, outputs[0], count, error)
                                         : output_as_npy(port, outputs[0], count);

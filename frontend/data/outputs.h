@@ -3,6 +3,9 @@
 
 #include "ir/graph.h"
 
+// Finds before the work what would keep outputs_write from writing its result.
+bool outputs_check_path(const char *path, const Graph *graph, GError **error);
+
 // Writes an .npz, all or nothing, with one array per output under its name, sample axis first.
 // A path that ends in .npy gets the only output, and one that ends in .png gets its samples as one
 // picture, from top to bottom. outputs[k] holds `count` samples of output k in the model's layout

@@ -54,10 +54,13 @@ static double blend_row(const Picture *picture, int y, Neighbours columns, int c
 }
 
 static void resize_into(const Picture *from, Picture *to) {
+    g_autofree Neighbours *across = g_new(Neighbours, to->shape.width);
+    for (int x = 0; x < to->shape.width; x++)
+        across[x] = find_neighbours(x, to->shape.width, from->shape.width);
     for (int y = 0; y < to->shape.height; y++) {
         Neighbours rows = find_neighbours(y, to->shape.height, from->shape.height);
         for (int x = 0; x < to->shape.width; x++) {
-            Neighbours columns = find_neighbours(x, to->shape.width, from->shape.width);
+            Neighbours columns = across[x];
             for (int c = 0; c < to->shape.channels; c++)
                 picture_pixel(to, y, x)[c] =
                     (uint16_t)lround(blend_row(from, rows.before, columns, c) * (1 - rows.share) +

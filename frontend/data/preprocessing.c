@@ -43,37 +43,39 @@ static bool find_layout(const Picture *picture, const Port *port, ImageLayout *l
     return true;
 }
 
-static bool fill_sample(const Picture *picture, bool bgr, const Port *port, float *values,
-                        GError **error) {
+bool preprocessing_fill(const Preprocessing *preprocessing, const Picture *picture,
+                        const Port *port, float *values, GError **error) {
     ImageLayout layout;
     if (!find_layout(picture, port, &layout, error))
         return false;
     int channels = layout.shape.channels;
+    int64_t pixels = shape_pixels(layout.shape), step = layout.planar ? 1 : channels;
     double gain = (port->type == TYPE_UINT16 ? 65535.0 : 255.0) / picture->white;
-    bool is_float = port->type == TYPE_FLOAT || port->type >= TYPE_FLOAT16;
-    for (int64_t i = 0; i < shape_size(layout.shape); i++) {
-        const uint16_t *pixel = picture_pixel(picture, 0, i / channels);
-        float value =
-            (float)(gain * pixel_level(picture, pixel, (int)(i % channels), channels, bgr));
-        values[image_layout_position(layout, i)] = is_float ? value : roundf(value);
+    bool rounds = gain != 1 && port->type != TYPE_FLOAT && port->type < TYPE_FLOAT16;
+    for (int c = 0; c < channels; c++) {
+        float *plane = values + image_layout_position(layout, c);
+        for (int64_t i = 0; i < pixels; i++) {
+            const uint16_t *pixel = picture_pixel(picture, 0, i);
+            float value =
+                (float)(gain * pixel_level(picture, pixel, c, channels, preprocessing->bgr));
+            plane[i * step] = rounds ? roundf(value) : value;
+        }
     }
     return true;
 }
 
-bool preprocessing_read_image(const Preprocessing *preprocessing, const char *path,
-                              const Port *port, float *values, GError **error) {
-    g_autoptr(GBytes) contents = file_map(path, error);
+Picture *preprocessing_read(const Preprocessing *preprocessing, const char *path, GError **error) {
+    g_autoptr(GBytes) contents = file_read(path, error);
     if (!contents)
-        return false;
-    g_autoptr(Picture) picture = picture_decode(contents, error);
+        return NULL;
+    Picture *picture = picture_decode(contents, error);
     for (int i = 0; picture && i < preprocessing->step_count; i++) {
         g_autoptr(Picture) before = picture;
         picture = picture_apply(before, preprocessing->steps[i], error);
     }
-    if (picture && fill_sample(picture, preprocessing->bgr, port, values, error))
-        return true;
-    g_prefix_error(error, "%s: ", path);
-    return false;
+    if (!picture)
+        g_prefix_error(error, "%s: ", path);
+    return picture;
 }
 
 json_t *preprocessing_store(const Preprocessing *preprocessing) {

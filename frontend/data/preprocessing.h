@@ -14,9 +14,11 @@ typedef struct {
     bool bgr;
 } Preprocessing;
 
-// Fills one sample of `port` from an image file. White is 255, or 65535 for a uint16 port.
-bool preprocessing_read_image(const Preprocessing *preprocessing, const char *path,
-                              const Port *port, float *values, GError **error);
+// Decodes an image file and takes it through the steps. Errors name the file.
+Picture *preprocessing_read(const Preprocessing *preprocessing, const char *path, GError **error);
+// Fills one sample of `port` from such a picture. White is 255, or 65535 for a uint16 port.
+bool preprocessing_fill(const Preprocessing *preprocessing, const Picture *picture,
+                        const Port *port, float *values, GError **error);
 
 json_t *preprocessing_store(const Preprocessing *preprocessing);
 // False if `stored` is damaged.

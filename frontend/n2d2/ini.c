@@ -100,6 +100,8 @@ static bool parse_line(Parser *parser, char *raw, GError **error) {
     char *comment = *raw == '#' ? raw : strchr(name_end ? name_end : raw, ';');
     if (comment)
         *comment = 0;
+    if ((comment = strstr(raw, " # "))) // without the second space it may be a colour
+        *comment = 0;
     g_autoptr(GString) expanded = g_string_new(NULL);
     if (!append_expanded(parser, raw, expanded, error))
         return false;

@@ -47,6 +47,28 @@ class Arrays(ToolCase):
             with self.subTest(path):
                 assert_array_equal(self.outputs(model, path), data)
 
+    def test_every_finite_half(self):
+        halves = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
+        finite = halves[np.isfinite(halves)].reshape(-1, 64)
+        np.save("data.npy", finite)
+        assert_array_equal(self.outputs(identity(64), "data.npy"), finite)
+        np.save("data.npy", halves.reshape(-1, 64))
+        self.refused(["run", identity(64), "--input", "data.npy"], "sample 496", "infinity")
+
+    def test_labels_of_several_files(self):
+        Path("parts").mkdir()
+        np.savez("parts/1.npz", x=np.eye(3), labels=[0, 1, 2])
+        np.savez("parts/2.npz", x=np.eye(3)[:1], labels=[1])
+        self.assertEqual(self.report("run", identity(3), "--input", "parts")["top1"], 75)
+
+    def test_output_path_is_checked_before_the_work(self):
+        model = identity(3)
+        np.save("x.npy", [[np.nan, 0, 0]])
+        job = ["run", model, "--input", "x.npy", "--output"]
+        self.refused([*job, model], ".npz, .npy or .png", status=2)
+        self.refused([*job, "absent/y.npz"], "cannot write absent/y.npz")
+        self.refused([*job, "y.png"], "not a picture")
+
     def test_bad_arrays(self):
         model = identity(3, 4, 5)
         for data, words in [
@@ -105,6 +127,8 @@ class Tables(ToolCase):
             "# label,a,b,c\n0,1.5\u00a0,-2,300\n# half way\n1,4,5,6\n",
             "1.5\t-2\t300\n4\t5\t6\n",
             ",0,1,2\n0,1.5,-2,300\n1,4,5,6\n",
+            "label,400,410,420\n0,1.5,-2,300\n1,4,5,6\n",
+            "time,a,b,c,note,class\n2024-01-31 10:00,1.5,-2,300,ok,cat\n2024-02-01,4,5,6,,dog\n",
             "a,b,label,c\n1.5,-2,0,300\n4,5,2,6\n",
         ]:
             with self.subTest(text):
@@ -119,6 +143,8 @@ class Tables(ToolCase):
             (b"1,2,3\n4,,6\n", "line 2: column 2"),
             (b"0,1,2\n4,5,6\n", "header"),
             ("1,2,3\n".encode("utf-16"), "UTF-16"),
+            (b"1,250\t0.5\t3\n", "thousands"),
+            (b"a,b,c,d\n1,n/a,3,4\n1,2,3,4\n", "line 3: column 2"),
             (b"a,b,c\n", "no row of numbers"),
             (b"1,2,3\n#N/A,5,6\n", "line 2: column 1"),
         ]:

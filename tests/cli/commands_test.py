@@ -24,10 +24,18 @@ class Usage(ToolCase):
             (["m.onnx", "n.onnx"], "n.onnx"),
             (["rnu", "m.onnx"], "'run'?"),
             (["run", "m.onnx"], "--input"),
+            (["m.onnx", "--calib", "a.npy", "--calib", "b.npy"], "given twice"),
+            (["m.onnx", "--colours", "0xff0000"], "--output-stage rgb"),
+            (["run", "m.onnx", "--input", "x.npy", "--threshold", 1], "--output-stage"),
+            (["explore", "m.onnx", "--plot", "rates.png"], ".svg"),
             ([], "Usage"),
         ]:
             with self.subTest(arguments):
                 self.refused(arguments, words, status=2)
+
+    def test_help_as_a_word(self):
+        self.assertEqual(self.call("help").stdout, self.call("--help").stdout)
+        self.assertEqual(self.call("help", "run").stdout, self.call("run", "--help").stdout)
 
     def test_failure_is_json_too(self):
         self.assertIn("absent.onnx", self.report("absent.onnx", status=1)["error"])

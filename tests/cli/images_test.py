@@ -98,6 +98,29 @@ class Folders(ToolCase):
         result = self.report("run", model, "--input", "set")
         self.assertEqual((result["samples"], result["top1"]), (4, 75))
 
+    def save_one_hot(self, names):
+        """Image k shows class k of the model that is returned."""
+        for name, row in zip(names, np.eye(len(names), dtype=np.uint8), strict=True):
+            Path("set", name).parent.mkdir(parents=True, exist_ok=True)
+            Image.fromarray(row[None]).save(f"set/{name}")
+        return identity(len(names))
+
+    def test_class_folders_count_as_in_training(self):
+        model = self.save_one_hot(["Z/a.png", "c1/a.png", "c10/a.png", "c2/a.png"])
+        self.assertEqual(self.report("run", model, "--input", "set")["top1"], 100)
+
+    def test_labels_go_to_the_images_that_they_name(self):
+        model = self.save_one_hot(["x/1.png", "x/2.png", "y/2.png"])
+        job = ["run", model, "--input", "set", "--labels", "labels.txt"]
+        for text in [
+            "file,label\ny/2.png,2\nx/1.png,0\nabsent.png,0\nx/2.png,1\n",
+            "C:\\set\\y\\2.png 2\n/data/x/2.png 1\n1.png 0\n",
+        ]:
+            Path("labels.txt").write_text(text)
+            self.assertEqual(self.report(*job)["top1"], 100)
+        Path("labels.txt").write_text("1.png 0\n2.png 1\n2.png 2\n")
+        self.refused(job, "x/2.png needs exactly one row")
+
     def test_same_design_as_npy(self):
         images = np.load(FASHION / "calib.npy")[:12]
         np.save("calib.npy", images.astype(np.float32))

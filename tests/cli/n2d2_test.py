@@ -18,7 +18,7 @@ Learn=0.8  ; for training
 [sp]
 SizeX=${{SIDE}}
 SizeY=[sp]SizeX
-NbChannels=3
+NbChannels=3  # colour
 [sp.Transformation-1]
 Type=RescaleTransformation
 Width=8
@@ -108,14 +108,14 @@ class ExportParameters(ToolCase):
     def test_budgets_and_pins(self):
         model = convolution((4, 6, 6), 6)
         np.save("x.npy", self.random.normal(size=(4, 4, 6, 6)))
-        text = "NbDSPs=40\nNetwork=eye\nEstimationFrequency=50\n[y]\nNbChannelsInstantiation=2\n"
+        text = "NbDSPs=40\nNetwork=EyeNet\nEstimationFrequency=50\n[y]\nNbChannelsInstantiation=2\n"
         text += (
             "NbOutputsInstantiation=3\nKernelHeightInstantiation=1\nKernelWidthInstantiation=3\n"
         )
         common = [model, "--calib", "x.npy", "--bits", 8]
         plan = self.report(*common, "--config", write("c.ini", text))
-        self.assertEqual((plan["name"], plan["dsp_budget"], plan["clock_mhz"]), ("eye", 40, 50))
-        flags = ["--dsps", 40, "--name", "eye", "--clock", 50]
+        self.assertEqual((plan["name"], plan["dsp_budget"], plan["clock_mhz"]), ("EyeNet", 40, 50))
+        flags = ["--dsps", 40, "--name", "EyeNet", "--clock", 50]
         self.assertEqual(plan, self.report(*common, *flags, "--pin", "y=2:3:1:3"))
         self.assertNotEqual(plan["layers"], self.report(*common, *flags)["layers"])
         self.refused([*common, "--config", write("c.ini", "\nNbDSP=4")], "line 2", "'NbDSPs'")

@@ -27,7 +27,7 @@ Test(readers, take_clean_samples_and_survive_damaged_ones) {
     cr_assert_gt(names->len, 5);
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *path = g_build_filename(SAMPLES, g_ptr_array_index(names, i), NULL);
-        g_autoptr(GBytes) contents = file_map(path, NULL);
+        g_autoptr(GBytes) contents = file_read(path, NULL);
         cr_expect_eq(
             readers_accepting(g_bytes_get_data(contents, NULL), g_bytes_get_size(contents)), 1,
             "%s", path);
