@@ -1,7 +1,6 @@
 #include "export/core_writer.h"
 
 #include "export/template.h"
-#include "export/units/conv_weights.h"
 
 #include <string.h>
 
@@ -152,7 +151,9 @@ static void write_block(Writer *writer, guint index) {
     const Block *block = network_block(writer->network, index);
     const Unit *unit =
         block->kind == BLOCK_UNIT ? &network_choice(writer->network, block->layer)->unit : NULL;
-    bool has_weights = unit && unit->plan.kind->has_weights;
+    bool has_weights = unit && unit->plan.kind->fill_weights;
+    if (has_weights)
+        unit->plan.kind->fill_weights(unit, instance_image(&block->instance, WEIGHTS_IMAGE));
     const char *module = block_module(writer->network, block);
     g_autofree char *name = core_instance_name(writer->network, index);
     g_string_append_c(writer->text, '\n');

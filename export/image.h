@@ -5,8 +5,8 @@
 
 // The contents of a ROM, `depth` words of `width` bits, zero at first.
 typedef struct {
-    char *
-        parameter; // NAME_FILE; not among the instance's `parameters`, as its writer names the file
+    // NAME_FILE. It is not among the instance's `parameters`, as whoever writes it names the file.
+    char *parameter;
     int64_t depth, width;
     uint8_t *bits; // each word starts on a byte, least significant first
 } Image;

@@ -84,6 +84,15 @@ Image *instance_rom(Instance *instance, const char *name, int64_t depth, int64_t
     return instance_roms(instance, name, depth, width, 1);
 }
 
+Image *instance_image(const Instance *instance, const char *parameter) {
+    for (guint i = 0; i < instance->images->len; i++) {
+        Image *image = g_ptr_array_index(instance->images, i);
+        if (g_str_equal(image->parameter, parameter))
+            return image;
+    }
+    return NULL;
+}
+
 void instance_ram(Instance *instance, const char *name, int64_t depth, int64_t width, int copies) {
     set_suffixed(instance, name, "_STYLE", add_memory(instance, depth, width, true, copies));
     instance->activation_bits += depth * width * copies;

@@ -65,5 +65,8 @@ MultiplierPorts instance_bare_multiply(Instance *instance, int a_bits, int b_bit
 void instance_dsp_multiply(Instance *instance, const char *name, int a_bits, int b_bits,
                            int copies);
 
+// The image that `parameter` names, or NULL. The instance must want contents.
+Image *instance_image(const Instance *instance, const char *parameter);
+
 // Adds the cost of other logic, in LUTs of six inputs and flip-flops.
 void instance_logic(Instance *instance, double luts, double ffs);

@@ -88,11 +88,3 @@ const char *block_module(const Network *network, const Block *block) {
     return block->kind == BLOCK_UNIT ? network_choice(network, block->layer)->unit.plan.kind->module
                                      : links[block->kind];
 }
-
-Usage network_layer_usage(const Network *network, int layer) {
-    Usage usage = {0};
-    for (guint i = 0; i < network->blocks->len; i++)
-        if (network_block(network, i)->layer == layer)
-            usage = usage_add(usage, instance_usage(&network_block(network, i)->instance), 1);
-    return usage;
-}

@@ -66,6 +66,3 @@ static inline int stream_width(const Stream *stream) {
 
 // The template's name without its prefix.
 const char *block_module(const Network *network, const Block *block);
-
-// With the links that belong to the layer. The network must be described.
-Usage network_layer_usage(const Network *network, int layer);

@@ -1,7 +1,7 @@
 #include "export/schedule/problem.h"
 
 #include "export/units/conv_form.h"
-#include "export/units/conv_plans.h"
+#include "export/units/kinds.h"
 #include "ir/ops/input.h"
 #include "ir/ops/reshape.h"
 

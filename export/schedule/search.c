@@ -41,7 +41,6 @@ static bool fits(const Network *network) {
 // Makes whatever ran short dearer by `factor`. False if no price can help.
 static bool reprice(const Problem *problem, Usage usage, double factor, Prices *prices) {
     Resources used = usage.resources, most = problem->limits.resources;
-
     double logic = fmax(used.luts / most.luts, used.ffs / most.ffs);
     double blocks = used.ram_blocks / most.ram_blocks;
     if (logic > 1) {
@@ -131,6 +130,7 @@ static bool settle_dsp_budget(Problem *problem, int64_t *least_cycles, GError **
                 least, *budget);
 }
 
+// The cheapest design within `shortest` cycles if that fits, or else the fastest that does.
 static Network *fastest_design(const Problem *problem, int64_t shortest, GError **error) {
     Network *network = try_interval(problem, shortest);
     if (fits(network))
@@ -142,20 +142,15 @@ static Network *fastest_design(const Problem *problem, int64_t shortest, GError 
 static Network *cheapest_design(const Problem *problem, int64_t shortest, GError **error) {
     double hertz = problem->options.clock_mhz * 1e6;
     int64_t cycles = (int64_t)fmin(hertz / problem->options.fps, (double)UNBOUNDED_CYCLES);
-    if (cycles >= shortest) {
-        Network *network = try_interval(problem, cycles);
-        if (fits(network))
-            return network;
-        network_free(network);
-    }
-    g_autoptr(Network) fastest = fastest_design(problem, MAX(shortest, cycles), error);
-    if (fastest)
+    g_autoptr(Network) network = fastest_design(problem, MAX(shortest, cycles), error);
+    if (network && network->interval <= cycles)
+        return g_steal_pointer(&network);
+    if (network)
         (void)fail(error,
                    "%g frames per second is out of reach: within the limits a frame takes %" PRId64
                    " cycles, which is %.4g per second at %g MHz; lower --fps, or raise --dsps or "
-                   "--clock, or "
-                   "choose a larger --device",
-                   problem->options.fps, fastest->interval, hertz / (double)fastest->interval,
+                   "--clock, or choose a larger --device",
+problem->options.fps, network->interval, hertz / (double)network->interval,
                    problem->options.clock_mhz);
     return NULL;
 }

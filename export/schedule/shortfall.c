@@ -19,9 +19,12 @@ static double amount(Usage usage, const Measure *measure) {
 
 static void append_largest_layers(GString *text, const Network *network, const Measure *measure) {
     guint count = network->choices->len;
-    g_autofree double *amounts = g_new(double, count);
-    for (guint i = 0; i < count; i++)
-        amounts[i] = amount(network_layer_usage(network, (int)i), measure);
+    g_autofree double *amounts = g_new0(double, count);
+    for (guint i = 0; i < network->blocks->len; i++) {
+        const Block *block = network_block(network, i);
+        if (block->layer >= 0)
+            amounts[block->layer] += amount(instance_usage(&block->instance), measure);
+    }
     for (guint rank = 0; rank < MIN(count, LAYERS_NAMED); rank++) {
         guint largest = 0;
         for (guint i = 1; i < count; i++)
@@ -33,6 +36,18 @@ static void append_largest_layers(GString *text, const Network *network, const M
                                ceil(amounts[largest]));
         amounts[largest] = 0;
     }
+}
+
+static double shape_bits(const RamShape *shape) {
+    return (double)shape->depth * shape->width;
+}
+
+// With every LUT as a ROM.
+static double storage_bits(const Device *device) {
+    const Family *family = device->family;
+    return device->capacity.ram_blocks * shape_bits(family->ram_shapes) / family->ram_shapes->blocks +
+           device->capacity.large_ram_blocks * shape_bits(&family->large_ram) +
+           device->capacity.luts * (1 << family->lut_inputs);
 }
 
 static bool smallest_fits(const Problem *problem, const Device *device, bool loadable) {
@@ -51,19 +66,22 @@ static bool smallest_fits(const Problem *problem, const Device *device, bool loa
     network_describe(network, false);
     // Weights may spill from one kind of RAM to the other.
     Resources *used = &network->usage.resources;
-    const RamShape *large = &device->family->large_ram, *block = device->family->ram_shapes;
+    const RamShape *block = device->family->ram_shapes;
     double spill = fmax(0, used->large_ram_blocks - device->capacity.large_ram_blocks);
     used->large_ram_blocks -= spill;
     used->ram_blocks +=
-        spill * large->depth * large->width / (block->depth * block->width) * block->blocks;
+        spill * shape_bits(&device->family->large_ram) / shape_bits(block) * block->blocks;
     return usage_within(network->usage, other.limits);
 }
 
-static void append_devices(GString *text, const Problem *problem) {
+static void append_devices(GString *text, const Network *smallest) {
+ const Problem *problem = smallest->problem;
     int count, found = 0;
     const Device *devices = device_table(&count);
     for (const Device *device = devices; device < devices + count; device++) {
-        bool as_is = smallest_fits(problem, device, problem->options.loadable_weights);
+        if (8 * smallest->usage.bytes > storage_bits(device))
+ continue;
+ bool as_is = smallest_fits(problem, device, problem->options.loadable_weights);
         bool loaded =
             !as_is && device->capacity.large_ram_blocks > 0 && smallest_fits(problem, device, true);
         if (as_is || loaded)
@@ -94,7 +112,7 @@ bool shortfall_explain(const Network *smallest, GError **error) {
                                used - most, measure->unit, used, most);
         append_largest_layers(text, smallest, measure);
     }
-    append_devices(text, problem);
+    append_devices(text, smallest);
     return fail(error,
                 "%s Fewer --bits, a smaller --input-shape or --stop-at make a design smaller.",
                 text->str);

@@ -5,10 +5,6 @@
 // From the end of a step until the buffer in front of it shows the room, beyond the pipeline.
 enum { READY_LATENCY = 3 };
 
-static const Actor *actor_at(const Timing *timing, int index) {
-    return &g_array_index(timing->actors, Actor, index);
-}
-
 static bool has_store(const Actor *actor) {
     return actor->unit && actor->unit->plan.kind->frees;
 }
@@ -49,7 +45,7 @@ static int64_t cursor_reach(Cursor *cursor, int64_t elements) {
 // In the periodic schedule, an actor starts step i at its phase + i * interval / steps. This is the
 // least distance between the phases at the ends of an edge at which no step waits for its input.
 static double least_lag(const Timing *timing, const Edge *edge, double interval) {
-    const Actor *from = actor_at(timing, edge->from), *to = actor_at(timing, edge->to);
+    const Actor *from = timing_actor(timing, edge->from), *to = timing_actor(timing, edge->to);
     double from_period = interval / (double)from->steps, to_period = interval / (double)to->steps;
     Cursor cursor = {from, -1, 0};
     double lag = -INFINITY;
@@ -62,7 +58,7 @@ static double least_lag(const Timing *timing, const Edge *edge, double interval)
 
 // The most elements that an edge holds, if a step claims room for its results as it starts.
 static int64_t most_held(const Timing *timing, const Edge *edge, double interval, double lag) {
-    const Actor *from = actor_at(timing, edge->from), *to = actor_at(timing, edge->to);
+    const Actor *from = timing_actor(timing, edge->from), *to = timing_actor(timing, edge->to);
     double from_period = interval / (double)from->steps, to_period = interval / (double)to->steps;
     double first_freed =
         lag + to->step_cycles + READY_LATENCY + (has_store(to) ? fmin(to->latency, 8) : 0);
@@ -93,9 +89,9 @@ static void allow_faster_pace(Timing *timing) {
     g_autofree double *slowest_after = g_new0(double, timing->actors->len);
     for (int e = (int)timing->edges->len - 1; e >= 0; e--) {
         Edge *edge = &edges[e];
-        double after = fmax(frame_cycles(actor_at(timing, edge->to)), slowest_after[edge->to]);
+        double after = fmax(frame_cycles(timing_actor(timing, edge->to)), slowest_after[edge->to]);
         slowest_after[edge->from] = fmax(slowest_after[edge->from], after);
-        double pace = fmax(after, frame_cycles(actor_at(timing, edge->from)));
+        double pace = fmax(after, frame_cycles(timing_actor(timing, edge->from)));
         int64_t held = most_held(timing, edge, pace, least_lag(timing, edge, pace));
         edge->capacity = MAX(edge->capacity, held);
     }
@@ -118,7 +114,7 @@ void timing_size_buffers(Timing *timing, int64_t interval) {
     for (int e = count - 1; e >= 0; e--) {
         int from = edges[e].from;
         double phase = phases[edges[e].to] - lags[e];
-        if (actor_at(timing, from)->may_wait)
+        if (timing_actor(timing, from)->may_wait)
             phases[from] = has_moved[from] ? fmin(phases[from], phase) : phase;
         has_moved[from] = true;
     }
@@ -133,7 +129,7 @@ void timing_size_buffers(Timing *timing, int64_t interval) {
 // edge allows. `ends` has those times for the producer.
 static void await_edge(const Timing *timing, const Edge *edge, const double *ends,
                        double *earliest) {
-    const Actor *from = actor_at(timing, edge->from), *to = actor_at(timing, edge->to);
+    const Actor *from = timing_actor(timing, edge->from), *to = timing_actor(timing, edge->to);
     double cycles_per_element =
         from->unit ? (double)beat_count(from->unit->plan.out, from->unit->plan.out.period) /
                          (double)from->unit->plan.out.period
@@ -163,7 +159,7 @@ int64_t timing_latency(const Timing *timing) {
     double latest = 0;
     guint e = 0;
     for (int index = 0; index < (int)timing->actors->len; index++) {
-        const Actor *actor = actor_at(timing, index);
+        const Actor *actor = timing_actor(timing, index);
         double *end = g_new0(double, actor->steps), previous = 0;
         for (; e < timing->edges->len && g_array_index(timing->edges, Edge, e).to == index; e++) {
             const Edge *edge = &g_array_index(timing->edges, Edge, e);

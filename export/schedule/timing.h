@@ -30,6 +30,10 @@ typedef struct {
     GArray *actors, *edges;
 } Timing;
 
+static inline Actor *timing_actor(const Timing *timing, int index) {
+    return &g_array_index(timing->actors, Actor, index);
+}
+
 // Sizes every buffer for one frame each `interval` cycles.
 void timing_size_buffers(Timing *timing, int64_t interval);
 

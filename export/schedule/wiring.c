@@ -31,10 +31,6 @@ static const Node *source_of(const Node *node) {
     return node;
 }
 
-static Actor *actor_at(const Network *network, int index) {
-    return &g_array_index(network->timing.actors, Actor, index);
-}
-
 static int add_stream(Network *network, const Node *node, Beat beat) {
     g_array_append_val(network->streams, ((Stream){node, beat}));
     return (int)network->streams->len - 1;
@@ -72,7 +68,7 @@ static int add_actor(Network *network, Actor actor, const Lead *leads, int lead_
         Edge edge = leads[input].edge;
         edge.to = index;
         edge.input = input;
-        actor.may_wait &= actor_at(network, edge.from)->may_wait;
+        actor.may_wait &= timing_actor(&network->timing, edge.from)->may_wait;
         g_array_append_val(network->timing.edges, edge);
         g_ptr_array_add(network->capacities, leads[input].capacity);
     }
@@ -110,8 +106,8 @@ static Lead connect(Wiring *wiring, const Node *node, Reader reader, int *stream
     Lead lead = {{.from = tap.actor}, reader.capacity};
 
     if (narrows && tap.is_elastic) {
-        actor_at(network, tap.actor)->step_cycles = pixel_cycles(node, reader.beat);
-        actor_at(network, tap.actor)->lanes = 1;
+        timing_actor(&network->timing, tap.actor)->step_cycles = pixel_cycles(node, reader.beat);
+        timing_actor(&network->timing, tap.actor)->lanes = 1;
         narrows = false;
     }
     if (narrows) {
@@ -130,7 +126,6 @@ static Lead connect(Wiring *wiring, const Node *node, Reader reader, int *stream
         lead.capacity = &add_link(network, BLOCK_FIFO, reader.layer, stream, reader.beat)->capacity;
         lead.edge.latency += FIFO_LATENCY;
     }
-
     return lead;
 }
 

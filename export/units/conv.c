@@ -4,32 +4,16 @@
 #include "export/units/conv_weights.h"
 #include "export/units/drain.h"
 #include "export/units/rescale.h"
-
-static int64_t needs(const Unit *unit, int input G_GNUC_UNUSED, int64_t step) {
-    Sweep sweep = conv_sweep(unit->node, &unit->plan);
-    return sweep_needs(&sweep, step);
-}
-
-static int64_t makes(const Unit *unit, int64_t step) {
-    Sweep sweep = conv_sweep(unit->node, &unit->plan);
-    return sweep_makes(&sweep, step);
-}
-
-static int64_t frees(const Unit *unit, int64_t step) {
-    Sweep sweep = conv_sweep(unit->node, &unit->plan);
-    return sweep_frees(&sweep, step);
-}
+#include "export/units/kinds.h"
 
 // The adders and registers of one o2h_dot, apart from its multipliers.
 static void add_dot_logic(const Plan *plan, const Packing *packing, int sum_bits, int copies,
                           Instance *instance) {
     int fields = plan->pack_pixels * plan->pack_outputs;
-
     double luts = fields * sum_bits, ffs = 2 * luts;
     for (int level = 1, nodes = conv_products(plan); nodes > 1; level++, nodes = (nodes + 1) / 2) {
         int bits = fields * (packing->product_bits + level), adders = nodes / 2;
-
-        luts += adders * bits;
+    luts += adders * bits;
         ffs += (nodes - adders) * bits;
     }
     instance_logic(instance, copies * luts, copies * ffs);
@@ -143,9 +127,9 @@ const UnitKind conv_unit = {
     .describe = describe,
     .narrow = conv_narrow,
     .explain = explain,
-    .has_weights = true,
+    .fill_weights = conv_fill_weights,
     .shows_busy = true,
-    .needs = needs,
-    .makes = makes,
-    .frees = frees,
+    .needs = sweep_needs,
+.makes = sweep_makes,
+.frees = sweep_frees,
 };

@@ -3,8 +3,6 @@
 
 #include "export/units/unit.h"
 
-extern const UnitKind conv_unit;
-
 void conv_list_plans(const Node *node, const Family *family, GArray *plans);
 void conv_narrow(const Node *node, const Plan *fastest, int64_t cycles, const Pin *pin,
                  GArray *plans);

@@ -60,7 +60,7 @@ static double price(const Instance *instance, Resources cost) {
            cost.large_ram_blocks * instance->luts_per_large_block;
 }
 
-static Image *declare_loadable(Instance *instance, int64_t depth, int64_t width) {
+static void declare_loadable(Instance *instance, int64_t depth, int64_t width) {
     const Family *family = instance->family;
     Resources costs[] = {[MEMORY_LOGIC] = memory_in_logic(family, depth, width, true),
                          [MEMORY_BLOCK] = memory_in_blocks(family, depth, width, true),
@@ -79,28 +79,32 @@ static Image *declare_loadable(Instance *instance, int64_t depth, int64_t width)
     instance->cost = resources_add(instance->cost, costs[style]);
     instance_logic(instance, 10, (double)width + 10);
     instance->weight_bits += depth * width;
-    if (!instance->wants_contents)
-        return NULL;
-    Image *image = image_new(WEIGHTS_IMAGE, depth, width);
-    g_ptr_array_add(instance->images, image);
-    return image;
+    if (instance->wants_contents)
+        g_ptr_array_add(instance->images, image_new(WEIGHTS_IMAGE, depth, width));
+}
+
+static int64_t weights_per_word(const Plan *plan) {
+    return (int64_t)plan->outputs * conv_terms(plan) *
+           (plan->form == FORM_WINOGRAD ? WINOGRAD_POINTS : 1);
 }
 
 void conv_describe_weights(const Unit *unit, int weight_bits, Instance *instance) {
-    const Plan *plan = &unit->plan;
-    int64_t depth = plan->step_cycles;
-    int64_t width = (int64_t)plan->outputs * conv_terms(plan) * weight_bits *
-                    (plan->form == FORM_WINOGRAD ? WINOGRAD_POINTS : 1);
+    int64_t depth = unit->plan.step_cycles, width = weights_per_word(&unit->plan) * weight_bits;
     instance_set(instance, "WEIGHT_BITS", weight_bits);
     instance_set(instance, "WEIGHT_WORDS", depth);
     instance_logic(instance, 3 + unsigned_bits(depth), 1 + unsigned_bits(depth));
-    Image *image = instance->loadable_weights ? declare_loadable(instance, depth, width)
-                                              : instance_rom(instance, "WEIGHTS", depth, width);
-    if (!image)
-        return;
+    if (instance->loadable_weights)
+        declare_loadable(instance, depth, width);
+    else
+        instance_rom(instance, "WEIGHTS", depth, width);
+}
+
+void conv_fill_weights(const Unit *unit, Image *image) {
+    const Plan *plan = &unit->plan;
     Sweep sweep = conv_sweep(unit->node, plan);
-#pragma omp parallel for if (depth * width > 1 << 20)
-    for (int64_t word = 0; word < depth; word++)
+    int weight_bits = (int)(image->width / weights_per_word(plan));
+#pragma omp parallel for if (image->depth * image->width > 1 << 20)
+    for (int64_t word = 0; word < image->depth; word++)
         fill_word(unit, word_origin(&sweep, plan, word), weight_bits, image, word);
 }
 

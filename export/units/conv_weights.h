@@ -3,10 +3,9 @@
 
 #include "export/units/unit.h"
 
-// The parameter that names the weights' image. With loadable weights the image goes into the blob.
-#define WEIGHTS_IMAGE "WEIGHTS_FILE"
-
+// Declares the memory. Its image stays blank until conv_fill_weights.
 void conv_describe_weights(const Unit *unit, int weight_bits, Instance *instance);
+void conv_fill_weights(const Unit *unit, Image *image);
 
 // Takes from each channel's `sum_bias` the products of paired weights that o2h_pair_array leaves in
 // its sums.

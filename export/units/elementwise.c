@@ -1,17 +1,17 @@
 #include "ir/ops/elementwise.h"
 
+#include "export/units/parts.h"
 #include "export/units/pixelwise.h"
 #include "export/units/rescale.h"
+#include "export/units/kinds.h"
 
 #include <string.h>
-
-extern const UnitKind elementwise_unit;
 
 enum { TERM_WORDS = 2 + 2 * FIELD_WORDS };
 
 typedef struct {
     Wide low, high;
-} Range;
+} WideRange;
 
 static int stages(const Elementwise *elementwise) {
     return elementwise->combine == COMBINE_MUL ? 6 : 5;
@@ -33,14 +33,14 @@ static void term_values(const void *context, int channel, Wide *values) {
     }
 }
 
-static void widen(Range *range, Wide value) {
-    *range = (Range){MIN(range->low, value), MAX(range->high, value)};
+static void widen(WideRange *range, Wide value) {
+    *range = (WideRange){MIN(range->low, value), MAX(range->high, value)};
 }
 
 // Signed bits of the two terms and of their combination.
 static void measure(const Node *node, int bits[3]) {
     const Elementwise *elementwise = node->params;
-    Range ranges[3] = {{-2, 1}, {-2, 1}, {-2, 1}}; // a multiplier needs two bits
+    WideRange ranges[3] = {{-2, 1}, {-2, 1}, {-2, 1}}; // a multiplier needs two bits
     for (int channel = 0; channel < node->shape.channels; channel++) {
         Wide values[4];
         term_values(elementwise, channel, values);

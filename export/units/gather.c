@@ -4,10 +4,10 @@
 
 #include "export/units/fields.h"
 #include "export/units/gather_axis.h"
+#include "export/units/parts.h"
 #include "export/units/pixelwise.h"
 #include "ir/integers.h"
-
-extern const UnitKind gather_unit;
+#include "export/units/kinds.h"
 
 // A freed word is writable, and a written one readable, a cycle later.
 enum { SPARE_WORDS = 2 };
@@ -34,14 +34,9 @@ static bool is_blank(const Node *node) {
 }
 
 static Layout layout_of(const Unit *unit) {
-    const Gather *gather = unit->node->params;
-    const int *memo = unit->plan.memo;
-    bool blank = unit->plan.form;
-    Shape shape = unit->node->shape;
-    return (Layout){{blank ? NULL : gather->row_offsets, shape.height, memo[0], memo[1], memo[2]},
-                    {blank ? NULL : gather->column_offsets, shape.width, memo[3], memo[4], memo[5]},
-                    memo[6],
-                    memo[7]};
+    Layout layout;
+    PLAN_RECALL(&unit->plan, layout);
+    return layout;
 }
 
 static int64_t common_divisor(int64_t divisor, const int32_t *offsets, int count) {
@@ -67,14 +62,9 @@ static void add_plan(const Node *node, const GatherAxis axes[3], int lanes, int 
     Shape in = node->inputs[0]->shape;
     Plan plan = pixelwise_plan(&gather_unit, node->shape, lanes, 2);
     plan.in = (Beat){in_lanes, in.channels % in_lanes == 0 ? in.channels : shape_size(in)};
-    plan.form = !axes[0].offsets;
-    for (int i = 0; i < 2; i++) {
-        plan.memo[3 * i] = axes[i].peak;
-        plan.memo[3 * i + 1] = axes[i].trough;
-        plan.memo[3 * i + 2] = axes[i].reach;
-    }
-    plan.memo[6] = (int)gather_axis_lowest(&axes[2]);
-    plan.memo[7] = (int)ceil_div(gather_axis_highest(&axes[2]) + 1, in_lanes) * in_lanes;
+    Layout layout = {axes[0], axes[1], gather_axis_lowest(&axes[2]),
+                     ceil_div(gather_axis_highest(&axes[2]) + 1, in_lanes) * in_lanes};
+    PLAN_REMEMBER(&plan, layout);
     g_array_append_val(plans, plan);
 }
 

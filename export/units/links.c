@@ -69,11 +69,3 @@ void gearbox_describe(Instance *instance, int bits, Beat in, Beat out) {
     instance->cost.luts += choice;
     instance_logic(instance, 4 + counter_bits, 2 + counter_bits + to.lanes * width);
 }
-
-static double beats_per_element(Beat beat) {
-    return (double)ceil_div(beat.period, beat.lanes) / (double)beat.period;
-}
-
-double gearbox_cycles_per_element(Beat in, Beat out) {
-    return MAX(beats_per_element(in), beats_per_element(out));
-}

@@ -10,8 +10,5 @@ enum { FIFO_LATENCY = 2, GEARBOX_LATENCY = 2 };
 void fifo_describe(Instance *instance, int64_t width, int64_t depth);
 void fork_describe(Instance *instance, int64_t width, int outputs);
 
-// Both periods must divide the frame.
+// Both periods must divide the frame. With both sides willing, it runs at the rate of the slower.
 void gearbox_describe(Instance *instance, int bits, Beat in, Beat out);
-
-// The steady rate with both sides willing, which is that of the slower side.
-double gearbox_cycles_per_element(Beat in, Beat out);

@@ -3,8 +3,7 @@
 #include "export/units/drain.h"
 #include "export/units/pixelwise.h"
 #include "export/units/rescale.h"
-
-extern const UnitKind pool_unit;
+#include "export/units/kinds.h"
 
 static Sweep pool_sweep(const Node *node, const Plan *plan) {
     const Pool *pool = node->params;
@@ -28,20 +27,11 @@ static void list_plans(const Node *node, const Family *family G_GNUC_UNUSED, GAr
                      .pixels = 1,
                      .outputs = lanes};
         Sweep sweep = pool_sweep(node, &plan);
+PLAN_REMEMBER(&plan, sweep);
         plan.latency = sweep_latency(&sweep) + 2 + drain_cycles(&plan) +
                        (pool->kind == POOL_SUM ? RESCALE_LATENCY : 0);
         g_array_append_val(plans, plan);
     }
-}
-
-static int64_t needs(const Unit *unit, int input G_GNUC_UNUSED, int64_t step) {
-    Sweep sweep = pool_sweep(unit->node, &unit->plan);
-    return sweep_needs(&sweep, step);
-}
-
-static int64_t frees(const Unit *unit, int64_t step) {
-    Sweep sweep = pool_sweep(unit->node, &unit->plan);
-    return sweep_frees(&sweep, step);
 }
 
 static void describe(const Unit *unit, Instance *instance) {
@@ -68,6 +58,6 @@ const UnitKind pool_unit = {
     .list_plans = list_plans,
     .describe = describe,
     .shows_busy = true,
-    .needs = needs,
-    .frees = frees,
+    .needs = sweep_needs,
+.frees = sweep_frees,
 };

@@ -70,7 +70,7 @@ static int64_t tile_stride(const Sweep *sweep) {
 }
 
 // Input pixels that o2h_window_walk waits for before one tile.
-static int64_t awaited_pixels(const Sweep *sweep, int64_t row, int64_t tile) {
+static inline int64_t awaited_pixels(const Sweep *sweep, int64_t row, int64_t tile) {
     WindowAxis rows = sweep->window.rows, columns = sweep->window.columns;
     int64_t last_row = row * rows.stride - rows.pad + window_span(rows) - 1;
     int64_t end =
@@ -81,22 +81,28 @@ static int64_t awaited_pixels(const Sweep *sweep, int64_t row, int64_t tile) {
            CLAMP(end, 0, sweep->input.width);
 }
 
-int64_t sweep_needs(const Sweep *sweep, int64_t tile) {
-    int64_t tiles = sweep_row_tiles(sweep);
-    int64_t own = awaited_pixels(sweep, tile / tiles, tile % tiles);
-    int64_t earlier = awaited_pixels(sweep, tile / tiles - 1, tiles - 1);
-    return MAX(own, earlier) * sweep->input.channels;
+int64_t sweep_needs(const Unit *unit, int input G_GNUC_UNUSED, int64_t tile) {
+    Sweep sweep;
+    PLAN_RECALL(&unit->plan, sweep);
+    int64_t tiles = sweep_row_tiles(&sweep);
+    int64_t own = awaited_pixels(&sweep, tile / tiles, tile % tiles);
+    int64_t earlier = awaited_pixels(&sweep, tile / tiles - 1, tiles - 1);
+    return MAX(own, earlier) * sweep.input.channels;
 }
 
-int64_t sweep_makes(const Sweep *sweep, int64_t tile) {
-    int64_t tiles = sweep_row_tiles(sweep), width = sweep->output.width;
-    return (tile / tiles * width + MIN((tile % tiles + 1) * sweep->pixels, width)) *
-           sweep->output.channels;
+int64_t sweep_makes(const Unit *unit, int64_t tile) {
+    Sweep sweep;
+    PLAN_RECALL(&unit->plan, sweep);
+    if (sweep.pixels == 1)
+        return (tile + 1) * sweep.output.channels;
+    int64_t tiles = sweep_row_tiles(&sweep), width = sweep.output.width;
+    return (tile / tiles * width + MIN((tile % tiles + 1) * sweep.pixels, width)) *
+           sweep.output.channels;
 }
 
 // The corner of o2h_window_room at the first tile. Where padding is wider than the window, a
 // tile's corner passes pixels that later tiles read, so the corner is held back.
-static int64_t first_corner(const Sweep *sweep) {
+static inline int64_t first_corner(const Sweep *sweep) {
     WindowAxis rows = sweep->window.rows;
     int64_t width = sweep->input.width;
     int64_t last_y = (int64_t)(sweep->output.height - 1) * rows.stride - rows.pad;
@@ -106,15 +112,17 @@ static int64_t first_corner(const Sweep *sweep) {
     return -rows.pad * width - sweep->window.columns.pad - MAX(0, MAX(past_row, past_frame));
 }
 
-int64_t sweep_frees(const Sweep *sweep, int64_t tile) {
-    if (tile + 1 == sweep_tiles(sweep))
-        return shape_size(sweep->input);
-    int64_t tiles = sweep_row_tiles(sweep);
-    int64_t row = (tile + 1) / tiles, along = (tile + 1) % tiles * tile_stride(sweep);
-    int64_t row_stride = (int64_t)sweep->window.rows.stride * sweep->input.width;
-    if (row + 1 < sweep->output.height)
+int64_t sweep_frees(const Unit *unit, int64_t tile) {
+    Sweep sweep;
+    PLAN_RECALL(&unit->plan, sweep);
+    if (tile + 1 == unit->plan.steps)
+        return shape_size(sweep.input);
+    int64_t tiles = sweep_row_tiles(&sweep);
+    int64_t row = (tile + 1) / tiles, along = (tile + 1) % tiles * tile_stride(&sweep);
+    int64_t row_stride = (int64_t)sweep.window.rows.stride * sweep.input.width;
+    if (row + 1 < sweep.output.height)
         along = MIN(along, row_stride); // the next row may start before this tile
-    return MAX(0, first_corner(sweep) + row * row_stride + along) * sweep->input.channels;
+    return MAX(0, first_corner(&sweep) + row * row_stride + along) * sweep.input.channels;
 }
 
 // Returns the code that all channels are padded with, or else declares their ROM and returns -1.

@@ -42,10 +42,10 @@ int sweep_banks(const Sweep *sweep, int *pitch);
 // Cycles from the last input beat that a tile awaits to its first beat at the window's output.
 int sweep_latency(const Sweep *sweep);
 
-// As in UnitKind.
-int64_t sweep_needs(const Sweep *sweep, int64_t tile);
-int64_t sweep_makes(const Sweep *sweep, int64_t tile);
-int64_t sweep_frees(const Sweep *sweep, int64_t tile);
+// For the UnitKind of a unit whose plans remember their Sweep. Its `folds` do not matter here.
+int64_t sweep_needs(const Unit *unit, int input, int64_t tile);
+int64_t sweep_makes(const Unit *unit, int64_t tile);
+int64_t sweep_frees(const Unit *unit, int64_t tile);
 
 // Sets the parameters of o2h_window. `pad_codes` is per channel, or NULL for zeros.
 void sweep_describe(const Sweep *sweep, const Unit *unit, const Code *pad_codes,

@@ -1,7 +1,6 @@
 #include "export/units/unit.h"
 
-extern const UnitKind conv_unit, pool_unit, affine_unit, argmax_unit, concat_unit, constant_unit,
-    elementwise_unit, gather_unit, global_pool_unit, lookup_unit, softmax_unit, wiring_unit;
+#include "export/units/kinds.h"
 
 static const UnitKind *const kinds[] = {
     &conv_unit,        &pool_unit,   &affine_unit,      &argmax_unit, &concat_unit,  &constant_unit,

@@ -11,6 +11,8 @@
 #include "ir/graph.h"
 #include "ir/integers.h"
 
+#include <string.h>
+
 // How a stream carries a tensor: `lanes` consecutive codes per beat, the first one lowest. Each run
 // of `period` codes starts a new beat, so the last beat of a run may have idle lanes. Those hold
 // any value, but never X.
@@ -39,8 +41,16 @@ typedef struct {
     int pack_pixels, pack_outputs; // operands per multiplier port
     int weight_low, weight_high, sum_bits;
     int multipliers; // at most as many as `describe` declares; lets a search skip the plan
-    int memo[8];     // whatever else the unit works out once, so that its functions are quick
+    // A copy of whatever struct the unit works out once, so that its functions of a step are quick.
+    char memo[88];
 } Plan;
+
+#define PLAN_REMEMBER(plan, value) \
+    do { \
+        _Static_assert(sizeof(value) <= sizeof(plan)->memo, "the memo is too small"); \
+        memcpy((plan)->memo, &(value), sizeof(value)); \
+    } while (0)
+#define PLAN_RECALL(plan, variable) memcpy(&(variable), (plan)->memo, sizeof(variable))
 
 // Parallelism that the user fixed for a layer; 0 leaves a figure to the scheduler.
 typedef struct {
@@ -58,6 +68,9 @@ typedef struct {
     int64_t out_capacity;
 } Unit;
 
+// The parameter that names the weights' image. With loadable weights the image goes into the blob.
+#define WEIGHTS_IMAGE "WEIGHTS_FILE"
+
 struct UnitKind {
     const char *module; // without the o2h_ prefix
 
@@ -74,8 +87,9 @@ struct UnitKind {
     // Optional: the plan's parallelism in a few words, if there is more to it than its lanes.
     char *(*explain)(const Plan *plan);
 
-    // The template has the `load_i` and `loaded_o` ports of o2h_weights.
-    bool has_weights;
+    // For a template with o2h_weights, and its `load_i` and `loaded_o` ports. `describe` leaves the
+    // image WEIGHTS_IMAGE blank, since only the design that is written needs it; this fills it.
+    void (*fill_weights)(const Unit *unit, Image *image);
     // The template has a signal `busy`, high on each cycle in which it computes.
     bool shows_busy;
 

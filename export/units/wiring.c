@@ -2,8 +2,7 @@
 #include "export/units/pixelwise.h"
 #include "ir/ops/concat.h"
 #include "ir/ops/gather.h"
-
-extern const UnitKind wiring_unit;
+#include "export/units/kinds.h"
 
 enum { WIDTH_FIELD_BITS = 8 }; // of an entry of SOURCES
 

@@ -40,8 +40,7 @@ static int total_width(const BenchStream *streams, int count) {
 }
 
 static int64_t frame_beats(const BenchStream *stream) {
-    return stream->frame_size / stream->beat.period *
-           ceil_div(stream->beat.period, stream->beat.lanes);
+    return beat_count(stream->beat, stream->frame_size);
 }
 
 static char *write_images(const Instance *instance, const char *folder) {

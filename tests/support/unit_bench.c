@@ -21,6 +21,8 @@ static BenchTiming simulate(const Unit *unit, const Family *family, StreamBench 
     instance.luts_per_block = g_rand_boolean(rand) ? instance.luts_per_block : -1e9;
     instance.lut_multipliers = g_rand_int_range(rand, 0, 5) == 0;
     unit->plan.kind->describe(unit, &instance);
+    if (bench.has_weights)
+        unit->plan.kind->fill_weights(unit, instance_image(&instance, WEIGHTS_IMAGE));
     bench.instance = &instance;
     return stream_bench_run(&bench, rand);
 }
@@ -56,7 +58,7 @@ BenchTiming unit_bench_run(const Unit *unit, const Family *family, GRand *rand, 
     g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func(g_free);
     g_autofree BenchStream *streams = make_streams(unit, rand, owned);
     StreamBench bench = {.module = kind->module,
-                         .has_weights = kind->has_weights,
+                         .has_weights = kind->fill_weights != NULL,
                          .inputs = streams,
                          .input_count = count,
                          .outputs = &streams[count],

@@ -6,11 +6,10 @@
 #include "tests/support/golden_node.h"
 #include "tests/support/unit_bench.h"
 #include "tests/units/random_nodes.h"
+#include "export/units/kinds.h"
 
 #include <criterion/criterion.h>
 #include <inttypes.h>
-
-extern const UnitKind pool_unit;
 
 // Padding may be wider than the window, and the last rows or columns may go unused.
 static WindowAxis random_axis(GRand *rand, int input, bool is_winograd, int *output) {

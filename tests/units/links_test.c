@@ -7,7 +7,6 @@
 #include "tests/units/random_nodes.h"
 
 #include <criterion/criterion.h>
-#include <math.h>
 
 enum { MAX_OUTPUTS = 4 };
 
@@ -84,7 +83,7 @@ Test(links, gearbox_keeps_the_rate_of_its_slower_side) {
         gearbox_describe(&instance, input.bits, beats[0], beats[1]);
         BenchTiming timing = pass_through("gearbox", &instance, input, beats[1], 1, rand, seed);
         cr_assert_eq(last_interval(timing),
-                     llround(frame * gearbox_cycles_per_element(beats[0], beats[1])), "seed %d",
+                     MAX(beat_count(beats[0], frame), beat_count(beats[1], frame)), "seed %d",
                      seed);
     }
 }

@@ -12,11 +12,9 @@
 #include "ir/ops/softmax.h"
 #include "tests/support/golden_node.h"
 #include "tests/support/stream_bench.h"
+#include "export/units/kinds.h"
 
 #include <math.h>
-
-extern const UnitKind affine_unit, argmax_unit, concat_unit, constant_unit, elementwise_unit,
-    gather_unit, global_pool_unit, lookup_unit, softmax_unit, wiring_unit;
 
 int seed_count(int usual) {
     const char *effort = g_getenv("ONNX2HW_TEST_EFFORT");
