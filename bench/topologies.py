@@ -193,6 +193,19 @@ def resnet18() -> tuple[Net, Tensor]:
     return net, net.classify(residual(net, x, (64, 128, 256, 512), 2), 1000)
 
 
+def resnet50() -> tuple[Net, Tensor]:
+    net = Net(3, 224, 224)
+    x = net.pool(net.conv(net.input, 64, 7, 2), 3, 1)
+    for stage, (channels, depth) in enumerate(((64, 3), (128, 4), (256, 6), (512, 3))):
+        for i in range(depth):
+            stride = 2 if stage and not i else 1
+            y = net.conv(net.conv(x, channels, 1), channels, 3, stride)
+            y = net.conv(y, 4 * channels, 1, act=None, gain=0.5)
+            skip = x if i else net.conv(x, 4 * channels, 1, stride, act=None)
+            x = net.act(net.add(skip, y), "Relu")
+    return net, net.classify(x, 1000)
+
+
 def squeezenet() -> tuple[Net, Tensor]:
     net = Net(3, 224, 224)
     x = net.conv(net.input, 64, 3, 2)
@@ -218,7 +231,17 @@ def unet() -> tuple[Net, Tensor]:
 
 TOPOLOGIES = {
     f.__name__: f
-    for f in (aerial, face, mobilenet_v1, mobilenet_v2, resnet20, resnet18, squeezenet, unet)
+    for f in (
+        aerial,
+        face,
+        mobilenet_v1,
+        mobilenet_v2,
+        resnet20,
+        resnet18,
+        resnet50,
+        squeezenet,
+        unet,
+    )
 }
 
 if __name__ == "__main__":

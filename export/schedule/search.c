@@ -150,7 +150,7 @@ static Network *cheapest_design(const Problem *problem, int64_t shortest, GError
                    "%g frames per second is out of reach: within the limits a frame takes %" PRId64
                    " cycles, which is %.4g per second at %g MHz; lower --fps, or raise --dsps or "
                    "--clock, or choose a larger --device",
-problem->options.fps, network->interval, hertz / (double)network->interval,
+                   problem->options.fps, network->interval, hertz / (double)network->interval,
                    problem->options.clock_mhz);
     return NULL;
 }

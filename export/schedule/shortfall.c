@@ -45,7 +45,8 @@ static double shape_bits(const RamShape *shape) {
 // With every LUT as a ROM.
 static double storage_bits(const Device *device) {
     const Family *family = device->family;
-    return device->capacity.ram_blocks * shape_bits(family->ram_shapes) / family->ram_shapes->blocks +
+    return device->capacity.ram_blocks * shape_bits(family->ram_shapes) /
+               family->ram_shapes->blocks +
            device->capacity.large_ram_blocks * shape_bits(&family->large_ram) +
            device->capacity.luts * (1 << family->lut_inputs);
 }
@@ -75,13 +76,13 @@ static bool smallest_fits(const Problem *problem, const Device *device, bool loa
 }
 
 static void append_devices(GString *text, const Network *smallest) {
- const Problem *problem = smallest->problem;
+    const Problem *problem = smallest->problem;
     int count, found = 0;
     const Device *devices = device_table(&count);
     for (const Device *device = devices; device < devices + count; device++) {
         if (8 * smallest->usage.bytes > storage_bits(device))
- continue;
- bool as_is = smallest_fits(problem, device, problem->options.loadable_weights);
+            continue;
+        bool as_is = smallest_fits(problem, device, problem->options.loadable_weights);
         bool loaded =
             !as_is && device->capacity.large_ram_blocks > 0 && smallest_fits(problem, device, true);
         if (as_is || loaded)

@@ -3,8 +3,8 @@
 #include "export/units/conv_plans.h"
 #include "export/units/conv_weights.h"
 #include "export/units/drain.h"
-#include "export/units/rescale.h"
 #include "export/units/kinds.h"
+#include "export/units/rescale.h"
 
 // The adders and registers of one o2h_dot, apart from its multipliers.
 static void add_dot_logic(const Plan *plan, const Packing *packing, int sum_bits, int copies,
@@ -13,7 +13,7 @@ static void add_dot_logic(const Plan *plan, const Packing *packing, int sum_bits
     double luts = fields * sum_bits, ffs = 2 * luts;
     for (int level = 1, nodes = conv_products(plan); nodes > 1; level++, nodes = (nodes + 1) / 2) {
         int bits = fields * (packing->product_bits + level), adders = nodes / 2;
-    luts += adders * bits;
+        luts += adders * bits;
         ffs += (nodes - adders) * bits;
     }
     instance_logic(instance, copies * luts, copies * ffs);
@@ -130,6 +130,6 @@ const UnitKind conv_unit = {
     .fill_weights = conv_fill_weights,
     .shows_busy = true,
     .needs = sweep_needs,
-.makes = sweep_makes,
-.frees = sweep_frees,
+    .makes = sweep_makes,
+    .frees = sweep_frees,
 };

@@ -4,9 +4,9 @@
 
 #include "export/units/conv_form.h"
 #include "export/units/drain.h"
+#include "export/units/kinds.h"
 #include "export/units/pixelwise.h"
 #include "export/units/rescale.h"
-#include "export/units/kinds.h"
 
 // Keeps a plan within what simulators and synthesis can take.
 static bool is_buildable(const Plan *plan) {
@@ -41,7 +41,7 @@ static void list_lanes(const Node *node, Plan plan, GArray *plans) {
             return;
         set_outputs(&plan, plan.outputs, depthwise ? 1 : sweep.groups, window_cycles);
         plan.steps = sweep_tiles(&sweep);
-PLAN_REMEMBER(&plan, sweep);
+        PLAN_REMEMBER(&plan, sweep);
         int array = 3 + unsigned_bits(conv_products(&plan) - 1);
         // Winograd's output transform takes two cycles, as do a pair's sums and its correction.
         int drain = plan.form == FORM_WINOGRAD || plan.form == FORM_PAIRED ? 4 : 2;

@@ -1,9 +1,9 @@
 #include "ir/ops/elementwise.h"
 
+#include "export/units/kinds.h"
 #include "export/units/parts.h"
 #include "export/units/pixelwise.h"
 #include "export/units/rescale.h"
-#include "export/units/kinds.h"
 
 #include <string.h>
 

@@ -4,10 +4,10 @@
 
 #include "export/units/fields.h"
 #include "export/units/gather_axis.h"
+#include "export/units/kinds.h"
 #include "export/units/parts.h"
 #include "export/units/pixelwise.h"
 #include "ir/integers.h"
-#include "export/units/kinds.h"
 
 // A freed word is writable, and a written one readable, a cycle later.
 enum { SPARE_WORDS = 2 };

@@ -1,10 +1,10 @@
 // Pooling whose window is the whole input.
+#include "export/units/kinds.h"
 #include "export/units/parts.h"
 #include "export/units/pixelwise.h"
 #include "export/units/rescale.h"
 #include "ir/integers.h"
 #include "ir/ops/pool.h"
-#include "export/units/kinds.h"
 
 enum { STAGES = 3, LEAST_BEATS_IN_MEMORY = 4 };
 

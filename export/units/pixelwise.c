@@ -1,7 +1,5 @@
 #include "export/units/pixelwise.h"
 
-
-
 int more_lanes(int lanes, int channels) {
     int64_t beats = ceil_div(channels, lanes);
     int more = beats > 1 ? (int)ceil_div(channels, beats - 1) : 0;

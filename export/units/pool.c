@@ -1,9 +1,9 @@
 // The descriptor of o2h_pool.
 #include "ir/ops/pool.h"
 #include "export/units/drain.h"
+#include "export/units/kinds.h"
 #include "export/units/pixelwise.h"
 #include "export/units/rescale.h"
-#include "export/units/kinds.h"
 
 static Sweep pool_sweep(const Node *node, const Plan *plan) {
     const Pool *pool = node->params;
@@ -27,7 +27,7 @@ static void list_plans(const Node *node, const Family *family G_GNUC_UNUSED, GAr
                      .pixels = 1,
                      .outputs = lanes};
         Sweep sweep = pool_sweep(node, &plan);
-PLAN_REMEMBER(&plan, sweep);
+        PLAN_REMEMBER(&plan, sweep);
         plan.latency = sweep_latency(&sweep) + 2 + drain_cycles(&plan) +
                        (pool->kind == POOL_SUM ? RESCALE_LATENCY : 0);
         g_array_append_val(plans, plan);
@@ -59,5 +59,5 @@ const UnitKind pool_unit = {
     .describe = describe,
     .shows_busy = true,
     .needs = sweep_needs,
-.frees = sweep_frees,
+    .frees = sweep_frees,
 };

@@ -13,5 +13,5 @@ typedef struct {
 } RescaleInput;
 
 // Sets RESCALE and, if constants differ between channels, RESCALE_FILE. The parent passes LANES,
-// ROWS, SUM_BITS and OUT_BITS itself. 
+// ROWS, SUM_BITS and OUT_BITS itself.
 void rescale_describe(Instance *instance, const Node *node, const RescaleInput *input);

@@ -45,10 +45,10 @@ typedef struct {
     char memo[88];
 } Plan;
 
-#define PLAN_REMEMBER(plan, value) \
-    do { \
-        _Static_assert(sizeof(value) <= sizeof(plan)->memo, "the memo is too small"); \
-        memcpy((plan)->memo, &(value), sizeof(value)); \
+#define PLAN_REMEMBER(plan, value)                                                                 \
+    do {                                                                                           \
+        _Static_assert(sizeof(value) <= sizeof(plan)->memo, "the memo is too small");              \
+        memcpy((plan)->memo, &(value), sizeof(value));                                             \
     } while (0)
 #define PLAN_RECALL(plan, variable) memcpy(&(variable), (plan)->memo, sizeof(variable))
 

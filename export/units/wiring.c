@@ -1,8 +1,8 @@
 // Concatenations and gathers that make each pixel from one beat of every input.
+#include "export/units/kinds.h"
 #include "export/units/pixelwise.h"
 #include "ir/ops/concat.h"
 #include "ir/ops/gather.h"
-#include "export/units/kinds.h"
 
 enum { WIDTH_FIELD_BITS = 8 }; // of an entry of SOURCES
 

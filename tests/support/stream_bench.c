@@ -57,6 +57,15 @@ static char *write_images(const Instance *instance, const char *folder) {
     return g_string_free(parameters, FALSE);
 }
 
+// A simulator reads the old word while it is being written; a real memory may give anything.
+static void spoil_colliding_reads(GString *ram) {
+    cr_assert_gt(g_string_replace(ram, "read_data_o <= ",
+                                  "read_data_o <= write_i && write_address_i == read_address_i ? "
+                                  "{WIDTH{1'bx}} : ",
+                                  0),
+                 0);
+}
+
 GPtrArray *stream_bench_write_dut(const StreamBench *bench, const char *folder) {
     g_autoptr(GTree) files = files_new();
     GPtrArray *sources = g_ptr_array_new_with_free_func(g_free);
@@ -65,8 +74,10 @@ GPtrArray *stream_bench_write_dut(const StreamBench *bench, const char *folder) 
         g_autofree char *path = g_strconcat("rtl/", sources->pdata[i], NULL);
         gsize size;
         const char *bytes = g_bytes_get_data(g_tree_lookup(files, path), &size);
-        g_autofree char *text = g_strndup(bytes, size);
-        write_file(folder, sources->pdata[i], text);
+        g_autoptr(GString) text = g_string_new_len(bytes, (gssize)size);
+        if (g_str_equal(sources->pdata[i], "o2h_ram.sv"))
+            spoil_colliding_reads(text);
+        write_file(folder, sources->pdata[i], text->str);
     }
 
     g_autofree char *parameters = write_images(bench->instance, folder);

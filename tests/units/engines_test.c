@@ -2,11 +2,11 @@
 // plain definitions: results, frame interval and latency.
 #include "export/units/conv_form.h"
 #include "export/units/conv_plans.h"
+#include "export/units/kinds.h"
 #include "ir/ops/pool.h"
 #include "tests/support/golden_node.h"
 #include "tests/support/unit_bench.h"
 #include "tests/units/random_nodes.h"
-#include "export/units/kinds.h"
 
 #include <criterion/criterion.h>
 #include <inttypes.h>

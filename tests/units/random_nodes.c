@@ -1,5 +1,6 @@
 #include "tests/units/random_nodes.h"
 
+#include "export/units/kinds.h"
 #include "ir/integers.h"
 #include "ir/ops/affine.h"
 #include "ir/ops/argmax.h"
@@ -12,7 +13,6 @@
 #include "ir/ops/softmax.h"
 #include "tests/support/golden_node.h"
 #include "tests/support/stream_bench.h"
-#include "export/units/kinds.h"
 
 #include <math.h>
 
