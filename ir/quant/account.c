@@ -1,102 +1,23 @@
-// What quantization has cost, layer by layer.
-#include "ir/finish.h"
-#include "ir/frame.h"
+// What quantization has cost, and what its user should know before trusting the design.
 #include "ir/ops/conv.h"
 #include "ir/quant/steps.h"
 #include "ir/store.h"
 
-typedef struct {
-    FormatPlan *plan;
-    const Samples *samples;
-    const Program *floats, *fixed;
-} Comparison;
+// Without samples, public networks keep 30 dB and more from this width on, and as little as 9 at 8.
+enum { NARROWEST_WITHOUT_SAMPLES = 12 };
 
-VECTORIZED Loss loss_between(const float *exact, const float *got, int64_t count) {
-    enum { RUN = 64 }; // sums that run side by side
-    double signal[RUN] = {0}, noise[RUN] = {0};
-    for (int64_t at = 0; at < count; at += RUN)
-        for (int64_t i = 0; i < MIN(RUN, count - at); i++) {
-            double value = exact[at + i], error = value - got[at + i];
-            signal[i] += value * value;
-            noise[i] += error * error;
-        }
-    Loss loss = {.values = (double)count};
-    for (int i = 0; i < RUN; i++) {
-        loss.signal += signal[i];
-        loss.noise += noise[i];
-    }
-    return loss;
+// With fewer, the estimate has been 10 dB too high.
+enum { ENOUGH_SAMPLES = 16 };
+
+static json_t *json_decibels(double snr) {
+    return json_real(round(100 * snr) / 100);
 }
 
-static Loss compare_node(const Node *node, Range distinct, const float *exact, const Code *codes) {
-    int64_t size = shape_size(node->shape);
-    g_autofree float *clamped = NULL;
-    if (isfinite(distinct.low) || isfinite(distinct.high)) {
-        exact = clamped = g_memdup2(exact, size * sizeof *exact);
-        clamp_values(clamped, size, (float)distinct.low, (float)distinct.high);
-    }
-    g_autofree float *decoded = g_new(float, size);
-    node_decode(node, codes, decoded);
-    Loss loss = loss_between(exact, decoded, size);
-    g_autofree Code *nearest = g_new(Code, size);
-    loss.clipped = (double)node_encode(node, exact, nearest);
-    return loss;
-}
-
-static bool compare_sample(void *context, int64_t sample, void **result, GError **error) {
-    const Comparison *comparison = context;
-    const Graph *graph = comparison->plan->graph;
-    g_autoptr(Frame) floats = frame_new(comparison->floats);
-    g_autoptr(Frame) fixed = frame_new(comparison->fixed);
-    if (!frame_load(floats, comparison->samples, sample, error) ||
-        !frame_load(fixed, comparison->samples, sample, error))
-        return false;
-    Loss *losses = *result = g_new(Loss, graph->nodes->len);
-    for (guint id = 0; id < graph->nodes->len; id++) {
-        const Node *node = graph_node(graph, id);
-        frame_step(floats, node);
-        frame_step(fixed, node);
-        losses[id] = compare_node(node, comparison->plan->layers[id].distinct, floats->values[id],
-                                  fixed->values[id]);
-    }
-    return true;
-}
-
-static void add_losses(void *context, void *result) {
-    const FormatPlan *plan = ((const Comparison *)context)->plan;
-    g_autofree Loss *losses = result;
-    for (guint id = 0; id < plan->graph->nodes->len; id++) {
-        Loss *total = &plan->layers[id].loss;
-        total->signal += losses[id].signal;
-        total->noise += losses[id].noise;
-        total->clipped += losses[id].clipped;
-        total->values += losses[id].values;
-    }
-}
-
-bool plan_measure(FormatPlan *plan, const Samples *samples, GError **error) {
-    for (guint id = 0; id < plan->graph->nodes->len; id++)
-        plan->layers[id].loss = (Loss){0};
-    g_autoptr(Program) floats = program_new(plan->graph, IN_FLOAT);
-    g_autoptr(Program) fixed = program_new(plan->graph, IN_FIXED_POINT);
-    Comparison comparison = {plan, samples, floats, fixed};
-    return for_each_sample(&(SampleWork){compare_sample, add_losses, &comparison,
-                                         "measuring accuracy", plan->options->progress},
-                           samples->count, error);
-}
-
-double loss_snr_db(Loss loss) {
-    const double limit = 200; // JSON has no infinity
-    return loss.noise == 0
-               ? limit
-               : range_nearest((Range){-limit, limit}, 10 * log10(loss.signal / loss.noise));
-}
-
-static void set_snr(json_t *entry, const FormatPlan *plan, const Node *node) {
-    if (plan->options->calibration)
-        json_object_set_new(
-            entry, "snr_db",
-            json_real(round(100 * loss_snr_db(plan_layer(plan, node)->loss)) / 100));
+static double clipped_share(const Layer *layer) {
+    double share = 0;
+    for (Round round = 0; round < ROUNDS; round++)
+        share = fmax(share, layer->losses[round].clipped / fmax(layer->losses[round].values, 1));
+    return share;
 }
 
 static json_t *layer_account(const FormatPlan *plan, const Node *node) {
@@ -109,22 +30,78 @@ static json_t *layer_account(const FormatPlan *plan, const Node *node) {
     json_t *entry = json_pack("{si so si si sf sf}", "node", node->id, "name",
                               json_name(node->name), "bits", node->format.bits, "weight_bits",
                               weight_bits, "low", range.low, "high", range.high);
-    Loss loss = plan_layer(plan, node)->loss;
-    if (plan->options->calibration)
-        json_object_set_new(entry, "clipped", json_real(loss.clipped / loss.values));
-    set_snr(entry, plan, node);
+    if (plan->options->calibration) {
+        json_object_set_new(entry, "clipped", json_real(clipped_share(plan_layer(plan, node))));
+        json_object_set_new(entry, "snr_db", json_decibels(plan_layer_snr_db(plan, node)));
+    }
+    return entry;
+}
+
+G_GNUC_PRINTF(2, 3) static void add_caution(json_t *cautions, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    json_array_append_new(cautions, json_name(text));
+}
+
+// Of the formats that the quantizer chose.
+static int narrowest_width(const FormatPlan *plan) {
+    int bits = MAX_BITS;
+    for (guint id = 0; id < plan->graph->nodes->len; id++) {
+        const Node *node = graph_node(plan->graph, id);
+        const Layer *layer = &plan->layers[id];
+        if (plan_is_free(plan, node))
+            bits = MIN(bits, layer->activation_bits);
+        if (node->op == &conv_operator && !layer->keeps_weights)
+            bits = MIN(bits, layer->weight_bits);
+    }
+    return bits;
+}
+
+static void caution_without_samples(const FormatPlan *plan, json_t *cautions) {
+    for (guint i = 0; i < plan->graph->inputs->len; i++) {
+        const Port *port = graph_input(plan->graph, i);
+        if (port->range_is_assumed && !plan_stated_range(plan, port))
+            add_caution(cautions,
+                        "input '%s' is taken to span %g to %g; if it does not, give --input-range "
+                        "LO:HI or --calib",
+                        port->name, port->range_low, port->range_high);
+    }
+    if (narrowest_width(plan) < NARROWEST_WITHOUT_SAMPLES)
+        add_caution(cautions,
+                    "%d bits without samples can lose most of the accuracy; give --calib, or leave "
+                    "the widths to the compiler",
+                    narrowest_width(plan));
+}
+
+static json_t *output_account(const FormatPlan *plan, const Port *port, json_t *cautions) {
+    json_t *entry = json_pack("{so}", "name", json_name(port->name));
+    if (!plan_can_rehearse(plan))
+        return entry;
+    double snr = plan_output_snr_db(plan, port);
+    json_object_set_new(entry, "snr_db", json_decibels(snr));
+    if (snr <= REQUIRED_SNR_DB && !plan->is_imported)
+        add_caution(cautions, "output '%s' may reach only %.1f dB, where %d are advised; %s",
+                    port->name, snr, REQUIRED_SNR_DB,
+                    narrowest_width(plan) < MAX_BITS
+                        ? "give more samples, or leave the widths to the compiler"
+                        : "give more samples");
     return entry;
 }
 
 json_t *plan_account(const FormatPlan *plan) {
-    json_t *layers = json_array(), *outputs = json_array();
+    json_t *layers = json_array(), *outputs = json_array(), *cautions = json_array();
     for (guint id = 0; id < plan->graph->nodes->len; id++)
         json_array_append_new(layers, layer_account(plan, graph_node(plan->graph, id)));
-    for (guint i = 0; i < plan->graph->outputs->len; i++) {
-        const Port *port = graph_output(plan->graph, i);
-        json_t *entry = json_pack("{so}", "name", json_name(port->name));
-        set_snr(entry, plan, port->node);
-        json_array_append_new(outputs, entry);
-    }
-    return json_pack("{so so}", "layers", layers, "outputs", outputs);
+    for (guint i = 0; i < plan->graph->outputs->len; i++)
+        json_array_append_new(outputs,
+                              output_account(plan, graph_output(plan->graph, i), cautions));
+    if (!plan->options->calibration)
+        caution_without_samples(plan, cautions);
+    else if (plan->options->calibration->count < ENOUGH_SAMPLES && !plan->is_imported)
+        add_caution(cautions,
+                    "other data may fare much worse than so few samples show; give %d or more",
+                    ENOUGH_SAMPLES);
+    return json_pack("{so so so}", "layers", layers, "outputs", outputs, "cautions", cautions);
 }

@@ -23,7 +23,8 @@ static bool check_input_ranges(const FormatPlan *plan, GError **error) {
 }
 
 // A range for this input by name wins over one for all inputs.
-static const InputRange *stated_range(const QuantizeOptions *options, const Port *port) {
+const InputRange *plan_stated_range(const FormatPlan *plan, const Port *port) {
+    const QuantizeOptions *options = plan->options;
     const InputRange *stated = NULL;
     for (int r = 0; r < options->input_range_count; r++) {
         const InputRange *range = &options->input_ranges[r];
@@ -52,7 +53,7 @@ static Range effective_range(const FormatPlan *plan, const Node *input) {
 }
 
 static Range input_bounds(const FormatPlan *plan, Port *port) {
-    const InputRange *stated = stated_range(plan->options, port);
+    const InputRange *stated = plan_stated_range(plan, port);
     Range range = effective_range(plan, port->node);
     int low, high;
     if (element_type_codes(port->type, &low, &high))

@@ -1,7 +1,6 @@
 #include "ir/quant/compensation.h"
 
 #include <cblas.h>
-#include <string.h>
 
 typedef struct {
     int size;
@@ -21,20 +20,20 @@ static int compare_variances(const void *a, const void *b, void *variances) {
     return (first > second) - (first < second);
 }
 
-// The Cholesky factor of a matrix, in place of its lower triangle. A row that rounding errors have
-// made inconsistent with the earlier ones is taken as independent of them.
-static void factor(double *matrix, int64_t size) {
+// The Cholesky factor of a covariance plus a diagonal, in place of its lower triangle. No pivot of
+// such a matrix is below its entry of `added`. If one is, the inputs varied less than the sums were
+// rounded, as when the samples are all alike, and this fails.
+static bool factor(double *matrix, int64_t size, const double *added) {
     for (int a = 0; a < size; a++) {
-        double *row = matrix + a * size, diagonal = row[a];
+        double *row = matrix + a * size;
         for (int b = 0; b < a; b++)
             row[b] = (row[b] - cblas_ddot(b, row, 1, matrix + b * size, 1)) / matrix[b * size + b];
-        double rest = diagonal - cblas_ddot(a, row, 1, row, 1);
-        if (rest < diagonal / 4096) {
-            memset(row, 0, a * sizeof *row);
-            rest = diagonal;
-        }
-        row[a] = sqrt(rest);
+        double pivot = row[a] - cblas_ddot(a, row, 1, row, 1);
+        if (pivot < added[a] / 2)
+            return false;
+        row[a] = sqrt(pivot);
     }
+    return true;
 }
 
 static void prepare_block(Compensation *compensation, const Covariance *covariance, int index,
@@ -43,6 +42,7 @@ static void prepare_block(Compensation *compensation, const Covariance *covarian
     int64_t size = source.size, filter = (int64_t)source.group * compensation->depth;
     g_autofree double *scales = g_new(double, size);
     g_autofree double *variances = g_new(double, size);
+    g_autofree double *doubts = g_new(double, size);
     g_autofree int *order = g_new(int, size);
     double mean_variance = 0;
     for (int a = 0; a < size; a++) {
@@ -56,7 +56,8 @@ static void prepare_block(Compensation *compensation, const Covariance *covarian
     double doubt = 0.001 + (double)size / (double)covariance->rows;
     for (int a = 0; a < size; a++) {
         int weight = covariance_weight(covariance, source, a);
-        variances[a] += doubt * (variances[a] + mean_variance) / 2 + 1.0 / 12;
+        doubts[a] = doubt * (variances[a] + mean_variance) / 2 + 1.0 / 12;
+        variances[a] += doubts[a];
         compensation->variances[filter + weight] = (float)variances[a];
         compensation->means[filter + weight] =
             (float)(covariance_mean(covariance, source, a) / scales[a]);
@@ -64,20 +65,22 @@ static void prepare_block(Compensation *compensation, const Covariance *covarian
     g_qsort_with_data(order, (int)size, sizeof *order, compare_variances, variances);
 
     g_autofree double *matrix = g_new(double, size *size);
+    g_autofree double *added = g_new(double, size);
     for (int a = 0; a < size; a++) {
+        added[a] = doubts[order[a]];
         for (int b = 0; b < a; b++)
             matrix[a * size + b] = covariance_between(covariance, source, order[a], order[b]) /
                                    (scales[order[a]] * scales[order[b]]);
         matrix[a * size + a] = variances[order[a]];
     }
-    factor(matrix, size);
+    bool is_sound = factor(matrix, size, added);
     Block *block = &compensation->blocks[index];
     *block = (Block){(int)size, g_new(int, size), g_new(float, size *(size - 1) / 2 + 1)};
     float *feedback = block->feedback;
     for (int a = 0; a < size; a++) {
         block->weights[a] = covariance_weight(covariance, source, order[a]);
         for (int b = 0; b < a; b++)
-            *feedback++ = (float)(matrix[a * size + b] / matrix[b * size + b]);
+            *feedback++ = is_sound ? (float)(matrix[a * size + b] / matrix[b * size + b]) : 0;
     }
 }
 

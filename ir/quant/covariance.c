@@ -159,7 +159,7 @@ static bool survey_sample(void *context, int64_t index, void **result G_GNUC_UNU
     const Survey *survey = context;
     const FormatPlan *plan = survey->plan;
     g_autoptr(Frame) frame = frame_new(survey->program);
-    if (!frame_load(frame, plan->options->calibration, index * survey->stride, error))
+    if (!frame_load(frame, plan->samples, index * survey->stride, error))
         return false;
     for (guint id = 0; id < plan->graph->nodes->len; id++) {
         const Node *node = graph_node(plan->graph, id);
@@ -171,12 +171,13 @@ static bool survey_sample(void *context, int64_t index, void **result G_GNUC_UNU
 }
 
 bool plan_gather_covariances(FormatPlan *plan, GError **error) {
-    const Samples *samples = plan->options->calibration;
+    const Samples *samples = plan->samples;
     bool any = false;
-    for (guint id = 0; samples && id < plan->graph->nodes->len; id++) {
+    for (guint id = 0; plan->options->calibration && id < plan->graph->nodes->len; id++) {
         const Node *node = graph_node(plan->graph, id);
         Layer *layer = &plan->layers[id];
-        if (node->op == &conv_operator && !layer->keeps_weights && !layer->covariance &&
+        g_clear_pointer(&layer->covariance, covariance_free);
+        if (node->op == &conv_operator && !layer->keeps_weights &&
             layer->weight_bits <= WIDEST_WEIGHTS) {
             layer->covariance = covariance_new(plan, node);
             any = true;

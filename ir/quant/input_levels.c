@@ -7,7 +7,7 @@ enum { MOST_SAMPLES = 16, VALUES_PER_SAMPLE = 1024, MOST_COLOURS = 4 };
 
 // Some values of the tensors, in runs of whole pixels.
 static GArray *pick_values(const FormatPlan *plan, int index, GError **error) {
-    const Samples *samples = plan->options->calibration;
+    const Samples *samples = plan->samples;
     const Port *port = graph_input(plan->graph, index);
     Shape shape = port->node->shape;
     int64_t stride = 1 + shape_size(shape) / VALUES_PER_SAMPLE;

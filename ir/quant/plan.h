@@ -9,6 +9,7 @@
 
 #include "ir/ops/operator.h"
 #include "ir/quant/quantize.h"
+#include "ir/quant/rehearsal.h"
 
 typedef enum {
     GRID_MOVED,   // has no source yet
@@ -37,9 +38,13 @@ typedef struct Covariance Covariance;
 
 // Sums over the samples of how the golden model differs from the float model.
 typedef struct {
-    double signal, noise;   // squares
-    double clipped, values; // counts
+    double signal, noise;          // squares
+    double clipped, values;        // counts
+    double samples, squared_noise; // the square of each sample's noise, for their scatter
 } Loss;
+
+// The network is quantized twice (rehearsal.h).
+typedef enum { REHEARSAL, FINAL_ROUND, ROUNDS } Round;
 
 // What the quantizer knows about a node.
 typedef struct {
@@ -54,14 +59,15 @@ typedef struct {
     Range distinct; // values beyond it are clipped on purpose, at no loss
     Statistics *statistics;
     Covariance *covariance; // of a conv's windows; may be NULL
-    Loss loss;
+    Loss losses[ROUNDS];    // all zero until measured
 } Layer;
 
 struct FormatPlan {
     Graph *graph;
     const QuantizeOptions *options;
-    bool is_imported; // the file quantizes activations
-    Layer *layers;    // by node id
+    const Samples *samples; // that are being fitted: calibration data, or made-up patterns
+    bool is_imported;       // the file quantizes activations
+    Layer *layers;          // by node id
 };
 
 static inline Layer *plan_layer(const FormatPlan *plan, const Node *node) {
@@ -71,6 +77,12 @@ static inline Layer *plan_layer(const FormatPlan *plan, const Node *node) {
 // Whether the quantizer chooses the format of the node's own results.
 static inline bool plan_is_free(const FormatPlan *plan, const Node *node) {
     return !node_traits(node).moves && !plan_layer(plan, node)->is_pinned;
+}
+
+// Whether there are enough samples to hold some out, without which the accuracy on other data is
+// unknown.
+static inline bool plan_can_rehearse(const FormatPlan *plan) {
+    return plan->options->calibration && plan->options->calibration->count >= REHEARSAL_GROUP;
 }
 
 // Roughly how long a node takes to evaluate, in multiply-accumulates.

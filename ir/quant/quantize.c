@@ -57,22 +57,48 @@ static bool make_fixed_point(FormatPlan *plan, bool is_first, GError **error) {
     return true;
 }
 
-static double snr_of(const FormatPlan *plan, const Node *node) {
-    return loss_snr_db(plan_layer(plan, node)->loss);
+static bool guards_accuracy(const FormatPlan *plan) {
+    return !plan->options->weight_bits && !plan->options->activation_bits && !plan->is_imported;
 }
 
-// NULL if all are good enough.
-static const Port *failing_output(const FormatPlan *plan) {
+static bool is_in_doubt(const FormatPlan *plan) {
     for (guint i = 0; i < plan->graph->outputs->len; i++)
-        if (snr_of(plan, graph_output(plan->graph, i)->node) <= REQUIRED_SNR_DB)
-            return graph_output(plan->graph, i);
-    return NULL;
+        if (plan_output_snr_db(plan, graph_output(plan->graph, i)) <= REQUIRED_SNR_DB)
+            return true;
+    return false;
+}
+
+// Fits the formats to some samples and measures them on some, widening layers until the accuracy
+// is beyond doubt or none is left. The widener is made when it is first needed.
+static bool run_round(FormatPlan *plan, Round round, const Samples *fitted, const Samples *measured,
+                      Widener **widener, GError **error) {
+    const Samples *calibration = plan->options->calibration;
+    plan->samples = fitted;
+    if (!plan_gather_statistics(plan, error) || !make_fixed_point(plan, true, error))
+        return false;
+    if (!calibration && !guards_accuracy(plan))
+        return true;
+    while (plan_measure(plan, round, measured, error)) {
+        if (!guards_accuracy(plan) || !is_in_doubt(plan))
+            return true;
+        if (!*widener && !(*widener = widener_new(plan, calibration ? calibration : fitted, error)))
+            return false;
+        if (!widener_step(*widener))
+            return true;
+        if (!make_fixed_point(plan, false, error))
+            return false;
+    }
+    return false;
+}
+
+static double measured_snr_db(const FormatPlan *plan, const Node *node) {
+    return loss_snr_db(plan_layer(plan, node)->losses[FINAL_ROUND]);
 }
 
 // The layer at which the way to a failing node first fails.
 static const Node *first_failure(const FormatPlan *plan, const Node *node) {
     for (int k = 0; k < node->input_count;)
-        if (snr_of(plan, node->inputs[k]) <= REQUIRED_SNR_DB) {
+        if (measured_snr_db(plan, node->inputs[k]) <= REQUIRED_SNR_DB) {
             node = node->inputs[k];
             k = 0;
         } else {
@@ -81,44 +107,41 @@ static const Node *first_failure(const FormatPlan *plan, const Node *node) {
     return node;
 }
 
-static bool widen_until_accurate(FormatPlan *plan, const Samples *samples, GError **error) {
-    if (!failing_output(plan))
-        return true;
-    g_autoptr(Widener) widener = widener_new(plan, samples, error);
-    if (!widener)
-        return false;
-    for (const Port *output; (output = failing_output(plan));) {
-        if (!widener_step(widener))
+static bool check_accuracy(const FormatPlan *plan, GError **error) {
+    for (guint i = 0; guards_accuracy(plan) && i < plan->graph->outputs->len; i++) {
+        const Port *output = graph_output(plan->graph, i);
+        if (measured_snr_db(plan, output->node) <= REQUIRED_SNR_DB)
             return fail(error,
                         "output '%s' reaches only %.1f dB with the widest formats, and needs %d; "
                         "the accuracy is lost in layer '%s'. %s, end the hardware before that "
                         "layer with --stop-at, or accept the loss with --bits",
-                        output->name, snr_of(plan, output->node), REQUIRED_SNR_DB,
+                        output->name, measured_snr_db(plan, output->node), REQUIRED_SNR_DB,
                         first_failure(plan, output->node)->name,
                         plan->options->calibration ? "Check the calibration data"
                                                    : "Give samples with --calib");
-        if (!make_fixed_point(plan, false, error) || !plan_measure(plan, samples, error))
-            return false;
     }
     return true;
 }
 
 static bool run_stages(FormatPlan *plan, GError **error) {
-    const QuantizeOptions *options = plan->options;
     if (!plan_choose_widths(plan, error) || !plan_find_bounds(plan, error))
         return false;
+    const Samples *samples = plan->options->calibration;
+    g_autoptr(Widener) widener = NULL;
+    if (plan_can_rehearse(plan)) {
+        g_autoptr(Samples) fitted = rehearsal_samples_to_fit(samples);
+        g_autoptr(Samples) held_out = rehearsal_samples_to_measure(samples);
+        // Samples that cannot be used are named by the final round, which knows their numbers.
+        run_round(plan, REHEARSAL, fitted, held_out, &widener, NULL);
+    }
     g_autofree Range *ranges = g_new(Range, plan->graph->inputs->len);
     for (guint i = 0; i < plan->graph->inputs->len; i++)
         ranges[i] = (Range){graph_input(plan->graph, i)->range_low,
                             graph_input(plan->graph, i)->range_high};
-    g_autoptr(Samples) synthetic = synthetic_samples_new(plan->graph, ranges);
-    const Samples *samples = options->calibration ? options->calibration : synthetic;
-    bool guards_accuracy = !options->weight_bits && !options->activation_bits && !plan->is_imported;
-    if (!plan_gather_statistics(plan, samples, error) || !make_fixed_point(plan, true, error))
-        return false;
-    if ((options->calibration || guards_accuracy) && !plan_measure(plan, samples, error))
-        return false;
-    return !guards_accuracy || widen_until_accurate(plan, samples, error);
+    g_autoptr(Samples) patterns = synthetic_samples_new(plan->graph, ranges);
+    samples = samples ? samples : patterns;
+    return run_round(plan, FINAL_ROUND, samples, samples, &widener, error) &&
+           check_accuracy(plan, error);
 }
 
 json_t *graph_quantize(Graph *graph, const QuantizeOptions *options, GError **error) {

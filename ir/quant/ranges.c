@@ -104,9 +104,10 @@ static double margin_of_least_divergence(const int64_t *tail, int top) {
     return fmin((double)best / BINS_PER_REACH, 1);
 }
 
-static double choose_margin(const Choice *choice, int side, const QuantizeOptions *options) {
+static double choose_margin(const Choice *choice, int side, const FormatPlan *plan) {
+    const QuantizeOptions *options = plan->options;
     const int64_t *tail = choice->layer->statistics->tails[side];
-    double values = (double)(shape_size(choice->node->shape) * options->calibration->count);
+    double values = (double)(shape_size(choice->node->shape) * plan->samples->count);
     int bits = unsigned_bits(choice->top);
     switch (options->clipping) {
     case CLIP_NONE:
@@ -119,8 +120,8 @@ static double choose_margin(const Choice *choice, int side, const QuantizeOption
         return margin_at_quantile(tail, values, options->quantile > 0 ? options->quantile : 0.9999);
     default: {
         double margin = margin_of_least_error(*choice, side, bits < 6 ? 1 : clipping_penalty);
-        if (options->calibration->count == 1) // nothing could be held out
-            margin *= 1.5;
+        if (plan->samples->count == 1) // nothing could be held out, so nothing speaks for clipping
+            margin = 1.5 * fmax(margin, 1);
         // A quarter of the bits beyond 8 is kept for data unlike the samples.
         return bits > 8 ? fmax(margin, exp2((bits - 8) / 4.0)) : margin;
     }
@@ -130,7 +131,7 @@ static double choose_margin(const Choice *choice, int side, const QuantizeOption
 static void calibrated_ranges(const FormatPlan *plan, Choice choice, Range *ranges) {
     for (int round = 0; round < 2; round++)
         for (int side = HIGH_SIDE; side >= LOW_SIDE; side--)
-            choice.margins[side] = choose_margin(&choice, side, plan->options);
+            choice.margins[side] = choose_margin(&choice, side, plan);
     for (int c = 0; c < choice.node->shape.channels; c++)
         ranges[c] = channel_range(&choice, c);
 }

@@ -248,7 +248,8 @@ static void credit_unseen_inputs(Survey survey) {
                             graph_node(graph, id)->shape.channels, weight);
 }
 
-bool plan_gather_statistics(FormatPlan *plan, const Samples *samples, GError **error) {
+bool plan_gather_statistics(FormatPlan *plan, GError **error) {
+    const Samples *samples = plan->samples;
     const Graph *graph = plan->graph;
     const QuantizeOptions *options = plan->options;
     g_autoptr(Program) program = program_new(graph, IN_FLOAT);
@@ -258,6 +259,7 @@ bool plan_gather_statistics(FormatPlan *plan, const Samples *samples, GError **e
         return false;
     g_ptr_array_set_free_func(all, NULL);
     for (guint id = 0; id < graph->nodes->len; id++) {
+        g_free(plan->layers[id].statistics);
         Statistics *statistics = plan->layers[id].statistics = all->pdata[id];
         if (statistics)
             statistics->least_reach =

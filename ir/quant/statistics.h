@@ -25,7 +25,7 @@ struct Statistics {
 };
 
 // Fills in the statistics of the layers whose format is free.
-bool plan_gather_statistics(FormatPlan *plan, const Samples *samples, GError **error);
+bool plan_gather_statistics(FormatPlan *plan, GError **error);
 
 static inline double side_sign(int side) {
     return side == HIGH_SIDE ? 1 : -1;

@@ -23,16 +23,25 @@ void plan_apply_widths(FormatPlan *plan);
 // bounds.c: each layer's bounds, and the ranges of the input ports if there are no samples.
 bool plan_find_bounds(FormatPlan *plan, GError **error);
 
+// bounds.c: what --input-range says of an input, or NULL.
+const InputRange *plan_stated_range(const FormatPlan *plan, const Port *port);
+
 // ranges.c: makes each free grid cover its channels.
 void plan_cover_ranges(FormatPlan *plan);
 
 // input_levels.c: settles the grids of inputs whose samples lie on few, evenly spaced levels.
 bool plan_match_input_levels(FormatPlan *plan, GError **error);
 
-// account.c: compares the golden model with the float model on the samples, in each layer's `loss`.
-bool plan_measure(FormatPlan *plan, const Samples *samples, GError **error);
+// loss.c: compares the golden model with the float model, in each layer's loss for the round.
+bool plan_measure(FormatPlan *plan, Round round, const Samples *samples, GError **error);
 Loss loss_between(const float *exact, const float *got, int64_t count);
 double loss_snr_db(Loss loss);
+
+// loss.c: a cautious estimate for data like the samples, from the rounds so far.
+double plan_layer_snr_db(const FormatPlan *plan, const Node *node);
+double plan_output_snr_db(const FormatPlan *plan, const Port *output);
+
+// account.c: the result of graph_quantize.
 json_t *plan_account(const FormatPlan *plan);
 
 // widen.c: widens the layers that matter most, given the losses. Returns false if none is left.

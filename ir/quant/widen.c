@@ -221,7 +221,7 @@ static bool widen_nodes(FormatPlan *plan, guint first, guint end, int bits) {
 // Widens parts until the share of an output's noise that they explain would meet the aim.
 static bool widen_for_output(Widener *widener, guint output) {
     FormatPlan *plan = widener->plan;
-    double snr = loss_snr_db(plan_layer(plan, graph_output(plan->graph, output)->node)->loss);
+    double snr = plan_output_snr_db(plan, graph_output(plan->graph, output));
     double left = 0;
     for (guint p = 0; p < widener->parts->len; p++) {
         const Part *part = &g_array_index(widener->parts, Part, p);

@@ -75,7 +75,7 @@ void plan_find_holds(FormatPlan *plan) {
 int plan_default_bits(const FormatPlan *plan, int option) {
     if (option)
         return option;
-    return plan->options->calibration && !plan->is_imported ? 8 : MAX_BITS;
+    return plan_can_rehearse(plan) && !plan->is_imported ? 8 : MAX_BITS;
 }
 
 static bool check_width(int bits, GError **error) {

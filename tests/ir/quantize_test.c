@@ -80,14 +80,91 @@ Test(quantize, every_clipping_and_rescaling_is_accurate) {
     }
 }
 
-Test(quantize, the_account_gives_the_measured_snr) {
-    g_autoptr(Graph) graph = residual_network(1);
-    g_autoptr(Samples) samples = random_samples(graph, 8, -1, 1, 1);
-    json_auto_t *account = quantize(graph, (QuantizeOptions){.calibration = samples});
+static QuantizeOptions pinned_to(int bits, const Samples *samples) {
+    return (QuantizeOptions){.calibration = samples, .weight_bits = bits, .activation_bits = bits};
+}
+
+static double promised_snr_db(json_t *account) {
     double snr;
     cr_assert_eq(json_unpack(account, "{s[{sF}]}", "outputs", "snr_db", &snr), 0);
-    cr_assert_float_eq(snr, golden_snr_db(graph, samples), 0.01);
-    cr_assert_eq(json_array_size(json_object_get(account, "layers")), graph->nodes->len);
+    return snr;
+}
+
+static bool has_caution(const json_t *account, const char *words) {
+    g_autofree char *cautions = json_dumps(json_object_get(account, "cautions"), 0);
+    return strstr(cautions, words) != NULL;
+}
+
+// Few samples let the rounding of a dense layer fit them far better than other data.
+static Graph *dense_network(bool has_softmax) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    Graph *graph = graph_new();
+    Node *x = add_input(graph, (Shape){1, 1, 256});
+    x = add_relu(graph, add_conv(graph, random, x, 256, POINT_WINDOW, 1));
+    x = add_conv(graph, random, x, 16, POINT_WINDOW, 1);
+    add_output(graph, has_softmax ? add_softmax(graph, add_affine(graph, x, 3000, 0), false) : x);
+    simplify(graph);
+    return graph;
+}
+
+Test(quantize, the_account_is_close_to_the_snr_on_other_data) {
+    for (int count = 4; count <= 256; count *= 4) {
+        g_autoptr(Graph) graph = dense_network(false);
+        g_autoptr(Samples) samples = random_samples(graph, count, -1, 1, 1);
+        g_autoptr(Samples) unseen = random_samples(graph, 64, -1, 1, 2);
+        json_auto_t *account = quantize(graph, pinned_to(6, samples));
+        double promised = promised_snr_db(account), real = golden_snr_db(graph, unseen);
+        cr_expect(promised < real + 2 && promised > real - 5, "%d samples: %.1f dB, not %.1f",
+                  count, real, promised);
+        cr_assert_lt(promised, golden_snr_db(graph, samples));
+        cr_assert_eq(has_caution(account, "may reach only"), promised <= 25);
+        cr_assert_eq(json_array_size(json_object_get(account, "layers")), graph->nodes->len);
+    }
+}
+
+Test(quantize, clear_classes_do_not_hide_the_noise_of_their_scores) {
+    g_autoptr(Graph) graph = dense_network(true);
+    g_autoptr(Samples) samples = random_samples(graph, 4, -1, 1, 1);
+    json_auto_t *account = quantize(graph, pinned_to(8, samples));
+    cr_assert_gt(golden_snr_db(graph, samples), 80);
+    cr_assert_lt(promised_snr_db(account), 45);
+}
+
+static bool read_first_sample(const Samples *samples G_GNUC_UNUSED, int64_t sample G_GNUC_UNUSED,
+                              int port G_GNUC_UNUSED, float *values, GError **error G_GNUC_UNUSED) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int i = 0; i < 256; i++)
+        values[i] = (float)g_rand_double_range(random, -1, 1);
+    return true;
+}
+
+Test(quantize, samples_that_are_all_alike_do_not_derail_the_rounding) {
+    for (int count = 1; count <= 64; count *= 4) {
+        g_autoptr(Graph) graph = dense_network(false);
+        Samples alike = {count, read_first_sample, NULL};
+        json_decref(quantize(graph, pinned_to(8, &alike)));
+        // Each filter is still a multiple of its codes, to within the clipping of a few.
+        const Conv *conv = conv_at(graph, 2);
+        const double *scales = graph_node(graph, 1)->format.scale;
+        double weights = 0, codes = 0, both = 0;
+        for (int k = 0; k < 256; k++) {
+            weights += pow(conv->weights[k] * scales[k], 2);
+            codes += pow(conv->weight_codes[k], 2);
+            both += conv->weights[k] * scales[k] * conv->weight_codes[k];
+        }
+        cr_expect_gt(both / sqrt(weights * codes), 0.999, "%d samples", count);
+    }
+}
+
+Test(quantize, guesses_come_with_a_caution) {
+    g_autoptr(Graph) bare = residual_network(0);
+    json_auto_t *guessed = quantize(bare, (QuantizeOptions){0});
+    cr_assert(has_caution(guessed, "-1 to 1") && !has_caution(guessed, "bits"));
+    g_autoptr(Graph) narrow = residual_network(0);
+    json_auto_t *pinned =
+        quantize(narrow, (QuantizeOptions){NULL, 8, 8, .input_range_count = 1,
+                                           .input_ranges = &(InputRange){NULL, 0, 1}});
+    cr_assert(has_caution(pinned, "8 bits without samples") && !has_caution(pinned, "span"));
 }
 
 Test(quantize, a_layer_can_have_its_own_widths) {
@@ -195,12 +272,17 @@ Test(quantize, data_that_does_not_suit_an_assumed_range_is_refused) {
     }
 }
 
-Test(quantize, one_sample_is_enough) {
-    g_autoptr(Graph) graph = residual_network(1);
-    g_autoptr(Samples) one = random_samples(graph, 1, -1, 1, 1);
-    json_decref(quantize(graph, (QuantizeOptions){.calibration = one}));
-    g_autoptr(Samples) unseen = random_samples(graph, 8, -1, 1, 2);
-    cr_assert_gt(golden_snr_db(graph, unseen), 25);
+Test(quantize, one_sample_is_enough_but_promises_nothing) {
+    for (int bits = 0; bits <= 8; bits += 8) {
+        g_autoptr(Graph) graph = dense_network(false);
+        g_autoptr(Samples) one = random_samples(graph, 1, -1, 1, 1);
+        json_auto_t *account = quantize(graph, pinned_to(bits, one));
+        g_autoptr(Samples) unseen = random_samples(graph, 8, -1, 1, 2);
+        cr_expect_gt(golden_snr_db(graph, unseen), bits ? 25 : 55);
+        cr_assert(has_caution(account, "so few samples"));
+        cr_assert_null(
+            json_object_get(json_array_get(json_object_get(account, "outputs"), 0), "snr_db"));
+    }
 }
 
 // A conv whose weights are integers of at most `limit` times a power of two.
