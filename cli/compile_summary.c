@@ -110,9 +110,9 @@ void compile_summary_print(const json_t *summary, const Arguments *arguments G_G
         const json_t *output = json_array_get(outputs, i);
         g_autofree char *quality =
             json_object_get(output, "snr_db")
-                ? g_strdup_printf(": %.1f dB against float on the calibration data",
+                ? g_strdup_printf(": about %.1f dB against float on data like the samples",
                                   field_number(output, "snr_db"))
-                : g_strdup(": accuracy not measured, as there was no --calib");
+                : g_strdup(": accuracy unknown; that takes four or more --calib samples");
         print_named("Output", field_text(output, "name"), quality);
     }
     print_named("Written to", field_text(summary, "folder"), "");

@@ -1,5 +1,7 @@
 #include "cli/job.h"
 
+#include "cli/terminal.h"
+
 Job job_start(const Arguments *arguments) {
     return (Job){.arguments = arguments,
                  .layer_bits = g_array_new(FALSE, FALSE, sizeof(LayerBits)),
@@ -36,5 +38,8 @@ bool job_open_calibration(Job *job, GError **error) {
 
 bool job_quantize(Job *job, GError **error) {
     job->account = graph_quantize(job->graph, &job->quantize, error);
+    const json_t *cautions = json_object_get(job->account, "cautions");
+    for (size_t i = 0; i < json_array_size(cautions); i++)
+        terminal_note("%s", json_string_value(json_array_get(cautions, i)));
     return job->account != NULL;
 }

@@ -165,7 +165,7 @@ static void put_layer(const Report *report, size_t index, bool is_slowest, const
 static void put_layers(const Report *report) {
     size_t bottleneck = (size_t)json_integer_value(json_object_get(report->schedule, "bottleneck"));
     put(report, "<h2>Dataflow</h2>\n<p>Data flows downwards, and all layers run at once. Bits are "
-                "for results / weights. SNR is against float, on the calibration data.</p>\n<div "
+                "for results / weights. SNR is against float, on data like the samples.</p>\n<div "
                 "id=\"dataflow\">\n");
     report_draw_graph(report->page, report->graph, report->layers, bottleneck);
     put(report, "<table "
@@ -250,7 +250,8 @@ static void put_timing(const Report *report) {
         const json_t *output = json_array_get(outputs, i);
         if (json_object_get(output, "snr_db"))
             put(report,
-                "<p>Output <bdi>%s</bdi>: %.1f dB against float on the calibration data.</p>\n",
+                "<p>Output <bdi>%s</bdi>: about %.1f dB against float on data like the "
+                "samples.</p>\n",
                 field_text(output, "name"), field_number(output, "snr_db"));
     }
     put(report, "</section>\n");
