@@ -22,8 +22,10 @@ static bool check_first_word(const char *word, GError **error) {
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(0, NULL, TRUE);
     for (const Command *const *command = commands; *command; command++)
         g_ptr_array_add(names, (char *)(*command)->name);
-    return fail_usage(error, "'%s' is neither a command nor a file; did you mean '%s'?", word,
-                      spelling_nearest(word, (const char *const *)names->pdata));
+    const char *meant = spelling_near(word, (const char *const *)names->pdata);
+    return meant ? fail_usage(error, "'%s' is neither a command nor a file; did you mean '%s'?",
+                              word, meant)
+                 : fail_usage(error, "'%s' is neither a command nor a file", word);
 }
 
 static bool check_operands(const Command *command, const Arguments *arguments, GError **error) {
@@ -114,6 +116,9 @@ int main(int count, char **words) {
     terminal_error(error->message);
     if (!g_error_matches(error, TOOL_ERROR, ERROR_USAGE))
         return ERROR_JOB;
-    terminal_note("'onnx2hw %s --help' lists the options", named ? named->name : "compile");
+    if (named || check_first_word(words[1], NULL))
+        terminal_note("'onnx2hw %s --help' lists the options", named ? named->name : "compile");
+    else
+        terminal_note("'onnx2hw --help' lists the commands");
     return ERROR_USAGE;
 }

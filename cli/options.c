@@ -20,8 +20,9 @@ static double parse_number(const Option *option, const char *text) {
     double number = g_ascii_strtod(text, &end);
     if (end == text)
         return NAN;
-    if (option->kind == OPTION_BYTES && g_regex_match_simple("^[kKMG](i?B)?$", end, 0, 0))
-        return floor(ldexp(number, *end == 'G' ? 30 : *end == 'M' ? 20 : 10));
+    if (option->kind == OPTION_BYTES &&
+        g_regex_match_simple("^ ?[KMG](i?B)?$", end, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        return floor(ldexp(number, strpbrk(end, "gG") ? 30 : strpbrk(end, "mM") ? 20 : 10));
     return *end || (option->kind != OPTION_NUMBER && number != floor(number)) ? NAN : number;
 }
 
@@ -92,8 +93,9 @@ static bool refuse_option(const Arguments *arguments, const char *word, GError *
             g_ptr_array_add(names, (char *)option->name);
     const char *start = word + strspn(word, "-");
     g_autofree char *name = g_strndup(start, strcspn(start, "="));
-    return fail_usage(error, "unknown option '%s'; did you mean --%s?", word,
-                      spelling_nearest(name, (const char *const *)names->pdata));
+    const char *meant = spelling_near(name, (const char *const *)names->pdata);
+    return meant ? fail_usage(error, "unknown option '%s'; did you mean --%s?", word, meant)
+                 : fail_usage(error, "this command has no option '%s'", word);
 }
 
 static bool take_operands(Arguments *arguments, char **words, GError **error) {

@@ -23,9 +23,9 @@ static int edit_distance(const char *a, const char *b) {
     return cost[a_length][b_length];
 }
 
-const char *spelling_nearest(const char *word, const char *const *candidates) {
+static const char *nearest_within(const char *word, const char *const *candidates, int most) {
     const char *nearest = NULL;
-    int least = G_MAXINT;
+    int least = most + 1;
     for (; *candidates; candidates++) {
         int distance = edit_distance(word, *candidates);
         // A word cut short or spelt out further, as "calibration" for "calib", is a near miss.
@@ -37,4 +37,12 @@ const char *spelling_nearest(const char *word, const char *const *candidates) {
         }
     }
     return nearest;
+}
+
+const char *spelling_nearest(const char *word, const char *const *candidates) {
+    return nearest_within(word, candidates, LONGEST_WORD);
+}
+
+const char *spelling_near(const char *word, const char *const *candidates) {
+    return nearest_within(word, candidates, MAX(2, (int)strnlen(word, LONGEST_WORD) / 3));
 }

@@ -157,7 +157,8 @@ static GBytes *read_bytes(const char *path, GError **error) {
     if (g_stat(path, &status) != 0)
         (void)fail(error, "%s", g_strerror(errno));
     else if (!S_ISREG(status.st_mode))
-        (void)fail(error, "not a regular file");
+        (void)fail(error, "it is %s; give the .onnx file",
+                   S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
     else if (status.st_size > MAX_MODEL_BYTES)
         (void)fail(error, "the file is larger than protobuf's limit of 2 GiB; save its weights as "
                           "external data");

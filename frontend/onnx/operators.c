@@ -64,16 +64,38 @@ static void check_attributes(Importer *im) {
     }
 }
 
+// What to do about an operator that has no row.
+static const char *remedy(const Onnx__NodeProto *node) {
+    static const struct {
+        const char *operators, *remedy;
+    } remedies[] = {
+        {"DynamicQuantizeLinear DynamicQuantizeMatMul MatMulIntegerToFloat",
+         "hardware needs fixed scales, so give the float model, or one from quantize_static"},
+        {"FusedConv FusedGemm FusedMatMul NhwcMaxPool QuickGelu ReorderInput ReorderOutput",
+         "ONNX Runtime's optimizer made it, so give the model as it was before"},
+        {"GRU LSTM RNN", "unroll it over a fixed number of steps, as Keras does with unroll=True"},
+        {"RandomNormal RandomNormalLike RandomUniform RandomUniformLike StatelessRandomUniformV2",
+         "export the model without its random layers, such as those for augmentation"},
+        {"PartitionedCall StatefulPartitionedCall",
+         "tf2onnx left a layer unconverted, such as a grouped convolution; replace that layer"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(remedies); i++)
+        if (word_index(remedies[i].operators, node->op_type) >= 0)
+            return remedies[i].remedy;
+    return "end the network before it, or replace it";
+}
+
 void operator_import(Importer *im, const Onnx__NodeProto *node) {
     im->node = node;
     im->row = operator_row(node);
     if (!im->row && function_import(im))
         return;
     if (!im->row)
-        refuse(im, "this operator%s is not supported; end the network before it, or replace it",
+        refuse(im, "this operator%s is not supported; %s",
                domain_of(node->domain) == DOMAIN_ONNX
                    ? ""
-                   : import_text(im, " of the domain %s", quoted(im, node->domain)));
+                   : import_text(im, " of the domain %s", quoted(im, node->domain)),
+               remedy(node));
     check_attributes(im);
     if (input_count(im) > im->row->max_inputs)
         refuse(im, "it has %d inputs, but takes at most %d", input_count(im), im->row->max_inputs);

@@ -1,6 +1,7 @@
 """NumPy, ONNX and CSV data, labels and references."""
 
 import unittest
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -113,6 +114,23 @@ class Arrays(ToolCase):
         labels[0, 0] = (labels[0, 0] + 1) % 3
         np.savez("data.npz", x=scores, labels=labels)
         self.assertEqual(self.report("run", identity(3, 4, 5), "--input", "data.npz")["top1"], 87.5)
+
+
+class Limits(ToolCase):
+    def test_archive_that_unpacks_to_too_much(self):
+        with zipfile.ZipFile("data.npz", "w") as archive:
+            archive.writestr("x.npy", b"short")
+            archive.getinfo("x.npy").file_size = 5 << 30
+        self.refused(["run", identity(3), "--input", "data.npz"], "limit of 4 GiB")
+
+    def test_loop_of_folders(self):
+        Path("set").mkdir()
+        Path("set/again").symlink_to(".")
+        self.refused(["run", identity(3), "--input", "set"], "limit of 8 folders")
+
+    def test_ini_file(self):
+        Path("m.ini").write_text("; comment\n" * 110_000)
+        self.refused(["inspect", "m.ini"], "limit of 1 MiB")
 
 
 class Tables(ToolCase):

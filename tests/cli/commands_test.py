@@ -24,6 +24,7 @@ class Usage(ToolCase):
             (["m.onnx", "n.onnx"], "n.onnx"),
             (["rnu", "m.onnx"], "'run'?"),
             (["run", "m.onnx"], "--input"),
+            (["run", "m.onnx", "--calib", "x.npy"], "has no option '--calib'"),
             (["m.onnx", "--calib", "a.npy", "--calib", "b.npy"], "given twice"),
             (["m.onnx", "--colours", "0xff0000"], "--output-stage rgb"),
             (["run", "m.onnx", "--input", "x.npy", "--threshold", 1], "--output-stage"),

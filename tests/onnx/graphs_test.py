@@ -146,10 +146,10 @@ class Structure(ToolCase):
         net.nodes.reverse()
         self.assert_computes(net, y)
 
-    def test_long_chain_needs_no_stack(self):
+    def test_chain_of_the_most_nodes_needs_no_stack(self):
         net = Network()
         x = net.input(2)
-        for _ in range(50_000):
+        for _ in range(200_000):
             x = net.add("Identity", [x], x.value)
         net.nodes.reverse()
         self.assert_computes(net, x)

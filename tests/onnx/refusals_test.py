@@ -33,6 +33,11 @@ class Files(ToolCase):
                 self.model.write_bytes(contents)
                 self.assert_refused(word)
 
+    def test_file_size(self):
+        with self.model.open("wb") as sparse:
+            sparse.truncate(1 << 31)
+        self.assert_refused("limit of 2 GiB", "external data")
+
     def test_nesting(self):
         graph = b""
         for _ in range(4000):
@@ -85,6 +90,11 @@ class Graphs(ToolCase):
             ("Add", [np.ones(5)], {}, "do not broadcast"),
             ("Reshape", [[7, -1]], {}, "cannot take the shape"),
             ("Expand", [[1 << 20, 1 << 20, 3, 4, 4]], {}, "limit is 2^30"),
+            ("Reshape", [[1] * 12 + [48]], {}, "more axes than the limit of 12"),
+            ("MaxPool", [], {"kernel_shape": [1, (1 << 24) + 1]}, "limit of 16777216"),
+            ("DynamicQuantizeLinear", [], {}, "quantize_static"),
+            ("GatherND", [[[0, 3]]], {}, "out of range"),
+            ("ScatterND", [[[0, 1]], kernel], {}, "shape 1x4x4"),
             ("Gather", [[3]], {"axis": 1}, "out of range"),
             ("Transpose", [], {"perm": [0, 1, 1, 2]}, "twice"),
             ("Resize", [None, [1.0, 1.0, 2.0, 2.0]], {"mode": "cubic"}, "'cubic'"),
