@@ -144,6 +144,14 @@ int *graph_count_readers(const Graph *graph) {
     return readers;
 }
 
+const Node **graph_first_readers(const Graph *graph) {
+    const Node **readers = g_new0(const Node *, graph->nodes->len);
+    for (guint id = graph->nodes->len; id-- > 0;)
+        if (graph_node(graph, id)->input_count > 0)
+            readers[graph_node(graph, id)->inputs[0]->id] = graph_node(graph, id);
+    return readers;
+}
+
 const char *node_kind(const Node *node) {
     return node->op->name;
 }

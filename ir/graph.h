@@ -85,6 +85,9 @@ void graph_reorder(Graph *graph, GPtrArray *order);
 // How many node inputs and graph outputs read each node, by id.
 int *graph_count_readers(const Graph *graph);
 
+// By id: the first node that has this one as its first input, or NULL.
+const Node **graph_first_readers(const Graph *graph);
+
 // The operator's name, such as "conv".
 const char *node_kind(const Node *node);
 

@@ -10,6 +10,15 @@ typedef struct {
 #define EMPTY_RANGE ((Range){INFINITY, -INFINITY})
 #define FULL_RANGE ((Range){-INFINITY, INFINITY})
 
+// As fmin and fmax, which skip a NaN, but without a call.
+static inline double lesser(double a, double b) {
+    return a < b || isnan(b) ? a : b;
+}
+
+static inline double greater(double a, double b) {
+    return a > b || isnan(b) ? a : b;
+}
+
 static inline double range_width(Range range) {
     return range.high - range.low;
 }
@@ -19,7 +28,7 @@ static inline double range_magnitude(Range range) {
 }
 
 static inline Range range_join(Range a, Range b) {
-    return (Range){fmin(a.low, b.low), fmax(a.high, b.high)};
+    return (Range){lesser(a.low, b.low), greater(a.high, b.high)};
 }
 
 static inline Range range_include(Range range, double value) {
@@ -27,7 +36,7 @@ static inline Range range_include(Range range, double value) {
 }
 
 static inline double range_nearest(Range range, double value) {
-    return fmin(fmax(value, range.low), range.high);
+    return lesser(greater(value, range.low), range.high);
 }
 
 // What becomes of `range` when its values are clamped to `limits`.

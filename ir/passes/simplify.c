@@ -58,13 +58,9 @@ static bool rewrite_graph(Graph *graph, size_t rule_count) {
 
 // A model that starts by scaling its input tells what it expects: values of about unit size
 // afterwards, and bytes before if the scaling is one that is used on images.
-static void read_leading_scaling(const Graph *graph, Port *port) {
-    const Node *last = port->node;
+static void read_leading_scaling(const Node *const *first_readers, Port *port) {
     double gain = 1, bias = 0;
-    for (guint id = last->id + 1; id < graph->nodes->len; id++) {
-        const Node *node = graph_node(graph, id);
-        if (node->input_count == 0 || node->inputs[0] != last)
-            continue;
+    for (const Node *node = first_readers[port->node->id]; node; node = first_readers[node->id]) {
         if (node->op == &affine_operator && !node->quantizer && !node_is_clamped(node)) {
             const Affine *affine = node->params;
             gain *= affine->gain[0];
@@ -72,7 +68,6 @@ static void read_leading_scaling(const Graph *graph, Port *port) {
         } else if (!node_traits(node).moves) {
             break;
         }
-        last = node;
     }
     double centre = -bias / gain, spread = 1 / fabs(gain);
     if (!isfinite(centre + spread) || (spread < 8 && spread > 1.0 / 32 && fabs(centre) < 2))
@@ -87,8 +82,9 @@ static void read_leading_scaling(const Graph *graph, Port *port) {
 
 bool graph_simplify(Graph *graph, GError **error) {
     drop_unused_nodes(graph);
+    g_autofree const Node **first_readers = graph_first_readers(graph);
     for (guint i = 0; i < graph->inputs->len; i++)
-        read_leading_scaling(graph, graph_input(graph, i));
+        read_leading_scaling(first_readers, graph_input(graph, i));
     for (size_t rule_count = G_N_ELEMENTS(rules) - 1; rule_count <= G_N_ELEMENTS(rules);
          rule_count++)
         while (rewrite_graph(graph, rule_count))

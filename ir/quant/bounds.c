@@ -35,12 +35,9 @@ const InputRange *plan_stated_range(const FormatPlan *plan, const Port *port) {
 }
 
 // Beyond this range the model itself clips the input.
-static Range effective_range(const FormatPlan *plan, const Node *input) {
-    const Node *reader = input;
-    for (guint id = input->id + 1; id < plan->graph->nodes->len && reader == input; id++)
-        if (graph_node(plan->graph, id)->op == &affine_operator &&
-            graph_node(plan->graph, id)->inputs[0] == input && !plan_layer(plan, input)->is_shared)
-            reader = graph_node(plan->graph, id);
+static Range effective_range(const FormatPlan *plan, const Node *input, const Node *reader) {
+    if (!reader || reader->op != &affine_operator || plan_layer(plan, input)->is_shared)
+        reader = input;
     const Affine *affine = reader->params;
     Range range = EMPTY_RANGE;
     for (int c = 0; c < input->shape.channels; c++) {
@@ -52,9 +49,9 @@ static Range effective_range(const FormatPlan *plan, const Node *input) {
     return range.low < range.high ? range : FULL_RANGE;
 }
 
-static Range input_bounds(const FormatPlan *plan, Port *port) {
+static Range input_bounds(const FormatPlan *plan, Port *port, const Node *first_reader) {
     const InputRange *stated = plan_stated_range(plan, port);
-    Range range = effective_range(plan, port->node);
+    Range range = effective_range(plan, port->node, first_reader);
     int low, high;
     if (element_type_codes(port->type, &low, &high))
         range = (Range){low, high};
@@ -106,9 +103,10 @@ bool plan_find_bounds(FormatPlan *plan, GError **error) {
         for (int c = 0; c < channels; c++)
             plan->layers[id].bounds[c] = EMPTY_RANGE;
     }
+    g_autofree const Node **first_readers = graph_first_readers(graph);
     for (guint i = 0; i < graph->inputs->len; i++) {
         Port *port = graph_input(graph, i);
-        Range range = input_bounds(plan, port);
+        Range range = input_bounds(plan, port, first_readers[port->node->id]);
         for (int c = 0; c < port->node->shape.channels; c++)
             plan_layer(plan, port->node)->bounds[c] = range;
     }

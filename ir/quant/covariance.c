@@ -110,16 +110,19 @@ static int32_t *pick_windows(const Node *node, int64_t sample, int count) {
     return sources;
 }
 
+VECTORIZED static void add_triangle(const float *restrict products, int size,
+                                    double *restrict sums) {
+    for (int64_t a = 0; a < size; sums += ++a)
+        for (int b = 0; b <= a; b++)
+            sums[b] += truncf(products[a * size + b] + 0.5F);
+}
+
 static void add_products(CovarianceBlock block, const float *columns, int rows, float *products) {
     int size = block.size + 1;
     cblas_ssyrk(CblasRowMajor, CblasLower, CblasNoTrans, size, rows, 1, columns, rows, 0, products,
                 size);
 #pragma omp critical(covariance)
-    for (int64_t a = 0; a < size; a++) {
-        double *sums = block.sums + triangle(a);
-        for (int b = 0; b <= a; b++)
-            sums[b] += (double)(int64_t)(products[a * size + b] + 0.5F);
-    }
+    add_triangle(products, size, block.sums);
 }
 
 static void add_sample(const Survey *survey, const Node *node, const float *input, int64_t sample) {

@@ -111,18 +111,25 @@ double plan_layer_snr_db(const FormatPlan *plan, const Node *node) {
     return fmin(loss_snr_db(losses[REHEARSAL]), loss_snr_db(with_margin(losses[FINAL_ROUND])));
 }
 
-// A softmax or an argmax shows no noise on samples of a clear class, and all of a few may be such.
-// So the scores in front of it count as well.
-double plan_output_snr_db(const FormatPlan *plan, const Port *output) {
-    const Node *node = output->node;
-    double snr = plan_layer_snr_db(plan, node);
-    while (node->input_count == 1) {
-        bool picks_class = node->op == &softmax_operator || node->op == &argmax_operator;
-        if (!picks_class && !node_traits(node).moves)
+// The input of the softmax or argmax that makes an output, or NULL if none does.
+static const Node *class_scores(const Port *output) {
+    const Node *scores = NULL;
+    for (const Node *node = output->node; node->input_count == 1; node = node->inputs[0])
+        if (node->op == &softmax_operator || node->op == &argmax_operator)
+            scores = node->inputs[0];
+        else if (!node_traits(node).moves)
             break;
-        node = node->inputs[0];
-        if (picks_class)
-            snr = fmin(snr, plan_layer_snr_db(plan, node));
-    }
-    return snr;
+    return scores;
+}
+
+// Samples of a clear class show no noise, and all of a few may be such. Their scores do.
+double plan_output_snr_db(const FormatPlan *plan, const Port *output) {
+    const Node *scores = class_scores(output);
+    double snr = plan_layer_snr_db(plan, output->node);
+    return scores ? fmin(snr, plan_layer_snr_db(plan, scores)) : snr;
+}
+
+// Widening stops at the first estimate that passes, and a classifier's may pass by luck.
+double widened_snr_db(const Port *output) {
+    return REQUIRED_SNR_DB + (class_scores(output) ? 2 : 0);
 }

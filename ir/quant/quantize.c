@@ -61,10 +61,13 @@ static bool guards_accuracy(const FormatPlan *plan) {
     return !plan->options->weight_bits && !plan->options->activation_bits && !plan->is_imported;
 }
 
-static bool is_in_doubt(const FormatPlan *plan) {
-    for (guint i = 0; i < plan->graph->outputs->len; i++)
-        if (plan_output_snr_db(plan, graph_output(plan->graph, i)) <= REQUIRED_SNR_DB)
+static bool is_in_doubt(const FormatPlan *plan, bool is_widening) {
+    for (guint i = 0; i < plan->graph->outputs->len; i++) {
+        const Port *output = graph_output(plan->graph, i);
+        if (plan_output_snr_db(plan, output) <=
+            (is_widening ? widened_snr_db(output) : REQUIRED_SNR_DB))
             return true;
+    }
     return false;
 }
 
@@ -79,7 +82,7 @@ static bool run_round(FormatPlan *plan, Round round, const Samples *fitted, cons
     if (!calibration && !guards_accuracy(plan))
         return true;
     while (plan_measure(plan, round, measured, error)) {
-        if (!guards_accuracy(plan) || !is_in_doubt(plan))
+        if (!guards_accuracy(plan) || !is_in_doubt(plan, *widener != NULL))
             return true;
         if (!*widener && !(*widener = widener_new(plan, calibration ? calibration : fitted, error)))
             return false;

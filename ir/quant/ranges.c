@@ -24,8 +24,8 @@ static Range channel_range(const Choice *choice, int channel) {
     double below = choice->margins[LOW_SIDE] * channel_reach(statistics, channel, LOW_SIDE);
     double above = choice->margins[HIGH_SIDE] * channel_reach(statistics, channel, HIGH_SIDE);
     Range limits = finish_limits(choice->node, channel);
-    Range range = {fmin(mean - below, limits.high - least_opening * below),
-                   fmax(mean + above, limits.low + least_opening * above)};
+    Range range = {lesser(mean - below, limits.high - least_opening * below),
+                   greater(mean + above, limits.low + least_opening * above)};
     Range seen = range_clamp(channel_extremes(statistics, channel), limits);
     return range_clamp(range, range_join(choice->layer->bounds[channel], seen));
 }
@@ -44,10 +44,10 @@ static double expected_error(const Choice *choice, int side, double penalty) {
                       channel_reach(statistics, c, side);
         steps += step * step;
     }
-    for (int bin = 0; bin < TAIL_BINS; bin++) {
+    for (int bin = (int)(choice->margins[side] * BINS_PER_REACH); bin < TAIL_BINS; bin++) {
         // The bin that starts at 1 holds the values that equal an extreme.
         double excess = (bin == BINS_PER_REACH ? 1 : bin_centre(bin)) - choice->margins[side];
-        if (excess > 0)
+        if (statistics->tails[side][bin] && excess > 0)
             clipping += (double)statistics->tails[side][bin] * excess * excess;
     }
     return (double)statistics->unclamped * steps / counted / 12 + penalty * clipping;

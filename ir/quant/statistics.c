@@ -86,18 +86,22 @@ static void count_tails(Statistics *statistics, const Node *node, const float *v
         }
     }
     g_autofree int *bins = g_new(int, channels);
-    int64_t counts[UNUSED_BIN + 1] = {0}, unclamped = 0;
+    // Neighbours often share a bin, and need not wait for each other if they count apart.
+    enum { TALLIES = 4 };
+    int32_t counts[UNUSED_BIN + 1][TALLIES] = {0};
+    int64_t unclamped = 0;
     for (int64_t at = 0; at < shape_size(node->shape); at += channels) {
         unclamped += find_bins(values + at, (int)channels, node->low, node->high, mean,
                                per_reach[LOW_SIDE], per_reach[HIGH_SIDE], bins);
-        for (int c = 0; c < channels; c++)
-            counts[bins[c]]++;
+        for (unsigned c = 0; c < channels; c++)
+            counts[bins[c]][c % TALLIES]++;
     }
 #pragma omp critical(tails)
     {
         statistics->unclamped += unclamped;
         for (int bin = 0; bin < UNUSED_BIN; bin++)
-            statistics->tails[bin / TAIL_BINS][bin % TAIL_BINS] += counts[bin];
+            for (int tally = 0; tally < TALLIES; tally++)
+                statistics->tails[bin / TAIL_BINS][bin % TAIL_BINS] += counts[bin][tally];
     }
 }
 

@@ -33,8 +33,8 @@ static inline double side_sign(int side) {
 
 static inline double reach_to(const Statistics *statistics, int channel, int side, double extreme) {
     const ChannelStatistics *seen = &statistics->channels[channel];
-    double reach = fmax(extreme - side_sign(side) * seen->mean, 0);
-    return fmax(sqrt(reach * reach + seen->unseen * seen->unseen), statistics->least_reach);
+    double reach = greater(extreme - side_sign(side) * seen->mean, 0);
+    return greater(sqrt(reach * reach + seen->unseen * seen->unseen), statistics->least_reach);
 }
 
 static inline double channel_reach(const Statistics *statistics, int channel, int side) {

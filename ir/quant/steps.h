@@ -41,6 +41,9 @@ double loss_snr_db(Loss loss);
 double plan_layer_snr_db(const FormatPlan *plan, const Node *node);
 double plan_output_snr_db(const FormatPlan *plan, const Port *output);
 
+// loss.c: the estimate that an output needs once layers are being widened.
+double widened_snr_db(const Port *output);
+
 // account.c: the result of graph_quantize.
 json_t *plan_account(const FormatPlan *plan);
 

@@ -8,8 +8,8 @@ typedef struct {
     const Range *ranges;
 } Synthetic;
 
-// Cells of random values, from single elements to the whole tensor. They
-// are in turn grey or coloured, and of any level or only the two extremes.
+// Cells of random values, from single elements to the whole tensor. They are in turn grey or
+// coloured, and of any level or only the two extremes.
 static void fill_pattern(float *tensor, Shape shape, int64_t sample, GRand *random) {
     static const int sides[] = {1, 4, 16, 2, 64, 8, MAX_TENSOR_SIZE};
     int side = sides[sample % G_N_ELEMENTS(sides)], channels = shape.channels;

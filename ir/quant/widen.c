@@ -9,15 +9,16 @@
 enum {
     WIDE_BITS = 12,
     MOST_SAMPLES = 32,
-    LEAST_PARTS = 16,  // into which the graph is cut, however long a run takes
-    CAREFUL_STEPS = 6, // before everything is widened
+    LEAST_PARTS = 16,   // into which the graph is cut, however long a run takes
+    MOST_TRIALS = 1024, // parts times samples, so that the time grows only as the graph does
+    CAREFUL_STEPS = 6,  // before everything is widened
 };
 
 // The multiply-accumulates that the trials may take.
 static const double trial_budget = 2e11;
 
-// Aims a little above the requirement, since the noise of layers does not add up exactly.
-static const double aim_db = REQUIRED_SNR_DB + 1;
+// The noise of layers does not add up exactly, so the aim lies this far above the requirement.
+static const double spare_db = 1;
 
 // Consecutive nodes that are tried and widened together; a single one if time allows.
 typedef struct {
@@ -150,7 +151,9 @@ static int64_t cut_into_parts(Widener *widener) {
         work += node_work(graph_node(graph, id)) / 2; // a trial runs half the graph on average
         layers += !node_traits(graph_node(graph, id)).moves;
     }
-    double parts = fmin(CLAMP(trial_budget / (4 * work), LEAST_PARTS, 256), layers), seen = 0;
+    double most_parts = MOST_TRIALS / fmin((double)widener->samples->count, MOST_SAMPLES);
+    double parts = fmin(CLAMP(trial_budget / (4 * work), LEAST_PARTS, most_parts), layers),
+           seen = 0;
     Part part = {0};
     for (guint id = 0; id < graph->nodes->len; id++) {
         const Node *node = graph_node(graph, id);
@@ -222,14 +225,14 @@ static bool widen_nodes(FormatPlan *plan, guint first, guint end, int bits) {
 static bool widen_for_output(Widener *widener, guint output) {
     FormatPlan *plan = widener->plan;
     double snr = plan_output_snr_db(plan, graph_output(plan->graph, output));
-    double left = 0;
+    double needed = widened_snr_db(graph_output(plan->graph, output)), left = 0;
     for (guint p = 0; p < widener->parts->len; p++) {
         const Part *part = &g_array_index(widener->parts, Part, p);
         left += part->is_wide ? 0 : part->noise[output];
     }
-    double allowed = left * pow(10, (snr - aim_db) / 10);
+    double allowed = left * pow(10, (snr - needed - spare_db) / 10);
     bool changed = false;
-    while (snr <= REQUIRED_SNR_DB && left > allowed) {
+    while (snr <= needed && left > allowed) {
         Part *best = NULL;
         // Noise beyond what must go is no reason to pay more.
         double best_worth = 0, excess = left - allowed;
