@@ -1,9 +1,9 @@
 // IEEE 754 half precision, which both ONNX and NumPy store.
 #pragma once
 
-#include <stdint.h>
+#include "ir/vectorized.h"
 
-static inline float half_to_float(uint16_t half) {
+INLINED float half_to_float(uint16_t half) {
     union {
         uint32_t bits;
         float real;

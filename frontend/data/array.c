@@ -1,6 +1,7 @@
 #include "frontend/data/array.h"
 
 #include "frontend/half.h"
+#include "ir/vectorized.h"
 
 #include <string.h>
 
@@ -36,20 +37,6 @@ Array *array_list_find(const GPtrArray *arrays, const char *name) {
     return NULL;
 }
 
-int64_t dims_product(const int64_t *dims, int rank) {
-    int64_t product = 1;
-    for (int axis = 0; axis < rank; axis++)
-        product *= dims[axis];
-    return product;
-}
-
-char *dims_text(const int64_t *dims, int rank) {
-    GString *text = g_string_new(rank ? "" : "1");
-    for (int axis = 0; axis < rank; axis++)
-        g_string_append_printf(text, "%s%" G_GINT64_FORMAT, axis ? "x" : "", dims[axis]);
-    return g_string_free(text, FALSE);
-}
-
 static float item_to_float(const Array *array, const uint8_t *item) {
     union {
         uint64_t bits;
@@ -82,14 +69,14 @@ static int64_t fortran_position(const Array *array, int64_t index) {
 
 // Items of a mapped file or an archive need not be aligned.
 #define CONVERT_RUN(Type, convert)                                                                 \
-    _Pragma("omp simd") for (int64_t i = 0; i < count; i++) {                                      \
+    for (int64_t i = 0; i < count; i++) {                                      \
         Type item;                                                                                 \
         memcpy(&item, items + i * sizeof item, sizeof item);                                       \
         values[i] = convert(item);                                                                 \
     }
 
 // The quick way for the usual types in the machine's own byte order. False for the others.
-static bool convert_run(char kind, int size, const uint8_t *items, int64_t count, float *values) {
+VECTORIZED_EXACTLY static bool convert_run(char kind, int size, const uint8_t *items, int64_t count, float *values) {
     if (kind == 'f' && size == sizeof(float)) {
         memcpy(values, items, count * sizeof(float));
     } else if (kind == 'f' && size == sizeof(double)) {

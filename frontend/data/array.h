@@ -1,6 +1,7 @@
 // An array of numbers from a file, left in the form in which it was stored.
 #pragma once
 
+#include "frontend/dims.h"
 #include "ir/graph.h"
 
 // A sample axis and a batch axis may come before a port's own.
@@ -27,10 +28,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Array, array_free)
 GPtrArray *array_list_new(void);
 // NULL if the list has none of that name.
 Array *array_list_find(const GPtrArray *arrays, const char *name);
-
-int64_t dims_product(const int64_t *dims, int rank);
-// "3x224x224"
-char *dims_text(const int64_t *dims, int rank);
 
 static inline int64_t array_size(const Array *array) {
     return dims_product(array->dims, array->rank);

@@ -2,6 +2,7 @@
 
 #include "frontend/data/files.h"
 #include "frontend/data/image_set.h"
+#include "ir/vectorized.h"
 
 #include <math.h>
 #include <string.h>
@@ -61,11 +62,14 @@ static void column_read(const Column *column, int64_t sample, float *values) {
     array_read(g_ptr_array_index(column->arrays, low), (sample - first) * size, size, values);
 }
 
-// Without a branch, so that loops over it take vectors. A `high` of 0 stands for any finite value.
-static int value_suits(float value, float low, float high) {
-    const float rounder = 0x1.8p23F; // adding it leaves no bits for a fraction
-    int is_listed = (value >= low) & (value <= high) & (value + rounder - rounder == value);
-    return is_listed | ((high == 0) & (fabsf(value) <= G_MAXFLOAT));
+// A `high` of 0 stands for any finite value; otherwise whole numbers are wanted.
+VECTORIZED_EXACTLY static bool all_suit(const float *values, int64_t count, float low, float high) {
+    if (high == 0)
+        return all_within(values, count, -G_MAXFLOAT, G_MAXFLOAT);
+    int whole = 1;
+    for (int64_t i = 0; i < count; i++)
+        whole &= values[i] == rintf(values[i]);
+    return whole && all_within(values, count, low, high);
 }
 
 static bool check_values(const Port *port, const float *values, GError **error) {
@@ -76,14 +80,9 @@ static bool check_values(const Port *port, const float *values, GError **error) 
                                                      [TYPE_BOOL] = {0, 1}};
     const float *range = ranges[port->type <= TYPE_DOUBLE ? port->type : TYPE_FLOAT];
     float low = range[0], high = range[1];
-    int64_t size = shape_size(port->node->shape);
-    int all_suit = 1;
-#pragma omp simd reduction(& : all_suit)
-    for (int64_t i = 0; i < size; i++)
-        all_suit &= value_suits(values[i], low, high);
-    if (all_suit)
+    if (all_suit(values, shape_size(port->node->shape), low, high))
         return true;
-    while (value_suits(*values, low, high))
+    while (all_suit(values, 1, low, high))
         values++;
     if (!isfinite(*values))
         return fail(error, "it holds NaN or infinity");

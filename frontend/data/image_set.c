@@ -44,18 +44,21 @@ void image_set_keep(ImageSet *set, int64_t bytes) {
 }
 
 static const Picture *find_kept(ImageSet *set, int64_t index) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&set->lock);
-    return set->kept[index];
+    g_mutex_lock(&set->lock);
+    const Picture *picture = set->kept[index];
+    g_mutex_unlock(&set->lock);
+    return picture;
 }
 
 // Takes over `*picture` if there is room.
 static void offer(ImageSet *set, int64_t index, Picture **picture) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&set->lock);
     int64_t bytes = (int64_t)(sizeof(Picture) + shape_size((*picture)->shape) * sizeof(uint16_t));
-    if (set->kept[index] || bytes > set->room)
-        return;
-    set->room -= bytes;
-    set->kept[index] = g_steal_pointer(picture);
+    g_mutex_lock(&set->lock);
+    if (!set->kept[index] && bytes <= set->room) {
+        set->room -= bytes;
+        set->kept[index] = g_steal_pointer(picture);
+    }
+    g_mutex_unlock(&set->lock);
 }
 
 bool image_set_read(ImageSet *set, int64_t index, const Port *port, float *values, GError **error) {

@@ -1,5 +1,6 @@
 // A photograph is turned upright as its EXIF orientation says, as viewers and OpenCV do.
 #include "frontend/data/picture.h"
+#include "ir/vectorized.h"
 
 #include <setjmp.h>
 #include <stdio.h>
@@ -58,7 +59,7 @@ static size_t find_orientation(jpeg_saved_marker_ptr exif) {
     return 1;
 }
 
-static void read_rows(struct jpeg_decompress_struct *jpeg, size_t orientation, Picture *picture) {
+VECTORIZED static void read_rows(struct jpeg_decompress_struct *jpeg, size_t orientation, Picture *picture) {
     int width = (int)jpeg->output_width, height = (int)jpeg->output_height;
     int channels = jpeg->output_components;
     bool flips_x = orientation == 2 || orientation == 3 || orientation >= 7;
@@ -73,7 +74,6 @@ static void read_rows(struct jpeg_decompress_struct *jpeg, size_t orientation, P
         uint16_t *first =
             turned ? picture_pixel(picture, across, down) : picture_pixel(picture, down, across);
         if (step == channels) {
-#pragma omp simd
             for (int i = 0; i < width * channels; i++)
                 first[i] = levels[i];
             continue;

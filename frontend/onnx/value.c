@@ -1,15 +1,14 @@
 #include "frontend/onnx/value.h"
 
+#include "frontend/dims.h"
+
 #include <float.h>
 #include <math.h>
 
 enum { CHUNK = 1024 };
 
 int64_t axes_product(const Dims *dims, int first, int end) {
-    int64_t product = 1;
-    for (int axis = first; axis < end; axis++)
-        product *= dims->sizes[axis];
-    return product;
+    return dims_product(dims->sizes + first, end - first);
 }
 
 bool dims_equal(const Dims *a, const Dims *b) {
@@ -17,10 +16,7 @@ bool dims_equal(const Dims *a, const Dims *b) {
 }
 
 const char *shape_in_words(Importer *im, const Dims *dims) {
-    GString *text = g_string_new(dims->rank ? "" : "scalar");
-    for (int axis = 0; axis < dims->rank; axis++)
-        g_string_append_printf(text, "%s%" G_GINT64_FORMAT, axis ? "x" : "", dims->sizes[axis]);
-    return import_keep(im, g_string_free(text, FALSE));
+    return dims->rank ? import_keep(im, dims_text(dims->sizes, dims->rank)) : "scalar";
 }
 
 int64_t dims_check(Importer *im, const Dims *dims) {

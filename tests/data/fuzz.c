@@ -39,6 +39,7 @@ static bool read_export_ini(GBytes *contents, GPtrArray *arrays G_GNUC_UNUSED, G
 }
 
 static void read_ends(const Array *array) {
+    g_assert(!array->row_images || g_strv_length(array->row_images) == array->dims[0]);
     float value;
     array_read(array, 0, 1, &value);
     array_read(array, array_size(array) - 1, 1, &value);

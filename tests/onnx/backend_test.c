@@ -1,6 +1,6 @@
 // ONNX's own backend tests, and the parts of docs/operators.md that are generated.
 // With UPDATE_DOCS set, the tests rewrite those parts instead of comparing them.
-#include "frontend/data/array.h"
+#include "frontend/dims.h"
 #include "frontend/onnx/inputs.h"
 #include "frontend/onnx/translate.h"
 #include "ir/evaluate.h"

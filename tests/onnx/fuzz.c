@@ -1,5 +1,6 @@
 // The libFuzzer entry point for the importer. Any input must give a valid graph or a refusal.
 #include "frontend/onnx/translate.h"
+#include "frontend/output_stage.h"
 #include "ir/passes/simplify.h"
 
 #include <math.h>
@@ -24,8 +25,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     int64_t elements = 0;
     for (guint id = 0; graph && id < graph->nodes->len; id++)
         elements += shape_size(graph_node(graph, id)->shape);
-    if (graph && elements < FUZZ_ALLOWANCE)
+    if (!graph || elements >= FUZZ_ALLOWANCE)
+        return 0;
+    g_autoptr(GArray) colours = g_array_new(FALSE, FALSE, sizeof(guint32));
+    OutputStage stage = {size % 3, colours, -1, 0.5, 0.5};
+    if (output_add_stage(graph, &stage, NULL)) {
+        if (!graph_verify(graph, &error))
+            g_error("%s", error->message);
         graph_simplify(graph, NULL);
+    }
     return 0;
 }
 
