@@ -4,6 +4,8 @@
 #include "ir/frame.h"
 #include "ir/range.h"
 
+#include <string.h>
+
 // Data that stays within this share of an assumed range would lose too many bits.
 static const double least_use_of_range = 1.0 / 16;
 
@@ -40,6 +42,7 @@ typedef struct {
     const Samples *samples;
     int64_t first;
     float *const *outputs;
+    Code *const *codes;
 } Run;
 
 static bool run_sample(void *context, int64_t index, void **result G_GNUC_UNUSED, GError **error) {
@@ -66,9 +69,41 @@ bool graph_run(const Graph *graph, Arithmetic arithmetic, const Samples *samples
     if (arithmetic == IN_FIXED_POINT && !check_use_of_ranges(graph, samples, error))
         return false;
     g_autoptr(Program) program = program_new(graph, arithmetic);
-    Run run = {program, samples, first, outputs};
+    Run run = {program, samples, first, .outputs = outputs};
     return for_each_sample(&(SampleWork){run_sample, NULL, &run, "running", progress}, count,
                            error);
+}
+
+static void copy_codes(const Frame *frame, const GPtrArray *ports, int64_t index,
+                       Code *const *codes) {
+    for (guint k = 0; k < ports->len; k++) {
+        const Node *node = ((const Port *)ports->pdata[k])->node;
+        int64_t size = shape_size(node->shape);
+        memcpy(codes[k] + index * size, frame->values[node->id], size * sizeof(Code));
+    }
+}
+
+static bool run_sample_codes(void *context, int64_t index, void **result G_GNUC_UNUSED,
+                             GError **error) {
+    const Run *run = context;
+    const Graph *graph = run->program->graph;
+    g_autoptr(Frame) frame = frame_new(run->program);
+    if (!frame_load(frame, run->samples, (run->first + index) % run->samples->count, error))
+        return false;
+    copy_codes(frame, graph->inputs, index, run->codes);
+    for (guint id = 0; id < graph->nodes->len; id++)
+        frame_step(frame, graph_node(graph, id));
+    copy_codes(frame, graph->outputs, index, run->codes + graph->inputs->len);
+    return true;
+}
+
+bool graph_run_codes(const Graph *graph, const Samples *samples, int64_t first, int64_t count,
+                     Code *const *codes, GError **error) {
+    if (!check_use_of_ranges(graph, samples, error))
+        return false;
+    g_autoptr(Program) program = program_new(graph, IN_FIXED_POINT);
+    Run run = {program, samples, first, .codes = codes};
+    return for_each_sample(&(SampleWork){run_sample_codes, .context = &run}, count, error);
 }
 
 static GPtrArray *trace_frame(Frame *frame) {

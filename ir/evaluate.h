@@ -12,6 +12,11 @@ typedef enum { IN_FLOAT, IN_FIXED_POINT } Arithmetic;
 bool graph_run(const Graph *graph, Arithmetic arithmetic, const Samples *samples, int64_t first,
                int64_t count, float *const *outputs, const Progress *progress, GError **error);
 
+// The same in fixed point, starting over after the last sample. codes[k] gets `count` samples of
+// port k, the inputs and then the outputs, as the codes of its stream.
+bool graph_run_codes(const Graph *graph, const Samples *samples, int64_t first, int64_t count,
+                     Code *const *codes, GError **error);
+
 // Runs one sample in fixed point and returns the codes of every node, indexed by node id.
 // It refuses data as graph_run does.
 GPtrArray *graph_trace(const Graph *graph, const Samples *samples, int64_t sample, GError **error);

@@ -87,42 +87,51 @@ static bool append_file(const Workspace *workspace, const ShellPort *port, const
 }
 
 // The driver packs and unpacks by itself, so it gets the values in the model's layout and units.
-static bool append_values(const Workspace *workspace, const ShellPort *port, int64_t frame,
-                          const Code *codes, GError **error) {
+static bool append_values(const Workspace *workspace, const ShellPort *port, int64_t first,
+                          int64_t count, const uint8_t *frames, GError **error) {
     const Samples *samples = workspace->simulation->samples;
-    int64_t count = shape_size(port->port->node->shape);
-    g_autofree float *values = g_new(float, count);
-    if (port->is_output)
-        port_decode(port->port, codes, values);
-    else if (!samples->read(samples, sample_of(workspace, frame), port->index, values, error))
-        return false;
-    return append_file(workspace, port, "f32", values, count * sizeof *values, error);
+    int64_t size = shape_size(port->port->node->shape);
+    g_autofree Code *codes = g_new(Code, size);
+    g_autofree float *values = g_new(float, count *size);
+    for (int64_t i = 0; i < count; i++)
+        if (port->is_output) {
+            frame_read(frames + i * frame_bytes(port->port), port->port, codes);
+            port_decode(port->port, codes, values + i * size);
+        } else if (!samples->read(samples, sample_of(workspace, first + i), port->index,
+                                  values + i * size, error)) {
+            return false;
+        }
+    return append_file(workspace, port, "f32", values, count * size * sizeof *values, error);
 }
 
-static bool append_sample(const Workspace *workspace, int64_t frame, const GPtrArray *trace,
-                          GError **error) {
-    for (int i = 0; i < shell_port_count(workspace->shell); i++) {
+static bool append_samples(const Workspace *workspace, int64_t first, int64_t count,
+                           GError **error) {
+    const Simulation *simulation = workspace->simulation;
+    g_autoptr(GPtrArray) frames = frames_compute(workspace->folder->graph, simulation->samples,
+                                                 sample_of(workspace, first), count, error);
+    for (guint i = 0; frames && i < frames->len; i++) {
         const ShellPort *port = &workspace->shell->ports[i];
-        const Code *codes = trace->pdata[port->port->node->id];
-        g_autoptr(GByteArray) bytes = g_byte_array_new();
-        frame_append(bytes, port->port, codes);
-        if (!append_file(workspace, port, "bin", bytes->data, bytes->len, error) ||
-            (workspace->simulation->simulator == SIMULATOR_SYSTEMC &&
-             !append_values(workspace, port, frame, codes, error)))
+        size_t size = 0;
+        const uint8_t *bytes = g_bytes_get_data(frames->pdata[i], &size);
+        if (!append_file(workspace, port, "bin", bytes, size, error) ||
+            (simulation->simulator == SIMULATOR_SYSTEMC &&
+             !append_values(workspace, port, first, count, bytes, error)))
             return false;
     }
-    return true;
+    return frames != NULL;
 }
 
+// In batches that are large enough for all cores, and small enough for the memory and for Ctrl-C.
 static bool add_samples(Workspace *workspace, GError **error) {
+    enum { BATCH_BYTES = 8 << 20, LARGEST_BATCH = 4096 };
     const Simulation *simulation = workspace->simulation;
+    int64_t batch = CLAMP(BATCH_BYTES / shell_sample_bytes(workspace->shell), 1, LARGEST_BATCH);
     workspace->samples = MIN(simulation->frames, simulation->samples->count);
-    for (int64_t frame = 0; frame < workspace->samples; frame++) {
-        progress_report(simulation->progress, "golden model", frame, workspace->samples);
+    for (int64_t first = 0; first < workspace->samples; first += batch) {
+        progress_report(simulation->progress, "golden model", first, workspace->samples);
         if (interrupt_is_pending())
             return fail(error, "interrupted");
-        g_autoptr(GPtrArray) trace = workspace_trace(workspace, frame, error);
-        if (!trace || !append_sample(workspace, frame, trace, error))
+        if (!append_samples(workspace, first, MIN(batch, workspace->samples - first), error))
             return false;
     }
     return true;

@@ -2,7 +2,7 @@
 // (low byte first) above 8 bits.
 #pragma once
 
-#include "ir/graph.h"
+#include "ir/samples.h"
 
 static inline int frame_code_bytes(const Port *port) {
     return port->node->format.bits > 8 ? 2 : 1;
@@ -14,3 +14,8 @@ static inline int64_t frame_bytes(const Port *port) {
 
 void frame_append(GByteArray *frames, const Port *port, const Code *codes);
 void frame_read(const uint8_t *frame, const Port *port, Code *codes);
+
+// The golden model's frames for `count` samples from `first` on, starting over after the last: a
+// GBytes for each input, and then for each output.
+GPtrArray *frames_compute(const Graph *graph, const Samples *samples, int64_t first, int64_t count,
+                          GError **error);

@@ -157,6 +157,13 @@ void shell_free(Shell *shell) {
     g_free(shell);
 }
 
+int64_t shell_sample_bytes(const Shell *shell) {
+    int64_t bytes = 0;
+    for (int i = 0; i < shell_port_count(shell); i++)
+        bytes += frame_bytes(shell->ports[i].port);
+    return bytes;
+}
+
 int64_t shell_quiet_cycles(const Shell *shell) {
     enum { LONGEST_RANDOM_STALL = 10000 }; // 0.99 to this power is nil
     return LONGEST_RANDOM_STALL + 4 * (field_integer(shell->schedule, "latency_cycles") +

@@ -57,6 +57,9 @@ static inline const TopPin *shell_pin(const Shell *shell, guint index) {
 // The ports of the AXI4-Lite slave and the interrupt; ends with a NULL name.
 extern const TopPin shell_register_pins[];
 
+// Of one sample, at all ports.
+int64_t shell_sample_bytes(const Shell *shell);
+
 // A working design is never silent at all its ports for this many cycles.
 int64_t shell_quiet_cycles(const Shell *shell);
 

@@ -2,7 +2,7 @@
 #include "export/bus/frame.h"
 #include "export/folder/parts.h"
 #include "export/json_fields.h"
-#include "ir/evaluate.h"
+#include "ir/encoding.h"
 
 // Two show the frame interval. More than the most would only slow the compile and fill the folder.
 enum { FEWEST_SAMPLES = 2, MOST_SAMPLES = 16, RANDOM_SAMPLES = 3, BYTE_BUDGET = 1 << 17 };
@@ -35,13 +35,6 @@ static bool read_random(const Samples *samples, int64_t sample, int input, float
     return true;
 }
 
-static int affordable_samples(const Shell *shell, int64_t available) {
-    int64_t bytes = 1;
-    for (int i = 0; i < shell_port_count(shell); i++)
-        bytes += frame_bytes(shell->ports[i].port);
-    return (int)MIN(available, CLAMP(BYTE_BUDGET / bytes, FEWEST_SAMPLES, MOST_SAMPLES));
-}
-
 static void add_labels(const int64_t *labels, int count, Files *files) {
     GString *text = g_string_new(NULL);
     for (int i = 0; i < count; i++)
@@ -53,26 +46,14 @@ int folder_add_samples(const FolderContents *contents, const Shell *shell, Files
                        GError **error) {
     PortSamples random = {{RANDOM_SAMPLES, read_random, NULL}, contents->graph, NULL};
     const Samples *samples = contents->examples ? contents->examples : &random.samples;
-    int count = affordable_samples(shell, samples->count);
-    g_autoptr(GPtrArray) frames =
-        g_ptr_array_new_with_free_func((GDestroyNotify)g_byte_array_unref);
+    int64_t affordable = BYTE_BUDGET / shell_sample_bytes(shell);
+    int count = (int)MIN(samples->count, CLAMP(affordable, FEWEST_SAMPLES, MOST_SAMPLES));
+    g_autoptr(GPtrArray) frames = frames_compute(contents->graph, samples, 0, count, error);
+    if (!frames)
+        return 0;
     for (int i = 0; i < shell_port_count(shell); i++)
-        g_ptr_array_add(frames, g_byte_array_new());
-
-    for (int sample = 0; sample < count; sample++) {
-        g_autoptr(GPtrArray) trace = graph_trace(contents->graph, samples, sample, error);
-        if (!trace)
-            return 0;
-        for (int i = 0; i < shell_port_count(shell); i++) {
-            const Port *port = shell->ports[i].port;
-            frame_append(frames->pdata[i], port, trace->pdata[port->node->id]);
-        }
-    }
-    for (int i = 0; i < shell_port_count(shell); i++) {
-        const GByteArray *bytes = frames->pdata[i];
-        files_add_bytes(files, g_bytes_new(bytes->data, bytes->len), "sim/%s%d.bin",
+        files_add_bytes(files, g_bytes_ref(frames->pdata[i]), "sim/%s%d.bin",
                         shell->ports[i].is_output ? "output" : "input", shell->ports[i].index);
-    }
     // Git takes a frame without a zero for text, and may add carriage returns to it.
     files_add_text(files, g_strdup("*.bin binary\n"), "sim/.gitattributes");
     if (contents->examples && contents->labels)

@@ -51,12 +51,16 @@ module o2h_tb_sink #(
     end
   endtask
 
+  // Printing takes its time by the call, but simulators limit the width of one.
+  localparam PIECE_BYTES = BEAT_BYTES <= 512 ? BEAT_BYTES : 1;
+  reg [8*PIECE_BYTES-1:0] piece;
+  integer first;
+
   task log_beat;
-    begin
-      $write("@out %0d ", PORT);
-      for (i = 0; i < BEAT_BYTES && received + i < FRAME_BYTES; i = i + 1)
-        $write("%h", data[8*i+:8]);
-      $write("\n");
+    for (first = 0; first < BEAT_BYTES; first = first + PIECE_BYTES) begin
+      for (i = 0; i < PIECE_BYTES; i = i + 1)
+        piece[8*(PIECE_BYTES-1-i)+:8] = data[8*(first+i)+:8];
+      $display("@out %0d %h", PORT, piece);
     end
   endtask
 
