@@ -3,12 +3,8 @@
 #include "export/json_fields.h"
 #include "sim/diagnosis.h"
 #include "sim/snapshot.h"
+#include "sim/trace.h"
 #include "sim/verilate.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <glib/gstdio.h>
-#include <unistd.h>
 
 // After a wrong output the bench runs again, and prints every stream for this many frames up to it.
 enum { TAPPED_FRAMES = 3 };
@@ -65,16 +61,6 @@ static bool run_bench(char **bench, Log *log, GError **error) {
         error);
     return output && (log->has_passed || log->complaint ||
                       fail(error, "the bench ended without a verdict:\n%s", output));
-}
-
-// The benches write trace.vcd; a link makes that the user's file.
-static bool link_trace(const Workspace *workspace, GError **error) {
-    const char *trace = workspace->simulation->trace;
-    g_autofree char *target = g_canonicalize_filename(trace, NULL);
-    g_autofree char *link = g_build_filename(workspace->bench, "trace.vcd", NULL);
-    int file = g_open(target, O_WRONLY | O_CREAT, 0666);
-    return (file >= 0 && close(file) == 0 && symlink(target, link) == 0) ||
-           fail(error, "cannot write %s: %s", trace, g_strerror(errno));
 }
 
 // Where the wrong output came from, or the output itself if the streams inside show nothing.
@@ -165,9 +151,13 @@ json_t *simulate(const Folder *folder, const Simulation *simulation, GError **er
     if (simulation->frames == 0)
         return report(simulation, NULL);
     g_autoptr(Workspace) workspace = workspace_new(folder, simulation, error);
-    if (!workspace || (simulation->trace && !link_trace(workspace, error)))
+    Trace *trace = NULL;
+    if (!workspace ||
+        (simulation->trace && !(trace = trace_start(workspace->bench, simulation->trace, error))))
         return NULL;
     json_t *result = build_and_run(workspace, error);
     snapshot_label(folder, workspace->edited, result, error);
+    if (trace)
+        trace_finish(trace, error && *error ? NULL : error);
     return result;
 }

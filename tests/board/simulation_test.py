@@ -111,6 +111,8 @@ class Command(DesignCase):
             waves = Path(f"my {simulator}.vcd").read_text()
             self.assertIn("s_axis_tdata", waves)
             self.assertGreater(len(re.findall(r"^#\d+", waves, re.M)), 500)
+            full = ["sim", "design", "--simulator", simulator, "--trace", "/dev/full"]
+            self.refused(full, "cut short", "No space left")
         self.refused(["sim", "design", "--trace", "nowhere/a.vcd"], "nowhere/a.vcd")
 
     def test_missing_parts_are_named(self):
