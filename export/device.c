@@ -168,8 +168,11 @@ static const Device *read_device(const char *path, GError **error) {
     Device device = {0};
     Resources *has = &device.capacity;
     const char *family;
-    if (!json ||
-        json_unpack_ex(json, &fault, JSON_STRICT, "{s:s, s:s, s:s, s:F, s:F, s:F, s:F, s?F}",
+    if (!json) {
+        (void)fail(error, "%s, line %d: %s; a device file is JSON", path, fault.line, fault.text);
+        return NULL;
+    }
+    if (json_unpack_ex(json, &fault, JSON_STRICT, "{s:s, s:s, s:s, s:F, s:F, s:F, s:F, s?F}",
                        "name", &device.name, "family", &family, "part", &device.part, "dsps",
                        &has->dsps, "luts", &has->luts, "ffs", &has->ffs, "ram_blocks",
                        &has->ram_blocks, "large_ram_blocks", &has->large_ram_blocks)) {

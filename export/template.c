@@ -32,11 +32,11 @@ char **template_list(const char *folder) {
 }
 
 char *template_renamed(const char *path, const char *design_name) {
-    g_autofree char *lower = g_strconcat(design_name, "_", NULL);
-    g_autofree char *upper = g_ascii_strup(lower, -1);
+    g_autofree char *prefix = g_strconcat(design_name, "_", NULL);
+    g_autofree char *upper = g_ascii_strup(prefix, -1);
     GString *text = g_string_new(template_text(path));
-    g_string_replace(text, "o2h_", lower, 0);
-    g_string_replace(text, "O2H_", upper, 0);
+    g_string_replace(text, "O2H_", upper, 0); // first, since the name itself may hold it
+    g_string_replace(text, "o2h_", prefix, 0);
     return g_string_free(text, FALSE);
 }
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from designs import SYSTEMC, DesignCase, edit, save
+from harness import folder_contents
 from onnx import TensorProto, helper
 
 TEMPLATES = Path(__file__).resolve().parent / "templates"
@@ -43,22 +44,25 @@ class Compilers(DesignCase):
                 self.execute(*ARM, *flags, "-c", *bare_metal)
 
     def test_names_stay_text(self):
-        names = ('x */ "\\\n#error ??/ $(touch a)', "`define [exit] <b>\\", "y\n#error é\\")
-        self.chain(names=names)
+        inner = "`define [exit] <b>\\ */ // verilator lint_off\n$(shell exit]) ${x}"
+        names = ('x */ "\\\n#error ??/ $(touch a) [exit]', inner, "y\n#error é [exit]\\")
+        self.chain("--name", "O2H_net", names=names)
         write(
             "main.c",
-            '#include "network.h"\n#include <stdio.h>\n'
+            '#include "O2H_net.h"\n#include <stdio.h>\n'
             "int main(void) {\n"
-            'printf("%s|%s", network_inputs[0].name, network_outputs[0].name); }\n',
+            'printf("%s|%s", O2H_net_inputs[0].name, O2H_net_outputs[0].name); }\n',
         )
         self.execute(
-            "gcc", "-std=c99", *STRICT, "-Idesign/driver", "main.c", "design/driver/network.c"
+            "gcc", "-std=c99", *STRICT, "-Idesign/driver", "main.c", "design/driver/O2H_net.c"
         )
         self.assertEqual(self.execute("./a.out"), f"{names[0]}|{names[2]}")
         self.call("sim", "design", "--simulator", "icarus")
-        for part in ("syn", "sim"):
-            for file in Path("design", part).glob("*.*"):
-                self.assertNotIn(b"exit]", file.read_bytes())
+        self.execute("make", cwd="design/golden")
+        # Verilog, Tcl, make and Markdown never get a name as it is; C has them as escaped strings.
+        for name, contents in folder_contents("design").items():
+            if name not in ("design.json", "sim.json", "report.html"):
+                self.assertNotIn(b"exit]", contents, name)
 
 
 class Host(DesignCase):
@@ -142,9 +146,9 @@ class Platform(DesignCase):
         self.call("sim", "design", *SYSTEMC)
 
     def test_a_driver_that_forgets_the_cache_fails(self):
-        self.chain()
-        edit("design/driver/network_dma.c", "if (platform->invalidate)", "if (0)")
-        self.refused(["sim", "design", *SYSTEMC], "differ from the golden model", "network_dma.c")
+        self.chain("--name", "accelerator")  # as one of the platform's own headers is called
+        edit("design/driver/accelerator_dma.c", "if (platform->invalidate)", "if (0)")
+        self.refused(["sim", "design", *SYSTEMC], "differ from the golden model", "_dma.c")
 
 
 if __name__ == "__main__":

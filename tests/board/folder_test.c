@@ -160,8 +160,9 @@ Test(folder, an_interrupt_changes_nothing_and_is_not_lost) {
 }
 
 Test(folder, names) {
-    static const char *const bad[] = {"",     "9a",   "Entity", "a-b",    "a b",    "a\n", "a_",
-                                      "a__b", "$(x)", "module", "entity", "stdint", "né"};
+    static const char *const bad[] = {"",       "9a",     "Entity", "a-b",  "a b",
+                                      "a\n",    "a_",     "a__b",   "$(x)", "module",
+                                      "entity", "stdint", "TOP",    "core", "né"};
     for (size_t i = 0; i < G_N_ELEMENTS(bad); i++)
         cr_assert_not(folder_check_name(bad[i], NULL), "%s", bad[i]);
     cr_assert(folder_check_name("EyeNet", NULL) && folder_check_name("resnet_8", NULL));

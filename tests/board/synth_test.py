@@ -110,6 +110,8 @@ class Devices(SmallDesign):
         self.refused(self.own_part(dsps=-1), "between 0")
         self.refused(self.own_part(part="a]; exit"), "only letters")
         self.refused(self.own_part(large_ram_blocks=4), "no large RAMs")
+        Path("part.json").write_text('{\n"name": "a",\n}')
+        self.refused(["devices", "--device", "part.json"], "line 3")
 
 
 unittest.main()

@@ -9,6 +9,9 @@ if {$argc != 1} {
 if {!$has_registers} {
     error "the dneuro bus has no AXI ports; compile with another --bus"
 }
+if {$uses_dma && $inputs + $outputs > 16} {
+    error "one SmartConnect joins 16 DMA channels at most; concatenate some inputs or outputs"
+}
 
 proc add_ip {type name {settings {}}} {
     set definition [lindex [lsort -dictionary [get_ipdefs -all xilinx.com:ip:$type:*]] end]
