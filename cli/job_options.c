@@ -173,6 +173,12 @@ static void merge_stage(Job *job, const OutputStage *configured) {
     stage->background = configured->background;
 }
 
+static bool check_network(const IniEntry *network, GError **error) {
+    g_autoptr(GError) problem = NULL;
+    return !network || folder_check_name(network->value, &problem) ||
+           fail(error, "line %d: %s", network->line, problem->message);
+}
+
 static bool take_config(Job *job, ExportParameters *parameters, GError **error) {
     const char *path = option_text(job->arguments, "config", NULL);
     if (!path)
@@ -182,7 +188,8 @@ static bool take_config(Job *job, ExportParameters *parameters, GError **error) 
     g_autoptr(GArray) layers = g_array_new(FALSE, FALSE, sizeof(Instantiation));
     g_autoptr(GArray) colours = g_array_new(FALSE, FALSE, sizeof(guint32));
     OutputStage stage = {STAGE_SCORES, colours, -1, NAN, NAN};
-    if (!export_ini_read(job->config, parameters, layers, &stage, error)) {
+    if (!export_ini_read(job->config, parameters, layers, &stage, error) ||
+        (!option_given(job->arguments, "name") && !check_network(parameters->network, error))) {
         g_prefix_error(error, "%s: ", path);
         return false;
     }
@@ -197,12 +204,12 @@ static bool take_config(Job *job, ExportParameters *parameters, GError **error) 
 
 static bool take_hardware(Job *job, GError **error) {
     const Arguments *arguments = job->arguments;
-    ExportParameters file = {.network = "network", .frequency_mhz = DEFAULT_CLOCK_MHZ};
+    ExportParameters file = {.frequency_mhz = DEFAULT_CLOCK_MHZ};
     if (!take_config(job, &file, error) || !take_pins(job, error))
         return false;
     DesignOptions *options = &job->design_options;
     *options = (DesignOptions){
-        .name = option_text(arguments, "name", file.network),
+        .name = option_text(arguments, "name", file.network ? file.network->value : "network"),
         .device = device_find(option_text(arguments, "device", NULL), error),
         .dsps = (int)option_integer(arguments, "dsps", file.dsps),
         .memory_bytes = option_integer(arguments, "memory", (int64_t)file.memory_bytes),

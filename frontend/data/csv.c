@@ -56,7 +56,7 @@ static char find_separator(const char *line) {
     return ' ';
 }
 
-// Cuts the line up in place. Drops quotes, spaces around cells, and empty cells at the end.
+// Cuts the line up in place. Drops quotes, and spaces around cells.
 static void split_cells(char *line, char separator, GPtrArray *cells) {
     g_ptr_array_set_size(cells, 0);
     char *cell = line, *end = line;
@@ -76,8 +76,16 @@ static void split_cells(char *line, char separator, GPtrArray *cells) {
             cell = end;
         }
     }
-    while (cells->len && !*(char *)g_ptr_array_index(cells, cells->len - 1))
-        g_ptr_array_remove_index(cells, cells->len - 1);
+}
+
+// Spreadsheets fill rows up with separators. Empty cells stay only under a heading, in a row that
+// holds something.
+static void drop_empty_end(const Reader *reader) {
+    guint used = reader->cells->len, headed = reader->roles->len;
+    while (used && !*cell_at(reader, used - 1))
+        used--;
+    g_ptr_array_set_size(reader->cells,
+                         (int)(used && reader->cells->len >= headed ? MAX(used, headed) : used));
 }
 
 // A comma that does not separate cells is a decimal mark.
@@ -138,11 +146,11 @@ static bool is_header(const Reader *reader) {
     return !numbers || (numbers < cells && (counts || is_title || has_label_heading(reader)));
 }
 
-// A word, a date or a time, as opposed to a number that is badly written.
+// A word, a date, a time or nothing, as opposed to a number that is badly written.
 static bool is_text(const char *cell) {
     double number;
     return !cell_to_number(cell, &number) &&
-           g_regex_match_simple("^(\\p{L}|\\d+[-/:]\\d)", cell, 0, 0);
+           g_regex_match_simple("^($|\\p{L}|\\d+[-/:]\\d)", cell, 0, 0);
 }
 
 // Settles the role of each column by the first row of data.
@@ -189,15 +197,15 @@ static bool take_number(Reader *reader, guint column, GArray *numbers, GError **
 
 static bool take_row(Reader *reader, GError **error) {
     if (reader->cells->len != reader->roles->len)
-        return fail(error, "it has %u columns, and line %d has %u", reader->cells->len,
-                    reader->first_line, reader->roles->len);
+        return fail(error, "the number of columns is %u here, but %u on line %d",
+                    reader->cells->len, reader->roles->len, reader->first_line);
     for (guint i = 0; i < reader->cells->len; i++) {
         Role role = *role_at(reader, i);
         double number;
         if (role == ROLE_IMAGE)
             g_strv_builder_add(reader->images, g_strdelimit(cell_at(reader, i), "\\", '/'));
         if (role == ROLE_TEXT && cell_to_number(cell_at(reader, i), &number))
-            return fail(error, "column %u is a number here, but text on line %d", i + 1,
+            return fail(error, "column %u is a number here, but not on line %d", i + 1,
                         reader->first_line);
         if ((role == ROLE_VALUE || role == ROLE_LABEL) &&
             !take_number(reader, i, role == ROLE_LABEL ? reader->labels : reader->values, error))
@@ -215,6 +223,7 @@ static bool take_line(Reader *reader, char *line, int number, GError **error) {
     if (!reader->rows)
         reader->separator = find_separator(line);
     split_cells(line + is_comment, reader->separator, reader->cells);
+    drop_empty_end(reader);
     if (!reader->cells->len)
         return true;
     if (!reader->rows && (is_comment || is_header(reader))) {

@@ -33,7 +33,7 @@ static bool read_stage(const IniSection *section, OutputStage *stage, GError **e
 static bool read_design(const IniSection *section, ExportParameters *parameters, GError **error) {
     const IniEntry *network = ini_entry(section, "Network");
     if (network)
-        parameters->network = network->value;
+        parameters->network = network;
     return ini_integer(section, "NbDSPs", 1, LARGEST_COUNT, &parameters->dsps, error) &&
            ini_number(section, "NbMemoryBytes", 1, 1e12, &parameters->memory_bytes, error) &&
            ini_number(section, "EstimationFrequency", 0.001, 10000, &parameters->frequency_mhz,

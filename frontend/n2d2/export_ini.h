@@ -9,9 +9,9 @@ typedef struct {
     int channels, outputs, kernel_height, kernel_width;
 } Instantiation;
 
-// Zero or NULL for what is not given. Text points into the Ini.
+// Zero or NULL for what is not given. `network` points into the Ini.
 typedef struct {
-    const char *network;
+    const IniEntry *network;
     int dsps, accumulator_bits;
     double memory_bytes, frequency_mhz;
 } ExportParameters;

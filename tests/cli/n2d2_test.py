@@ -119,6 +119,9 @@ class ExportParameters(ToolCase):
         self.assertEqual(plan, self.report(*common, *flags, "--pin", "y=2:3:1:3"))
         self.assertNotEqual(plan["layers"], self.report(*common, *flags)["layers"])
         self.refused([*common, "--config", write("c.ini", "\nNbDSP=4")], "line 2", "'NbDSPs'")
+        self.refused(
+            [*common, "--config", write("c.ini", "\nNetwork=Entity")], "line 2", "reserved"
+        )
         self.refused([*common, "--config", write("c.ini", "AccumulationNbBits=12")], "overflow")
         self.refused([*common, "--config", write("c.ini", "NbMemoryBytes=100")], "memory")
 
