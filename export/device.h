@@ -26,6 +26,7 @@ typedef struct {
     const RamShape *ram_shapes;     // the ways to configure a block RAM; ends with depth 0
     RamShape large_ram;             // UltraRAM or SPRAM, which cannot be preloaded; depth 0 if none
     const char *synthesis;          // the Yosys command; NULL if figures are estimates only
+    const char *memory_step;        // its label for mapping memories, if filling them is slow
     bool infers_dsp_registers;      // Yosys moves registers and a first adder into the DSP
     bool shares_cells;              // a logic cell's flip-flop can only be fed by its own LUT
 } Family;

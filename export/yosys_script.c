@@ -1,9 +1,14 @@
 #include "export/yosys_script.h"
 
-char *yosys_mapping_script(const Family *family, const char *top) {
+char *yosys_mapping_script(const Family *family, const char *top, bool only_counts) {
     g_autofree char *run = g_strdup_printf("%s -top %s -run", family->synthesis, top);
     GString *script = g_string_new(run);
     g_string_append(script, " :");
+    // Yosys takes half a second to lay out the contents of each block, which change no count.
+    if (only_counts && family->memory_step)
+        g_string_append_printf(
+            script, "%s; setparam -set INIT 1'bx t:$mem_v2 a:rom_style=block %%i; %s %s:",
+            family->memory_step, run, family->memory_step);
     // A carry chain starts a tile, and a tile's flip-flops share one enable and one reset. Short
     // sums, resets and rare enables go into LUTs, or a well-filled part cannot be placed.
     if (family->shares_cells)

@@ -3,4 +3,5 @@
 #include "export/device.h"
 
 // The Yosys commands, on one line, that map the module `top` for a family that Yosys knows.
-char *yosys_mapping_script(const Family *family, const char *top);
+// With `only_counts` the netlist may lack the contents of its block RAMs.
+char *yosys_mapping_script(const Family *family, const char *top, bool only_counts);

@@ -22,10 +22,13 @@ typedef struct {
     GError *error;
 } Part;
 
+static bool only_counts(const SynthJob *job) {
+    return !job->routes && !job->options->netlist;
+}
+
 static GArray *divide(const SynthJob *job) {
     const json_t *units = json_object_get(job->folder->schedule, "units");
     const json_t *layers = json_object_get(job->folder->schedule, "layers");
-    bool may_divide = !job->routes && !job->options->netlist;
     GArray *parts = g_array_new(FALSE, FALSE, sizeof(Part));
     Part part = {.has_core = true};
     double cells = 0;
@@ -33,7 +36,7 @@ static GArray *divide(const SynthJob *job) {
         int64_t index = field_integer(json_array_get(units, part.unit_end), "layer");
         if (index <= latest)
             continue;
-        if (may_divide && cells >= PART_CELLS) {
+        if (only_counts(job) && cells >= PART_CELLS) {
             g_array_append_val(parts, part);
             part.first_unit = part.unit_end;
             cells = 0;
@@ -88,7 +91,7 @@ static char *write_script(const SynthJob *job, const Part *part, guint index) {
         g_string_append_printf(
             script, "setattr -mod -set keep_hierarchy 1 *%s_dot* *%s_rescale_lane*\n", name, name);
     g_string_append_printf(script, "setattr -set keep_hierarchy 1 *%s_core*/c:u*\nflatten\n", name);
-    g_autofree char *mapping = yosys_mapping_script(job->family, top);
+    g_autofree char *mapping = yosys_mapping_script(job->family, top, only_counts(job));
     g_string_append_printf(script, "%s\n", mapping);
     g_string_append_printf(script, "tee -q -o cells%u.json stat -json -top %s\n", index, top);
     g_string_append_printf(script, "json -o units%u.json *%s_core*/c:u*\n", index, name);
