@@ -13,7 +13,7 @@
     "--cc --prefix Vbench --Mdir model -O3 --x-assign fast --x-initial unique --no-timing "        \
     "--output-split 4000 --output-split-cfuncs 500 -Wno-fatal -Wno-lint -Wno-style "               \
     "-DEXTERNAL_CLOCK verilator/sharing.vlt"
-#define COMPILER_FLAGS "-c -w -pipe -fno-stack-protector -Imodel -I../driver"
+#define COMPILER_FLAGS "-c -w -pipe -fno-stack-protector -Imodel -iquote ../driver"
 #define CPP_FLAGS "-std=c++17 -faligned-new"
 
 // From how many cycles on each level repays its build. Both the build and a cycle grow with the
@@ -37,8 +37,9 @@ typedef struct {
 typedef struct {
     const Workspace *workspace;
     bool is_platform;
-    char *root;  // of Verilator's installation
-    char *tools; // their versions, and the flags
+    char *root;    // of Verilator's installation
+    char *tools;   // their versions, and the flags
+    char *systemc; // tells its installations apart; NULL unless it is the platform
     GArray *jobs;
 } Build;
 
@@ -68,6 +69,18 @@ static char *ask(const Build *build, const char *words, GError **error) {
     return g_strdup(newline ? newline + 1 : output);
 }
 
+// A digest of the macros of SystemC's header, among which is its version.
+static char *identify_systemc(const Build *build, GError **error) {
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    add_words(command, "g++ -std=c++17 -x c++ -E -dM -include sysc/kernel/sc_ver.h /dev/null");
+    g_autofree char *macros = run(build, command, NULL);
+    if (!macros) {
+        (void)fail(error, "g++ does not find SystemC; install the package libsystemc-dev");
+        return NULL;
+    }
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, macros, -1);
+}
+
 static bool find_tools(Build *build, GError **error) {
     g_autofree char *verilator = ask(build, "verilator --version", error);
     g_autofree char *compiler = verilator ? ask(build, "g++ -dumpfullversion", error) : NULL;
@@ -75,7 +88,9 @@ static bool find_tools(Build *build, GError **error) {
     build->root = machine ? ask(build, "verilator --getenv VERILATOR_ROOT", error) : NULL;
     build->tools = g_strjoin("\n", VERILATOR_FLAGS, COMPILER_FLAGS, CPP_FLAGS, verilator, compiler,
                              machine, build->root, NULL);
-    return build->root != NULL;
+    if (build->root && build->is_platform)
+        build->systemc = identify_systemc(build, error);
+    return build->root && (build->systemc || !build->is_platform);
 }
 
 static bool translate(const Build *build, GError **error) {
@@ -208,11 +223,12 @@ static bool run_jobs(const Build *build, GError **error) {
 #pragma omp parallel for schedule(dynamic)
     for (int i = 0; i < count; i++) {
         g_autoptr(GError) own_error = NULL;
-        run_job(build, i, &own_error);
+        if (!g_atomic_pointer_get(&first_error))
+            run_job(build, i, &own_error);
 #pragma omp critical
         {
             if (!first_error)
-                first_error = g_steal_pointer(&own_error);
+                g_atomic_pointer_set(&first_error, g_steal_pointer(&own_error));
             progress_report(build->workspace->simulation->progress, "building", ++done, count);
         }
     }
@@ -234,18 +250,12 @@ static bool link_program(const Build *build, const char *entry, GError **error) 
     return run_quietly(build, command, error) && cache_store(entry, program, error);
 }
 
-static bool check_systemc(const Build *build, GError **error) {
-    g_autofree char *found = ask(build, "g++ -std=c++17 -x c++ -M -include tlm /dev/null", NULL);
-    return found || fail(error, "g++ does not find SystemC; install the package libsystemc-dev");
-}
-
 static bool make_program(Build *build, const char *optimization, const char *entry,
                          GError **error) {
     g_autoptr(GArray) jobs = build->jobs = g_array_new(FALSE, FALSE, sizeof(Job));
     g_array_set_clear_func(jobs, clear_job);
-    return (!build->is_platform || check_systemc(build, error)) && translate(build, error) &&
-           plan_jobs(build, optimization, error) && run_jobs(build, error) &&
-           link_program(build, entry, error);
+    return translate(build, error) && plan_jobs(build, optimization, error) &&
+           run_jobs(build, error) && link_program(build, entry, error);
 }
 
 static double expected_cycles(const Workspace *workspace) {
@@ -260,7 +270,7 @@ static double expected_cycles(const Workspace *workspace) {
 static char *program_entry(const Build *build, const char *optimization) {
     g_autofree char *recipe =
         g_strjoin("\n", build->tools, build->workspace->digest, optimization,
-                  build->workspace->simulation->trace ? "traced" : "plain", NULL);
+                  build->workspace->simulation->trace ? "traced" : "plain", build->systemc, NULL);
     return cache_path(recipe);
 }
 
@@ -284,5 +294,6 @@ char *verilate(const Workspace *workspace, GError **error) {
     char *program = find_tools(&build, error) ? find_or_make_program(&build, error) : NULL;
     g_free(build.root);
     g_free(build.tools);
+    g_free(build.systemc);
     return program;
 }
