@@ -72,3 +72,18 @@ Resources memory_in_large_blocks(const Family *family, int64_t depth, int64_t wi
     return (Resources){.large_ram_blocks = (double)(layers * ceil_div(width, shape->width)),
                        .luts = (double)width * multiplexer_luts(family, layers)};
 }
+
+double ram_shape_bits(const RamShape *shape) {
+    return (double)shape->depth * shape->width;
+}
+
+double most_storage_bytes(const Device *device) {
+    const Family *family = device->family;
+    const RamShape *block = family->ram_shapes;
+    Resources capacity = device->capacity;
+    double bits = capacity.ram_blocks * ram_shape_bits(block) / block->blocks +
+                  capacity.luts * (1 << family->lut_inputs);
+    if (family->large_ram.depth)
+        bits += capacity.large_ram_blocks * ram_shape_bits(&family->large_ram);
+    return bits / 8;
+}

@@ -15,3 +15,8 @@ double multiplexer_luts(const Family *family, int64_t inputs);
 Resources memory_in_logic(const Family *family, int64_t depth, int64_t width, bool writable);
 Resources memory_in_blocks(const Family *family, int64_t depth, int64_t width, bool writable);
 Resources memory_in_large_blocks(const Family *family, int64_t depth, int64_t width);
+
+double ram_shape_bits(const RamShape *shape);
+
+// What a device could hold with all its RAM full and every LUT a ROM.
+double most_storage_bytes(const Device *device);

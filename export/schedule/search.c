@@ -41,6 +41,9 @@ static bool fits(const Network *network) {
 // Makes whatever ran short dearer by `factor`. False if no price can help.
 static bool reprice(const Problem *problem, Usage usage, double factor, Prices *prices) {
     Resources used = usage.resources, most = problem->limits.resources;
+    // No choice of plans halves what a design stores.
+    if (usage.bytes > 2 * most_storage_bytes(problem->options.device))
+        return false;
     double logic = fmax(used.luts / most.luts, used.ffs / most.ffs);
     double blocks = used.ram_blocks / most.ram_blocks;
     if (logic > 1) {

@@ -38,19 +38,6 @@ static void append_largest_layers(GString *text, const Network *network, const M
     }
 }
 
-static double shape_bits(const RamShape *shape) {
-    return (double)shape->depth * shape->width;
-}
-
-// With every LUT as a ROM.
-static double storage_bits(const Device *device) {
-    const Family *family = device->family;
-    return device->capacity.ram_blocks * shape_bits(family->ram_shapes) /
-               family->ram_shapes->blocks +
-           device->capacity.large_ram_blocks * shape_bits(&family->large_ram) +
-           device->capacity.luts * (1 << family->lut_inputs);
-}
-
 static bool smallest_fits(const Problem *problem, const Device *device, bool loadable) {
     DesignOptions options = problem->options;
     options.device = device;
@@ -71,7 +58,7 @@ static bool smallest_fits(const Problem *problem, const Device *device, bool loa
     double spill = fmax(0, used->large_ram_blocks - device->capacity.large_ram_blocks);
     used->large_ram_blocks -= spill;
     used->ram_blocks +=
-        spill * shape_bits(&device->family->large_ram) / shape_bits(block) * block->blocks;
+        spill * ram_shape_bits(&device->family->large_ram) / ram_shape_bits(block) * block->blocks;
     return usage_within(network->usage, other.limits);
 }
 
@@ -80,7 +67,7 @@ static void append_devices(GString *text, const Network *smallest) {
     int count, found = 0;
     const Device *devices = device_table(&count);
     for (const Device *device = devices; device < devices + count; device++) {
-        if (8 * smallest->usage.bytes > storage_bits(device))
+        if (smallest->usage.bytes > most_storage_bytes(device))
             continue;
         bool as_is = smallest_fits(problem, device, problem->options.loadable_weights);
         bool loaded =
