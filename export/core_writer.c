@@ -11,7 +11,7 @@ typedef struct {
     Files *files;
     GPtrArray *sources;
     GByteArray *weights;
-    int weight_memories; // written so far
+    int weight_memories, memory_files; // written so far
 } Writer;
 
 char *core_instance_name(const Network *network, guint block) {
@@ -126,6 +126,7 @@ static void write_parameters(Writer *writer, const Instance *instance, const cha
             g_ascii_strdown(image->parameter, (gssize)(strlen(image->parameter) - strlen("_FILE")));
         g_autofree char *file = g_strdup_printf("%s_%s_%s.mem", writer->name, instance_name, role);
         files_add_text(writer->files, image_hex(image), "rtl/%s", file);
+        writer->memory_files++;
         g_string_append_printf(writer->text, ",\n      .%s({MEMORY_DIR, \"%s\"})", image->parameter,
                                file);
     }
@@ -185,8 +186,12 @@ static void write_block(Writer *writer, guint index) {
 }
 
 void write_core(const Network *network, Files *files, GPtrArray *sources, GByteArray *weights) {
-    Writer writer = {
-        network, network->problem->options.name, g_string_new(NULL), files, sources, weights, 0};
+    Writer writer = {.network = network,
+                     .name = network->problem->options.name,
+                     .text = g_string_new(NULL),
+                     .files = files,
+                     .sources = sources,
+                     .weights = weights};
     write_head(&writer);
     for (guint i = 0; i < network->blocks->len; i++)
         write_block(&writer, i);
@@ -195,6 +200,8 @@ void write_core(const Network *network, Files *files, GPtrArray *sources, GByteA
             writer.text,
             "\n  wire unused_load = ^{loaded%d, load_clear_q, load_valid_q, load_data_q};\n",
             writer.weight_memories);
+    if (!writer.memory_files)
+        g_string_append(writer.text, "  wire unused_folder = ^MEMORY_DIR;\n");
     if (!network->blocks->len)
         g_string_append(writer.text, "  wire unused_clock = clk_i ^ rst_i;\n");
     g_string_append(writer.text, "endmodule\n");
