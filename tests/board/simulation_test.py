@@ -189,6 +189,8 @@ class Boundaries(DesignCase):
         samples = {x: self.random.normal(size=(3, *inputs[x])).astype(np.float32) for x in inputs}
         np.savez("data.npz", **samples)
         self.compile("--bus", bus)
+        lint = ["verilator", "--lint-only", "-Wall", "--top-module", "network", "-f", "files.f"]
+        self.execute(*lint, cwd="design/rtl")
         for simulator in simulators:
             for stall in (0, 0.5):
                 self.call("sim", "design", *simulator, "--input", "data.npz", "--stall", stall)
@@ -199,8 +201,6 @@ class Boundaries(DesignCase):
         self.check(*model, (), ICARUS, SYSTEMC, constants=constants)
         for bus in ("memory-mapped", "dneuro"):
             self.check(*model, ICARUS, constants=constants, bus=bus)
-        lint = ["verilator", "--lint-only", "-Wall", "--top-module", "network", "-f", "files.f"]
-        self.execute(*lint, cwd="design/rtl")
         edit("design/rtl/network.v", "(in0_valid && in0_ready)", "(1'b1)")
         self.refused(["sim", "design", *ICARUS], "a frame came without an input")
 
