@@ -27,14 +27,13 @@ static json_t *run(const Arguments *arguments, GError **error) {
 }
 
 static void add_row(Table *table, const json_t *device) {
-    static const char *const counts[] = {"dsps", "luts", "ffs", "ram_blocks", "large_ram_blocks"};
     const Family *family = family_find(field_text(device, "family"));
     table_cell(table, "%s", field_text(device, "name"));
     table_cell(table, "%s", family->name);
     table_cell(table, "%d of %dx%d", family->multipliers_per_dsp, family->wide_port,
                family->narrow_port);
-    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
-        table_cell(table, "%.10g", field_number(device, counts[i]));
+    for (size_t i = 0; i < RESOURCE_KINDS; i++)
+        table_cell(table, "%.10g", field_number(device, resource_keys[i]));
     table_cell(table, "%s", family->synthesis ? "Yosys" : "estimate only");
 }
 

@@ -37,13 +37,12 @@ static json_t *run(const Arguments *arguments, GError **error) {
 }
 
 static void add_counts(Table *table, const char *name, const json_t *counts) {
-    static const char *const keys[] = {"dsps", "luts", "ffs", "ram_blocks", "large_ram_blocks"};
     const json_t *estimate = json_object_get(counts, "estimate");
     table_cell(table, "%s", name);
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        table_cell(table, "%.10g", field_number(counts, keys[i]));
+    for (size_t i = 0; i < RESOURCE_KINDS; i++) {
+        table_cell(table, "%.10g", field_number(counts, resource_keys[i]));
         if (estimate)
-            table_cell(table, "(%.10g)", field_number(estimate, keys[i]));
+            table_cell(table, "(%.10g)", field_number(estimate, resource_keys[i]));
         else
             table_cell(table, "%s", "");
     }

@@ -120,6 +120,8 @@ const Device *device_table(int *count) {
     return devices;
 }
 
+const char *const resource_keys[] = {"dsps", "luts", "ffs", "ram_blocks", "large_ram_blocks"};
+
 json_t *resources_put(json_t *object, Resources resources) {
     json_object_set_new(object, "dsps", json_integer(llround(resources.dsps)));
     json_object_set_new(object, "luts", json_integer(llround(resources.luts)));

@@ -47,6 +47,10 @@ static inline Resources resources_times(Resources a, double count) {
                        a.large_ram_blocks * count};
 }
 
+// The names of the five counts in JSON, in the order of the struct.
+enum { RESOURCE_KINDS = 5 };
+extern const char *const resource_keys[RESOURCE_KINDS];
+
 // Sets the five counts in a JSON object, and returns it.
 json_t *resources_put(json_t *object, Resources resources);
 

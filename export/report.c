@@ -168,9 +168,8 @@ static void put_layers(const Report *report) {
                 "for results / weights. SNR is against float, on data like the samples.</p>\n<div "
                 "id=\"dataflow\">\n");
     report_draw_graph(report->page, report->graph, report->layers, bottleneck);
-    put(report, "<table "
-                "id=\"layers\">\n<thead><tr><th>Layer</th><th>Unit</th><th>H&times;W&times;C</"
-                "th><th>Bits</th>");
+    put(report, "<table id=\"layers\">\n<thead><tr><th>Layer</th><th>Unit</th>"
+                "<th>H&times;W&times;C</th><th>Bits</th>");
     double maxima[LAYER_COLUMNS];
     for (int column = 0; column < LAYER_COLUMNS; column++) {
         put(report, "<th class=\"number\">%s</th>", layer_columns[column].heading);
@@ -194,8 +193,8 @@ static void put_resources(const Report *report) {
                                           {"ram_blocks", "RAM blocks"},
                                           {"large_ram_blocks", "UltraRAM or SPRAM"}};
     const json_t *capacity = json_object_get(report->schedule, "capacity");
-    put(report, "<section><h2>Use of the device</h2>\n<table "
-                "id=\"resources\">\n<thead><tr><th></th><th class=\"number\">Estimated</th>");
+    put(report, "<section><h2>Use of the device</h2>\n<table id=\"resources\">\n"
+                "<thead><tr><th></th><th class=\"number\">Estimated</th>");
     if (report->synth)
         put(report, "<th class=\"number\">Measured by Yosys</th>");
     if (capacity)
@@ -222,11 +221,28 @@ static void put_resources(const Report *report) {
     put(report, "</section>\n");
 }
 
+static void put_accuracy(const Report *report) {
+    const json_t *account = json_object_get(report->design, "quantization");
+    const json_t *outputs = json_object_get(account, "outputs");
+    for (size_t i = 0; i < json_array_size(outputs); i++) {
+        const json_t *output = json_array_get(outputs, i);
+        if (json_object_get(output, "snr_db"))
+            put(report,
+                "<p>Output <bdi>%s</bdi>: about %.1f dB against float on data like the "
+                "samples.</p>\n",
+                field_text(output, "name"), field_number(output, "snr_db"));
+    }
+    for (int i = 0; i < field_length(account, "cautions"); i++) {
+        const char *caution = json_string_value(field_element(account, "cautions", i));
+        put(report, "<p><mark>Caution:</mark> %s</p>\n", caution ? caution : "");
+    }
+}
+
 static void put_timing(const Report *report) {
     static const char *const rows[][2] = {{"cycles_per_frame", "Cycles per frame"},
                                           {"latency_cycles", "Latency, cycles"}};
-    put(report, "<section><h2>Timing and accuracy</h2>\n<table "
-                "id=\"timing\">\n<thead><tr><th></th><th class=\"number\">Estimated</th>");
+    put(report, "<section><h2>Timing and accuracy</h2>\n<table id=\"timing\">\n"
+                "<thead><tr><th></th><th class=\"number\">Estimated</th>");
     if (report->sim)
         put(report, "<th class=\"number\">Measured in simulation</th>");
     put(report, "</tr></thead>\n");
@@ -244,16 +260,7 @@ static void put_timing(const Report *report) {
             field_number(report->sim, "mismatches"));
     else
         put(report, "<p><code>onnx2hw sim</code> adds measured cycles.</p>\n");
-    const json_t *outputs =
-        json_object_get(json_object_get(report->design, "quantization"), "outputs");
-    for (size_t i = 0; i < json_array_size(outputs); i++) {
-        const json_t *output = json_array_get(outputs, i);
-        if (json_object_get(output, "snr_db"))
-            put(report,
-                "<p>Output <bdi>%s</bdi>: about %.1f dB against float on data like the "
-                "samples.</p>\n",
-                field_text(output, "name"), field_number(output, "snr_db"));
-    }
+    put_accuracy(report);
     put(report, "</section>\n");
 }
 
@@ -280,9 +287,8 @@ static void put_registers(const Report *report) {
     const json_t *registers = json_object_get(report->design, "registers");
     if (!json_array_size(registers))
         return;
-    put(report, "<h2>Registers</h2>\n<table "
-                "id=\"registers\">\n<thead><tr><th>Offset</th><th>Name</th><th>Access</"
-                "th><th>Meaning</th></tr></thead>\n");
+    put(report, "<h2>Registers</h2>\n<table id=\"registers\">\n<thead><tr>"
+                "<th>Offset</th><th>Name</th><th>Access</th><th>Meaning</th></tr></thead>\n");
     for (size_t i = 0; i < json_array_size(registers); i++)
         put_register(report, json_array_get(registers, i));
     put(report, "</table>\n");
@@ -302,26 +308,4 @@ char *report_html(const json_t *design, const Graph *graph, const json_t *sim,
     put_registers(&report);
     put(&report, "</html>\n");
     return g_string_free(report.page, FALSE);
-}
-
-// `result` if it is that of `command`, else what the folder has saved for this build, else NULL.
-static json_t *find_result(const Folder *folder, const char *wanted, const char *command,
-                           const json_t *result) {
-    if (g_str_equal(wanted, command))
-        return json_deep_copy(result);
-    g_autofree char *path = g_strdup_printf("%s/%s.json", folder->path, wanted);
-    json_auto_t *saved = json_load_file(path, 0, NULL);
-    bool is_this_build =
-        g_str_equal(field_text(saved, "build_hash"), field_text(folder->json, "build_hash"));
-    return is_this_build ? json_incref(saved) : NULL;
-}
-
-bool report_record(const Folder *folder, const char *command, const json_t *result, GPtrArray *kept,
-                   GError **error) {
-    json_auto_t *sim = find_result(folder, "sim", command, result);
-    json_auto_t *synth = find_result(folder, "synth", command, result);
-    g_autoptr(GTree) files = files_new();
-    files_add_text(files, json_dumps(result, JSON_INDENT(2)), "%s.json", command);
-    files_add_text(files, report_html(folder->json, folder->graph, sim, synth), REPORT_FILE);
-    return folder_update(files, folder, kept, error);
 }

@@ -148,8 +148,11 @@ static json_t *build_and_run(const Workspace *workspace, GError **error) {
 }
 
 json_t *simulate(const Folder *folder, const Simulation *simulation, GError **error) {
-    if (simulation->frames == 0)
-        return report(simulation, NULL);
+    if (simulation->frames == 0) {
+        json_t *nothing = report(simulation, NULL);
+        snapshot_label(folder, NULL, nothing, NULL);
+        return nothing;
+    }
     g_autoptr(Workspace) workspace = workspace_new(folder, simulation, error);
     Trace *trace = NULL;
     if (!workspace ||

@@ -36,13 +36,10 @@ static bool copy_netlist(const SynthJob *job, GError **error) {
                                        (gssize)g_mapped_file_get_length(file), error);
 }
 
-static const char *const resource_keys[] = {"dsps", "luts", "ffs", "ram_blocks",
-                                            "large_ram_blocks"};
-
 // Measured counts, with the schedule's beside them.
 static json_t *compared(Resources measured, const json_t *scheduled) {
     json_t *estimate = json_object(), *object = resources_put(json_object(), measured);
-    for (size_t i = 0; i < G_N_ELEMENTS(resource_keys); i++)
+    for (size_t i = 0; i < RESOURCE_KINDS; i++)
         json_object_set(estimate, resource_keys[i], json_object_get(scheduled, resource_keys[i]));
     json_object_set_new(object, "estimate", estimate);
     return object;
@@ -90,7 +87,7 @@ static bool check_fit(const json_t *findings, GError **error) {
                                         "large RAM blocks"};
     const json_t *capacity = json_object_get(findings, "capacity");
     g_autoptr(GString) shortages = g_string_new("");
-    for (size_t i = 0; capacity && i < G_N_ELEMENTS(resource_keys); i++) {
+    for (size_t i = 0; capacity && i < RESOURCE_KINDS; i++) {
         double used = field_number(findings, resource_keys[i]);
         double available = field_number(capacity, resource_keys[i]);
         if (used > available)

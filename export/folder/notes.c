@@ -35,17 +35,16 @@ static void append_ports(GString *text, const Shell *shell) {
 
 static const char *const bus_notes[] = {
     [BUS_AXI_STREAM] =
-        "A frame is one AXI4-Stream packet, at a byte per code, or two (low byte first) above 8 "
-        "bits.\n"
-        "The first byte is TDATA[7:0], and pixels may straddle beats. TKEEP is all ones but for "
-        "the\n"
-        "unused high bytes of the last beat. `aresetn` is synchronous and active low.\n",
+        "A frame is one AXI4-Stream packet, at a byte per code, or two (low byte first) above\n"
+        "8 bits. The first byte is TDATA[7:0], and pixels may straddle beats. TKEEP is all ones\n"
+        "but for the unused high bytes of the last beat. `aresetn` is synchronous and active "
+        "low.\n",
     [BUS_DNEURO] =
         "A beat is one pixel, with its first channel in the lowest bits. It moves when its\n"
         "valid and its `en` are both high. `rstn` is synchronous and active low.\n",
-    [BUS_MEMORY_MAPPED] = "A frame crosses its data register in little-endian words, at a byte per "
-                          "code, or two above\n"
-                          "8 bits. `aresetn` is synchronous and active low.\n",
+    [BUS_MEMORY_MAPPED] =
+        "A frame crosses its data register in little-endian words, at a byte per code, or two\n"
+        "above 8 bits. `aresetn` is synchronous and active low.\n",
 };
 
 void folder_add_notes(const Shell *shell, Files *files) {

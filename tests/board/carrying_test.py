@@ -7,7 +7,6 @@ import os
 import shutil
 import signal
 import subprocess
-import time
 import unittest
 from pathlib import Path
 from unittest import mock
@@ -80,10 +79,9 @@ class Recompiling(DesignCase):
         fcntl.flock(lock, fcntl.LOCK_SH)
         commands = [self.recompile, compile_command("--bits", 8, "-o", "design")] * 2
         tools = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for command in commands]
-        waiting = f":{os.fstat(lock).st_ino} "
-        while Path("/proc/locks").read_text().count(waiting) <= len(tools):
-            self.assertEqual([tool.poll() for tool in tools], [None] * 4)
-            time.sleep(0.01)
+        with self.assertRaises(subprocess.TimeoutExpired):
+            tools[0].wait(timeout=2)
+        self.assertEqual(folder_contents("design"), self.old)
         os.close(lock)
         self.assertEqual([tool.wait() for tool in tools], [0] * 4)
         self.assertIn(folder_contents("design"), [self.old, self.new])

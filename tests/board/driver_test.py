@@ -58,11 +58,11 @@ class Compilers(DesignCase):
         )
         self.assertEqual(self.execute("./a.out"), f"{names[0]}|{names[2]}")
         self.call("sim", "design", "--simulator", "icarus")
-        self.execute("make", cwd="design/golden")
         # Verilog, Tcl, make and Markdown never get a name as it is; C has them as escaped strings.
         for name, contents in folder_contents("design").items():
             if name not in ("design.json", "sim.json", "report.html"):
                 self.assertNotIn(b"exit]", contents, name)
+        self.execute("make", cwd="design/golden")
 
 
 class Host(DesignCase):

@@ -22,6 +22,7 @@ document.title = JSON.stringify({
   skips: all("#graph .skip").length,
   active: all("script, img, link, iframe, [src], [href], [onerror]").length - 1,
   overflow: document.documentElement.scrollWidth - innerWidth,
+  cautions: all("#totals mark").length,
   timing: document.querySelector("#timing").innerText,
   registers: all("#registers tbody tr").length,
 });
@@ -53,11 +54,13 @@ class Report(ToolCase):
 
     def test_names_stay_text_and_sim_adds_figures(self):
         name = "\"'></th><img src=x onerror=alert(1)><script>%s&amp;"
-        self.call(convolution((1, 4, 4), 2, name), "--input-range", "0:1", "--dsps", 2, "-o", "d")
+        options = ["--input-range", "0:1", "--bits", 8, "--dsps", 2, "-o", "d"]
+        self.call(convolution((1, 4, 4), 2, name), *options)
         self.assertNotIn("Measured", self.browse("d")["timing"])
         measured = self.report("sim", "d", "--frames", 3)
         page = self.browse("d")
         self.assertEqual((page["names"], page["active"]), ([name], 0))
+        self.assertEqual(page["cautions"], 1, "that no accuracy was measured")
         self.assertRegex(page["timing"], rf"(?s)Measured.*\t{measured['cycles_per_frame']}\n")
 
 
