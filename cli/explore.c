@@ -67,6 +67,7 @@ static json_t *sweep_budgets(const Job *job, GError **error) {
 static json_t *try_device(const Job *job, const Device *device) {
     DesignOptions options = job->design_options;
     options.device = device;
+    options.no_other_devices = true;
     options.dsps = (int)MIN(options.dsps, device->capacity.dsps);
     g_autoptr(GError) problem = NULL;
     json_t *point = try_design(job->graph, &options, &problem);

@@ -20,7 +20,8 @@ typedef struct {
     int stream_bits; // of the AXI4-Stream ports
     bool loadable_weights;
     bool no_winograd;
-    int accumulator_bits; // refuse the design if a sum could need more
+    bool no_other_devices; // a refusal does not look for those that would do
+    int accumulator_bits;  // refuse the design if a sum could need more
     const Pin *pins;
     int pin_count;
 } DesignOptions;

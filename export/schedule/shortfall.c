@@ -73,11 +73,11 @@ static void append_devices(GString *text, const Network *smallest) {
         bool loaded =
             !as_is && device->capacity.large_ram_blocks > 0 && smallest_fits(problem, device, true);
         if (as_is || loaded)
-            g_string_append_printf(text, "%s%s%s", found++ ? ", " : "\nIt would fit ", device->name,
+            g_string_append_printf(text, "%s%s%s", found++ ? ", " : "It would fit ", device->name,
                                    loaded ? " (with --loadable-weights)" : "");
     }
     g_string_append(text,
-                    found ? "." : "\nIt fits none of the built-in devices within these limits.");
+                    found ? ". " : "It fits none of the built-in devices within these limits. ");
 }
 
 bool shortfall_explain(const Network *smallest, GError **error) {
@@ -100,9 +100,11 @@ bool shortfall_explain(const Network *smallest, GError **error) {
                                used - most, measure->unit, used, most);
         append_largest_layers(text, smallest, measure);
     }
-    append_devices(text, smallest);
+    g_string_append_c(text, '\n');
+    if (!problem->options.no_other_devices)
+        append_devices(text, smallest);
     return fail(error,
-                "%s Fewer --bits, a smaller --input-shape or --stop-at make a design smaller.",
+                "%sFewer --bits, a smaller --input-shape or --stop-at make a design smaller.",
                 text->str);
 }
 

@@ -51,7 +51,8 @@ static double least_lag(const Timing *timing, const Edge *edge, double interval)
     double lag = -INFINITY;
     for (int64_t step = 0; step < to->steps; step++) {
         int64_t source = cursor_reach(&cursor, needs(to, edge->input, step));
-        lag = fmax(lag, (double)source * from_period - (double)step * to_period);
+        double step_lag = (double)source * from_period - (double)step * to_period;
+        lag = MAX(lag, step_lag);
     }
     return lag + from->step_cycles + from->latency + edge->latency + 1;
 }
@@ -63,15 +64,18 @@ static int64_t most_held(const Timing *timing, const Edge *edge, double interval
     double first_freed =
         lag + to->step_cycles + READY_LATENCY + (has_store(to) ? fmin(to->latency, 8) : 0);
     int64_t frame = makes(from, from->steps - 1), most = 0, made = 0;
+    int64_t last_ended = INT64_MIN, freed = 0;
     for (int64_t step = 0; step < from->steps; step++) {
         int64_t before = made;
         made = makes(from, step);
         if (made == before)
             continue;
-        double ended = floor(((double)step * from_period - first_freed) / to_period);
-        int64_t frames = (int64_t)floor(ended / (double)to->steps);
-        int64_t freed =
-            frames * frame + frees(to, edge->input, (int64_t)ended - frames * to->steps);
+        int64_t ended = (int64_t)floor(((double)step * from_period - first_freed) / to_period);
+        if (ended != last_ended) {
+            int64_t frames = (int64_t)floor((double)ended / (double)to->steps);
+            freed = frames * frame + frees(to, edge->input, ended - frames * to->steps);
+            last_ended = ended;
+        }
         most = MAX(most, made - freed);
     }
     return most;
@@ -146,10 +150,10 @@ static void await_edge(const Timing *timing, const Edge *edge, const double *end
         source = cursor_reach(&cursor, needed);
         double last = ends[source] + delay - (double)(cursor.made - needed) * cycles_per_element;
         double end =
-            has_store(to) ? last + to->step_cycles - 1 : fmax(first + to->step_cycles, last);
+            has_store(to) ? last + to->step_cycles - 1 : MAX(first + to->step_cycles, last);
         if (from->unit && from->unit->plan.pixels > 1)
             end = ends[source] + delay - to->head_start + to->step_cycles;
-        earliest[step] = fmax(earliest[step], end);
+        earliest[step] = MAX(earliest[step], end);
         taken = needed;
     }
 }
