@@ -42,6 +42,8 @@ target_link_libraries(onnx2hw PRIVATE compiler)
 include(cmake/package.cmake)
 
 if(ONNX2HW_TESTS)
+  add_executable(schedule_time bench/schedule_time.c)
+  target_link_libraries(schedule_time PRIVATE compiler)
   enable_testing()
   add_subdirectory(tests)
 endif()

@@ -67,7 +67,7 @@ def call(tool: Path, *arguments: object) -> Report:
     started = time.monotonic()
     command = [str(tool), *map(str, arguments), "--json"]
     report: Report = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-    return {**report, "seconds": round(time.monotonic() - started, 1)}
+    return {**report, "seconds": round(time.monotonic() - started, 2)}
 
 
 def model_folder(network: str, args: argparse.Namespace) -> Path:
@@ -80,13 +80,19 @@ def model_folder(network: str, args: argparse.Namespace) -> Path:
     return folder
 
 
-def measure(benchmark: Benchmark, args: argparse.Namespace) -> Report:
-    """Runs the stages that have no result for the hardware that the tool now generates."""
+def compile_design(benchmark: Benchmark, args: argparse.Namespace) -> Report:
+    """Into the work folder, under the benchmark's name."""
     model, design = model_folder(benchmark.network, args), args.work / benchmark.name
     options = [*benchmark.options, *(["--calib", model / "calib.npy"] if benchmark.options else [])]
     for flag, value in (("--dsps", benchmark.dsps), ("--device", benchmark.device)):
         options += [flag, str(value)] if value else []
-    plan = call(args.tool, model / "model.onnx", "--target", "dneuro", "-o", design, *options)
+    return call(args.tool, model / "model.onnx", "--target", "dneuro", "-o", design, *options)
+
+
+def measure(benchmark: Benchmark, args: argparse.Namespace) -> Report:
+    """Runs the stages that have no result for the hardware that the tool now generates."""
+    model, design = model_folder(benchmark.network, args), args.work / benchmark.name
+    plan = compile_design(benchmark, args)
     build = json.loads((design / "design.json").read_text())["build_hash"]
     saved = args.work / f"{benchmark.name}.json"
     result: Report = json.loads(saved.read_text()) if saved.exists() else {}
