@@ -13,6 +13,8 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra)
 add_compile_definitions(_XOPEN_SOURCE=700 ONNX2HW_VERSION="${PROJECT_VERSION}")
+# A newer GLib then does not deprecate what the oldest has no replacement for.
+add_compile_definitions(GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74)
 if(ONNX2HW_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1 -O1)
   add_link_options(-fsanitize=address,undefined)
