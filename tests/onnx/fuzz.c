@@ -19,7 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     g_autoptr(GError) error = NULL;
     if (!translate_model(file, &options, findings, &graph, &error) &&
         strstr(error->message, "' is not valid: "))
-        g_error("%s", error->message);
+        g_assert_no_error(error); // aborts, so that libFuzzer keeps the input
     onnx_check_obstacles("model", findings, NULL);
     // Simplification takes time in proportion to the tensors, which a few bytes can make huge.
     int64_t elements = 0;
@@ -30,8 +30,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     g_autoptr(GArray) colours = g_array_new(FALSE, FALSE, sizeof(guint32));
     OutputStage stage = {size % 3, colours, -1, 0.5, 0.5};
     if (output_add_stage(graph, &stage, NULL)) {
-        if (!graph_verify(graph, &error))
-            g_error("%s", error->message);
+        graph_verify(graph, &error);
+        g_assert_no_error(error);
         graph_simplify(graph, NULL);
     }
     return 0;

@@ -142,6 +142,13 @@ class Graphs(ToolCase):
         net.save(self.model, y)
         self.assert_refused("memory limit", options=["--input-shape", f"1x{1 << 27}x2x2"])
 
+    def test_reduction_longer_than_a_window(self):
+        net = Network()
+        long = net.add("Expand", [net.input(1), [1, (1 << 24) + 1]], 0)
+        y = net.add("ReduceMax", [long], 0, axes=[1])
+        net.save(self.model, y)
+        self.assert_refused(f"ReduceMax '{y.name}'", "limit of 16777216")
+
     def test_function_that_calls_itself(self):
         net = Network()
         body = [helper.make_node("F", ["x"], ["y"], domain="own")]

@@ -1,6 +1,7 @@
 // Operators that work along axes: those axes become a pooling window, or the channels.
 #include "frontend/onnx/ops/computing.h"
 #include "ir/ops/argmax.h"
+#include "ir/ops/operator.h"
 #include "ir/ops/pool.h"
 #include "ir/ops/softmax.h"
 
@@ -34,6 +35,8 @@ static const Value *pool_rows(Importer *im, Reduction reduction, const Value *x)
     bool global = shape.height == 1 && shape_pixels(own) == length;
     if (global)
         shape = (Shape){own.height, own.width, shape.channels};
+    if (shape.width > MAX_WINDOW_SIZE || (global && shape.height > MAX_WINDOW_SIZE))
+        refuse(im, "it reduces more elements in a line than the limit of %d", MAX_WINDOW_SIZE);
     Node *source = value_stream(im, value_in_order(im, x, &order), shape);
     Node *node = import_add_node(im, &pool_operator, result, &source, 1);
     *(Pool *)node->params = (Pool){
