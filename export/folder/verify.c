@@ -50,7 +50,7 @@ static bool is_schedule(const json_t *schedule, const Graph *graph) {
            are_streams(schedule, "outputs", graph) &&
            field_length(schedule, "inputs") == (int)graph->inputs->len &&
            field_length(schedule, "outputs") == (int)graph->outputs->len &&
-           field_is_within(schedule, "stream_bits", 8, INT_MAX) &&
+           field_is_within(schedule, "stream_bits", 8, 1024) &&
            field_is_within(schedule, "cycles_per_frame", 1, most_cycles) &&
            field_is_within(schedule, "latency_cycles", 0, most_cycles);
 }
