@@ -84,14 +84,21 @@ static Node *find_node(const Graph *graph, const json_t *id) {
                : NULL;
 }
 
+// The arrays lie one after the other, in the order in which they are read.
+typedef struct {
+    const char *bytes;
+    int64_t size, position;
+} BlobReader;
+
 static bool load_array(const Node *node, Record record, const Field *field, const json_t *start,
-                       GBytes *blob) {
+                       BlobReader *blob) {
     int64_t count = field->count(node), bytes = (int64_t)field_bytes(field);
     if (count == 0)
         return true;
-    if (!is_within(start, 0, (json_int_t)g_bytes_get_size(blob) - count * bytes))
+    if (!is_within(start, blob->position, MIN(blob->position, blob->size - count * bytes)))
         return false;
-    const char *source = (const char *)g_bytes_get_data(blob, NULL) + json_integer_value(start);
+    const char *source = blob->bytes + blob->position;
+    blob->position += count * bytes;
     size_t stride = field_stride(field);
     char *array = *record_array(record, field) = g_malloc0(count * stride);
     if ((size_t)bytes == stride)
@@ -102,7 +109,7 @@ static bool load_array(const Node *node, Record record, const Field *field, cons
 }
 
 // The lengths of the arrays follow from the scalars, so those are read and checked first.
-static bool load_fields(Node *node, const json_t *stored, GBytes *blob) {
+static bool load_fields(Node *node, const json_t *stored, BlobReader *blob) {
     for (int r = 0; r < NODE_RECORDS; r++) {
         Record record = node_record(node, r);
         for (const Field *field = record.fields; field->name; field++) {
@@ -126,7 +133,7 @@ static bool load_fields(Node *node, const json_t *stored, GBytes *blob) {
     return true;
 }
 
-static bool load_node(Graph *graph, const json_t *stored, GBytes *blob) {
+static bool load_node(Graph *graph, const json_t *stored, BlobReader *blob) {
     const Operator *op = operator_find(json_string_value(json_object_get(stored, "operator")));
     const char *name = json_string_value(json_object_get(stored, "name"));
     const json_t *ids = json_object_get(stored, "inputs");
@@ -174,7 +181,7 @@ static bool load_ports(const Graph *graph, const json_t *stored, GPtrArray *port
     return json_is_array(stored);
 }
 
-static bool load_graph(Graph *graph, const json_t *stored, GBytes *blob, GError **error) {
+static bool load_graph(Graph *graph, const json_t *stored, BlobReader *blob, GError **error) {
     const json_t *nodes = json_object_get(stored, "nodes");
     for (size_t id = 0; id < json_array_size(nodes); id++)
         if (!load_node(graph, json_array_get(nodes, id), blob))
@@ -188,5 +195,6 @@ static bool load_graph(Graph *graph, const json_t *stored, GBytes *blob, GError 
 
 Graph *graph_load(const json_t *stored, GBytes *blob, GError **error) {
     g_autoptr(Graph) graph = graph_new();
-    return load_graph(graph, stored, blob, error) ? g_steal_pointer(&graph) : NULL;
+    BlobReader reader = {g_bytes_get_data(blob, NULL), (int64_t)g_bytes_get_size(blob), 0};
+    return load_graph(graph, stored, &reader, error) ? g_steal_pointer(&graph) : NULL;
 }
