@@ -69,14 +69,15 @@ static int64_t fortran_position(const Array *array, int64_t index) {
 
 // Items of a mapped file or an archive need not be aligned.
 #define CONVERT_RUN(Type, convert)                                                                 \
-    for (int64_t i = 0; i < count; i++) {                                      \
+    for (int64_t i = 0; i < count; i++) {                                                          \
         Type item;                                                                                 \
         memcpy(&item, items + i * sizeof item, sizeof item);                                       \
         values[i] = convert(item);                                                                 \
     }
 
 // The quick way for the usual types in the machine's own byte order. False for the others.
-VECTORIZED_EXACTLY static bool convert_run(char kind, int size, const uint8_t *items, int64_t count, float *values) {
+VECTORIZED_EXACTLY static bool convert_run(char kind, int size, const uint8_t *items, int64_t count,
+                                           float *values) {
     if (kind == 'f' && size == sizeof(float)) {
         memcpy(values, items, count * sizeof(float));
     } else if (kind == 'f' && size == sizeof(double)) {

@@ -59,7 +59,8 @@ static size_t find_orientation(jpeg_saved_marker_ptr exif) {
     return 1;
 }
 
-VECTORIZED static void read_rows(struct jpeg_decompress_struct *jpeg, size_t orientation, Picture *picture) {
+VECTORIZED static void read_rows(struct jpeg_decompress_struct *jpeg, size_t orientation,
+                                 Picture *picture) {
     int width = (int)jpeg->output_width, height = (int)jpeg->output_height;
     int channels = jpeg->output_components;
     bool flips_x = orientation == 2 || orientation == 3 || orientation >= 7;
