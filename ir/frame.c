@@ -16,7 +16,11 @@ Program *program_new(const Graph *graph, Arithmetic arithmetic) {
     Program *program = g_new(Program, 1);
     *program = (Program){graph, arithmetic, g_new0(const void *, count), g_new0(Arena, count),
                          g_new0(int, count)};
-#pragma omp parallel for schedule(dynamic)
+    int64_t weights = 0;
+    for (int id = 0; id < count; id++)
+        weights += node_macs(graph_node(graph, id)) / shape_pixels(graph_node(graph, id)->shape);
+        // On a busy machine, threads take milliseconds to meet.
+#pragma omp parallel for schedule(dynamic) if (weights > 1 << 22)
     for (int id = 0; id < count; id++) {
         const Node *node = graph_node(graph, id);
         const Kernel *kernel = node->op->kernel;
@@ -150,7 +154,7 @@ static void run_round(const SampleWork *work, int64_t first, int64_t size, int64
 
 bool for_each_sample(const SampleWork *work, int64_t count, GError **error) {
     // Threads meet only between rounds. Results wait for the merge, so those rounds are short.
-    int64_t round = (int64_t)omp_get_max_threads() * (work->merge ? 4 : 256);
+    int64_t round = (int64_t)omp_get_max_threads() * (work->merge ? 16 : 256);
     g_autofree Outcome *outcomes = g_new(Outcome, round);
     bool ok = true;
     for (int64_t first = 0; ok && first < count; first += round) {

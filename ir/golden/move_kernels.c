@@ -46,12 +46,17 @@ static bool reads_adjacent_channels(const Node *node) {
 }
 
 // Inlined with a constant size, for which a copy is one instruction.
-static inline __attribute__((always_inline)) void
-pick_channels(int64_t size, const Node *node, const char *pixel, const char *fill, char *result) {
+static inline __attribute__((always_inline)) void pick_channels(int64_t size, const Node *node,
+                                                                const char *pixel, const char *fill,
+                                                                char *restrict result) {
     const int32_t *offsets = ((const Gather *)node->params)->channel_offsets;
-    for (int c = 0, channels = node->shape.channels; c < channels; c++)
-        memcpy(result + c * size,
-               offsets[c] == GATHER_FILL ? fill + c * size : pixel + offsets[c] * size, size);
+    int64_t channels = node->shape.channels;
+#pragma GCC unroll 4
+    for (int64_t c = 0; c < channels; c++)
+        if (__builtin_expect(offsets[c] == GATHER_FILL, 0))
+            memcpy(result + c * size, fill + c * size, size);
+        else
+            memcpy(result + c * size, pixel + offsets[c] * size, size);
 }
 
 void gather_elements(const Node *node, const void *input, const void *fill, int element_size,

@@ -100,7 +100,7 @@ static const void *prepare_lookup(const Node *node, Arena *arena) {
 }
 
 static void run_lookup(const Node *node, const void *prepared, const Code *const *inputs,
-                       Code *result) {
+                       Code *restrict result) {
     const Code *results = prepared, *codes = inputs[0];
     int64_t size = shape_size(node->shape);
     if (results)

@@ -206,12 +206,14 @@ static void run_strip(const Tiling *tiling, int top, const void *input, PanelVis
 }
 
 void tiling_run(const Tiling *tiling, const void *input, PanelVisitor *visit, const void *context) {
-    if (tiling->strip_rows == tiling->output.height) {
-        run_strip(tiling, 0, input, visit, context);
+#ifdef _OPENMP
+    // On a busy machine threads take milliseconds to meet, which only a large layer repays.
+    if (shape_size(tiling->output) * tiling->words > 1 << 26) {
+#pragma omp parallel for schedule(dynamic)
+        for (int top = 0; top < tiling->output.height; top += tiling->strip_rows)
+            run_strip(tiling, top, input, visit, context);
         return;
     }
-#ifdef _OPENMP
-#pragma omp parallel for schedule(dynamic)
 #endif
     for (int top = 0; top < tiling->output.height; top += tiling->strip_rows)
         run_strip(tiling, top, input, visit, context);

@@ -42,6 +42,6 @@ typedef struct {
 
 typedef void PanelVisitor(const void *context, const Panel *panel);
 
-// Visits every panel, for an input of floats or codes. With OpenMP it shares the strips between
-// threads, unless those are at work already.
+// Visits every panel, for an input of floats or codes. With OpenMP it shares the strips of a large
+// layer between threads, unless those are at work already.
 void tiling_run(const Tiling *tiling, const void *input, PanelVisitor *visit, const void *context);
