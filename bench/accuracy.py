@@ -36,10 +36,13 @@ def golden_outputs(
         return dict(outputs)
 
 
-def worst_snr(tool: Path, case: Path, options: list[object]) -> float:
+def worst_snr(tool: Path, case: Path, options: list[object]) -> tuple[float, float]:
+    """On the test inputs, and as the compile estimated it; that is NaN without samples."""
     with tempfile.TemporaryDirectory() as work, np.load(case / "expected.npz") as expected:
         outputs = golden_outputs(tool, case / "model.onnx", case / "test.npy", options, Path(work))
-        return min(snr_db(expected[name], outputs[name]) for name in expected)
+        account = json.loads(Path(work, "design", "design.json").read_text())["quantization"]
+        shown = min(output.get("snr_db", np.nan) for output in account["outputs"])
+        return min(snr_db(expected[name], outputs[name]) for name in expected), shown
 
 
 def main() -> None:
@@ -47,8 +50,9 @@ def main() -> None:
     parser.add_argument("cases", type=Path)
     parser.add_argument("--tool", type=Path, default=Path("build/onnx2hw"))
     arguments = parser.parse_args()
-    print("| model | ONNX Runtime int8 | `--bits 8` | default | `--bits 16` | no samples |")
-    print("|---|---|---|---|---|---|")
+    columns = ["ONNX Runtime int8", "`--bits 8`", "its figure", "default", "`--bits 16`"]
+    columns += ["no samples", "no samples, 12 bits", "no samples, 8 bits"]
+    print(f"| model | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
     gains = []
     for path in sorted(arguments.cases.glob("*/meta.json")):
         case, meta = path.parent, json.loads(path.read_text())
@@ -57,10 +61,10 @@ def main() -> None:
         test = np.load(case / "test.npy")
         calib: list[object] = ["--calib", case / "calib.npy"]
         stated: list[object] = [f"--input-range={test.min()}:{test.max()}"]
-        row = [
-            worst_snr(arguments.tool, case, meta.get("options", []) + options)
-            for options in ([*calib, "--bits", 8], calib, [*calib, "--bits", 16], stated)
-        ]
+        choices = [[*calib, "--bits", 8], calib, [*calib, "--bits", 16], stated]
+        choices += [[*stated, "--bits", 12], [*stated, "--bits", 8]]
+        results = [worst_snr(arguments.tool, case, meta.get("options", []) + c) for c in choices]
+        row = [*results[0], *(measured for measured, _ in results[1:])]
         gains.append(row[0] - meta["peer"]["snr_db"])
         figures = " | ".join(f"{snr:.1f}" for snr in [meta["peer"]["snr_db"], *row])
         print(f"| `{case.name}` | {figures} |", flush=True)

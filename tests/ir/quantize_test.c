@@ -134,23 +134,28 @@ static bool read_first_sample(const Samples *samples G_GNUC_UNUSED, int64_t samp
                               int port G_GNUC_UNUSED, float *values, GError **error G_GNUC_UNUSED) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int i = 0; i < 256; i++)
-        values[i] = (float)g_rand_double_range(random, -1, 1);
+        values[i] = (float)g_rand_double_range(random, 0, 1);
     return true;
 }
 
 Test(quantize, samples_that_are_all_alike_do_not_derail_the_rounding) {
-    for (int count = 1; count <= 64; count *= 4) {
-        g_autoptr(Graph) graph = dense_network(false);
+    for (int count = 1; count <= 256; count *= 4) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(1);
+        g_autoptr(Graph) graph = graph_new();
+        Node *x = add_input(graph, (Shape){1, 1, 256});
+        add_output(graph, add_conv(graph, random, x, 16, POINT_WINDOW, 1));
         Samples alike = {count, read_first_sample, NULL};
-        json_decref(quantize(graph, pinned_to(8, &alike)));
-        // Each filter is still a multiple of its codes, to within the clipping of a few.
-        const Conv *conv = conv_at(graph, 2);
-        const double *scales = graph_node(graph, 1)->format.scale;
+        QuantizeOptions options = pinned_to(8, &alike);
+        options.input_ranges = &(InputRange){NULL, 0, 1};
+        options.input_range_count = 1;
+        json_decref(quantize(graph, options));
+        // The codes of a filter are still in proportion to its weights.
+        const Conv *conv = conv_at(graph, 1);
         double weights = 0, codes = 0, both = 0;
         for (int k = 0; k < 256; k++) {
-            weights += pow(conv->weights[k] * scales[k], 2);
+            weights += pow(conv->weights[k], 2);
             codes += pow(conv->weight_codes[k], 2);
-            both += conv->weights[k] * scales[k] * conv->weight_codes[k];
+            both += conv->weights[k] * (double)conv->weight_codes[k];
         }
         cr_expect_gt(both / sqrt(weights * codes), 0.999, "%d samples", count);
     }
@@ -238,11 +243,17 @@ Test(quantize, a_channel_that_barely_moves_keeps_its_level) {
         g_autoptr(GRand) random = g_rand_new_with_seed(1);
         g_autoptr(Graph) graph = graph_new();
         Node *x = add_affine(graph, add_input(graph, (Shape){4, 4, 4}), 1, 1);
-        ((Affine *)x->params)->gain[0] = 3e-3F;
-        add_output(graph, add_conv(graph, random, x, 4, POINT_WINDOW, 1));
+        const Affine *affine = x->params;
+        affine->gain[0] = 0.1F;
+        affine->bias[0] = 50;
+        Node *y = add_output(graph, add_conv(graph, random, x, 4, POINT_WINDOW, 1));
+        // The bias takes the level back, so that any error in it stands out.
+        const Conv *conv = y->params;
+        for (int o = 0; o < 4; o++)
+            conv->bias[o] = -50 * conv->weights[4 * o];
         quantize_randomly(graph, bits, 1);
         g_autoptr(Samples) samples = random_samples(graph, 8, -1, 1, 2);
-        cr_assert_gt(golden_snr_db(graph, samples), 4.5 * bits, "%d bits", bits);
+        cr_expect_gt(golden_snr_db(graph, samples), 4.5 * bits, "%d bits", bits);
     }
 }
 
