@@ -21,6 +21,7 @@ static bool copy_design(const SynthJob *job, char **edited, GError **error) {
     const Folder *folder = job->folder;
     g_autofree char *root = g_build_filename(job->work, DESIGN_COPY, NULL);
     g_autoptr(GPtrArray) others = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(others, g_strdup("rtl/files.f"));
     folder_list_images(folder, others);
     if (job->routes)
         g_ptr_array_add(others, g_strdup_printf("syn/%s_pins.v", folder->name));

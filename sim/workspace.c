@@ -22,6 +22,7 @@ static void list_platform(const Shell *shell, GPtrArray *names) {
 
 static bool list_sources(const Workspace *workspace, GPtrArray *names, GError **error) {
     const Folder *folder = workspace->folder;
+    g_ptr_array_add(names, g_strdup("rtl/files.f"));
     if (!folder_list_sources(folder, "rtl", names, error))
         return false;
     g_ptr_array_add(names, g_strdup("sim/verilator/sharing.vlt"));
@@ -33,6 +34,7 @@ static bool list_sources(const Workspace *workspace, GPtrArray *names, GError **
     }
     g_ptr_array_add(names, g_strdup_printf("sim/%s_bench.vh", folder->name));
     g_ptr_array_add(names, g_strdup("sim/verilator/main.cpp"));
+    g_ptr_array_add(names, g_strdup("sim/files.f"));
     return folder_list_sources(folder, "sim", names, error);
 }
 

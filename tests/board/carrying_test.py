@@ -173,6 +173,9 @@ class Carrying(DesignCase):
         self.assertFalse(Path("design/sim.json").exists())
         edit("design/rtl/network.v", "// mine", "mine")
         self.refused(["sim", "design", *ICARUS], "rtl/network.v has changed", "iverilog failed")
+        Path("design/rtl/files.f").write_text("")
+        for command in ("sim", "synth"):
+            self.refused([command, "design"], "rtl/files.f has changed")
 
 
 if __name__ == "__main__":
