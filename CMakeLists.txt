@@ -27,7 +27,7 @@ endif()
 find_package(PkgConfig REQUIRED)
 find_package(OpenMP REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  glib-2.0>=2.74 gio-2.0 jansson libprotobuf-c libzip libpng libjpeg openblas zlib)
+  glib-2.0>=2.74 gio-2.0 jansson libprotobuf-c libzip libpng libjpeg zlib)
 
 include(cmake/onnx_bindings.cmake)
 include(cmake/templates.cmake)

@@ -1,7 +1,5 @@
 #include "ir/quant/compensation.h"
 
-#include <cblas.h>
-
 typedef struct {
     int size;
     int *weights;    // positions in the filter, from the last to be rounded to the first
@@ -20,15 +18,30 @@ static int compare_variances(const void *a, const void *b, void *variances) {
     return (first > second) - (first < second);
 }
 
+INLINED double dot_product(const double *a, const double *b, int count) {
+    typedef double Run __attribute__((vector_size(32), aligned(8), may_alias));
+    Run low = {0}, high = {0};
+    int i = 0;
+    for (; i + 8 <= count; i += 8) {
+        low += *(const Run *)(a + i) * *(const Run *)(b + i);
+        high += *(const Run *)(a + i + 4) * *(const Run *)(b + i + 4);
+    }
+    low += high;
+    double sum = (low[0] + low[1]) + (low[2] + low[3]);
+    for (; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
 // The Cholesky factor of a covariance plus a diagonal, in place of its lower triangle. No pivot of
 // such a matrix is below its entry of `added`. If one is, the inputs varied less than the sums were
 // rounded, as when the samples are all alike, and this fails.
-static bool factor(double *matrix, int64_t size, const double *added) {
+VECTORIZED static bool factor(double *matrix, int64_t size, const double *added) {
     for (int a = 0; a < size; a++) {
         double *row = matrix + a * size;
         for (int b = 0; b < a; b++)
-            row[b] = (row[b] - cblas_ddot(b, row, 1, matrix + b * size, 1)) / matrix[b * size + b];
-        double pivot = row[a] - cblas_ddot(a, row, 1, row, 1);
+            row[b] = (row[b] - dot_product(row, matrix + b * size, b)) / matrix[b * size + b];
+        double pivot = row[a] - dot_product(row, row, a);
         if (pivot < added[a] / 2)
             return false;
         row[a] = sqrt(pivot);

@@ -1,10 +1,9 @@
 #include "ir/quant/covariance.h"
 
 #include "ir/frame.h"
+#include "ir/golden/loops.h"
 #include "ir/integers.h"
 #include "ir/ops/conv.h"
-
-#include <cblas.h>
 
 enum {
     LARGEST_BLOCK = 576,
@@ -110,19 +109,47 @@ static int32_t *pick_windows(const Node *node, int64_t sample, int count) {
     return sources;
 }
 
-VECTORIZED static void add_triangle(const float *restrict products, int size,
-                                    double *restrict sums) {
-    for (int64_t a = 0; a < size; sums += ++a)
-        for (int b = 0; b <= a; b++)
-            sums[b] += truncf(products[a * size + b] + 0.5F);
+// Where a column's values start in a table of `rows` rows. They lie LANES apart, as the weights of
+// a Product do.
+static int32_t column_start(int column, int rows) {
+    return column / LANES * LANES * rows + column % LANES;
 }
 
-static void add_products(CovarianceBlock block, const float *columns, int rows, float *products) {
+// Adds the part of a panel that lies on or below the diagonal.
+VECTORIZED static void add_panel(const float *restrict panel, const Product *product, int first_a,
+                                 int first_b, double *restrict sums) {
+    for (int a = first_a; a < first_a + product->pixels; a++, panel += PANEL_CHANNELS) {
+        double *restrict row = sums + triangle(a) + first_b;
+        for (int b = 0; b < MIN(product->channels, a - first_b + 1); b++)
+            row[b] += truncf(panel[b] + 0.5F);
+    }
+}
+
+// Adds the products of every two columns of the table.
+static void add_products(CovarianceBlock block, const float *table, const int32_t *row_offsets,
+                         int rows) {
+    const Loops *loops = loops_for_processor();
     int size = block.size + 1;
-    cblas_ssyrk(CblasRowMajor, CblasLower, CblasNoTrans, size, rows, 1, columns, rows, 0, products,
-                size);
+    int32_t origins[PANEL_PIXELS];
+    float panel[PANEL_PIXELS * PANEL_CHANNELS];
+    Product product = {.packing = ONE_FLOAT,
+                       .words = rows,
+                       .image = table,
+                       .origins = origins,
+                       .offsets = row_offsets,
+                       .block_stride = (int64_t)rows * LANES};
+    for (int a = 0; a < size; a += PANEL_PIXELS) {
+        product.pixels = MIN(PANEL_PIXELS, size - a);
+        for (int p = 0; p < PANEL_PIXELS; p++)
+            origins[p] = column_start(MIN(a + p, size - 1), rows);
+        for (int b = 0; b < a + product.pixels; b += PANEL_CHANNELS) {
+            product.channels = MIN(PANEL_CHANNELS, a + product.pixels - b);
+            product.weights = (const void *)(table + column_start(b, rows));
+            loops->multiply(&product, panel);
 #pragma omp critical(covariance)
-    add_triangle(products, size, block.sums);
+            add_panel(panel, &product, a, b, block.sums);
+        }
+    }
 }
 
 static void add_sample(const Survey *survey, const Node *node, const float *input, int64_t sample) {
@@ -132,12 +159,14 @@ static void add_sample(const Survey *survey, const Node *node, const float *inpu
     int64_t size = covariance->block_size + 1, wanted = MAX(2048, 8 * size);
     int rows = (int)MIN(shape_pixels(node->shape), ceil_div(wanted, survey->count));
     g_autofree int32_t *sources = pick_windows(node, sample, rows);
-    g_autofree float *columns = g_new(float, size *rows);
-    g_autofree float *products = g_new(float, size *size);
+    g_autofree float *table = g_new0(float, (int64_t)lane_blocks((int)size) * LANES * rows);
+    g_autofree int32_t *row_offsets = g_new(int32_t, rows);
+    for (int row = 0; row < rows; row++)
+        row_offsets[row] = row * LANES;
     for (int index = 0; index < conv->groups * covariance->block_count; index++) {
         CovarianceBlock block = covariance_block(covariance, index);
-        float *value = columns;
         for (int column = 0; column < block.size; column++) {
+            float *values = table + column_start(column, rows);
             int channel = covariance_channel(covariance, block, column);
             int64_t tap = (block.first + column) % covariance->taps;
             float pad = conv->pad_values ? conv->pad_values[channel] : 0;
@@ -146,12 +175,13 @@ static void add_sample(const Survey *survey, const Node *node, const float *inpu
                 int64_t pixel = sources[tap * rows + row];
                 float read = pixel < 0 ? pad : input[pixel * channels + channel];
                 double units = (read - origin) * per_unit;
-                *value++ = (float)CLAMP(units, -4 * UNITS_PER_RANGE, 4 * UNITS_PER_RANGE);
+                values[row_offsets[row]] =
+                    (float)CLAMP(units, -4 * UNITS_PER_RANGE, 4 * UNITS_PER_RANGE);
             }
         }
         for (int row = 0; row < rows; row++)
-            *value++ = UNITS_PER_RANGE;
-        add_products(block, columns, rows, products);
+            table[column_start(block.size, rows) + row_offsets[row]] = UNITS_PER_RANGE;
+        add_products(block, table, row_offsets, rows);
     }
 #pragma omp atomic
     covariance->rows += rows;
@@ -188,7 +218,6 @@ bool plan_gather_covariances(FormatPlan *plan, GError **error) {
     }
     if (!any)
         return true;
-    openblas_set_num_threads(1); // the samples keep all cores busy
     g_autoptr(Program) program = program_new(plan->graph, IN_FLOAT);
     int64_t stride = ceil_div(samples->count, MOST_SAMPLES);
     Survey survey = {plan, program, ceil_div(samples->count, stride), stride};
