@@ -5,7 +5,8 @@
 // A layer may do without DSPs only while it would take this few.
 enum { MOST_LUT_MULTIPLIERS = 4 };
 
-GArray *layer_plans(const Layer *layer, int64_t cycles) {
+// Every plan that takes at most `cycles` and that no narrower plan of its family replaces.
+static GArray *layer_plans(const Layer *layer, int64_t cycles) {
     GArray *plans = g_array_new(FALSE, FALSE, sizeof(Plan));
     for (guint i = 0; i < layer->plans->len; i++) {
         const Plan *plan = &g_array_index(layer->plans, Plan, i);

@@ -3,9 +3,6 @@
 
 #include "export/schedule/problem.h"
 
-// Every plan that takes at most `cycles` and that no narrower plan of its family replaces.
-GArray *layer_plans(const Layer *layer, int64_t cycles);
-
 // Estimates what a plan takes, with its store and the converters that its lanes call for.
 Choice layer_weigh(const Problem *problem, const Layer *layer, const Plan *plan,
                    bool lut_multipliers);

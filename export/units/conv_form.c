@@ -5,16 +5,6 @@
 // Yosys builds narrower products from LUTs.
 enum { LEAST_DSP_PRODUCT_BITS = 11 };
 
-static int group_inputs(const Node *node) {
-    const Conv *conv = node->params;
-    return node->inputs[0]->shape.channels / conv->groups;
-}
-
-int64_t conv_filter_size(const Node *node) {
-    const Conv *conv = node->params;
-    return (int64_t)window_taps(conv->window) * group_inputs(node);
-}
-
 static int winograd_weight(const int16_t *first, int64_t stride, int point) {
     int g0 = first[0], g1 = first[stride], g2 = first[2 * stride];
     const int points[WINOGRAD_POINTS] = {g0, g0 + g1 + g2, g0 - g1 + g2, -g2};
@@ -23,15 +13,15 @@ static int winograd_weight(const int16_t *first, int64_t stride, int point) {
 
 int conv_weight(const Node *node, ConvForm form, int output, int row, int column, int input) {
     const Conv *conv = node->params;
-    int64_t inputs = group_inputs(node);
-    const int16_t *first = conv->weight_codes + output * conv_filter_size(node) +
+    int64_t inputs = conv_group_inputs(node);
+    const int16_t *first = conv->weight_codes + output * conv_depth(node) +
                            row * inputs * conv->window.columns.size + input;
     return form == FORM_WINOGRAD ? winograd_weight(first, inputs, column) : first[column * inputs];
 }
 
 int64_t conv_sum_bias(const Node *node, ConvForm form, int output) {
     const Conv *conv = node->params;
-    int64_t size = conv_filter_size(node), total = 0;
+    int64_t size = conv_depth(node), total = 0;
     for (int64_t i = 0; i < size; i++)
         total += conv->weight_codes[output * size + i];
     // Winograd centres its second point by 2^bits - 1, and then halves it, rounding down.
@@ -42,7 +32,7 @@ int64_t conv_sum_bias(const Node *node, ConvForm form, int output) {
 
 void conv_measure_weights(const Node *node, Plan *plan) {
     const Conv *conv = node->params;
-    int64_t size = conv_filter_size(node), inputs = group_inputs(node), largest_sum = 0;
+    int64_t size = conv_depth(node), inputs = conv_group_inputs(node), largest_sum = 0;
     int low = 0, high = 0;
     for (int output = 0; output < node->shape.channels; output++) {
         const int16_t *filter = conv->weight_codes + output * size;

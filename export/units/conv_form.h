@@ -9,9 +9,6 @@ typedef enum { FORM_DIRECT, FORM_DEPTHWISE, FORM_WINOGRAD, FORM_PAIRED } ConvFor
 
 enum { WINOGRAD_POINTS = 4 };
 
-// Weights per output channel.
-int64_t conv_filter_size(const Node *node);
-
 // The weight that a form multiplies by. For Winograd, `column` is the point of the transform.
 int conv_weight(const Node *node, ConvForm form, int output, int row, int column, int input);
 

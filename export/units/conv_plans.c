@@ -121,8 +121,7 @@ void conv_list_plans(const Node *node, const Family *family, GArray *plans) {
         return;
     const Conv *conv = node->params;
     WindowAxis columns = conv->window.columns;
-    bool depthwise = conv->groups > 1 && conv->groups == node->shape.channels &&
-                     conv->groups == node->inputs[0]->shape.channels;
+    bool depthwise = conv->groups > 1 && conv_is_depthwise(node);
     list_form(node, family, depthwise ? FORM_DEPTHWISE : FORM_DIRECT, plans);
     if (!depthwise && columns.size == 3 && columns.stride == 1 && columns.dilation == 1)
         list_form(node, family, FORM_WINOGRAD, plans);

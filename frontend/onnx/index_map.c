@@ -94,7 +94,8 @@ static bool separates(Column column, int64_t width, int64_t anchor) {
     return true;
 }
 
-IndexMap map_from_table(Importer *im, const int64_t *positions, int64_t size) {
+// At least one of the positions is not PADDING.
+static IndexMap map_from_table(Importer *im, const int64_t *positions, int64_t size) {
     int64_t anchor = 0;
     while (positions[anchor] == PADDING)
         anchor++;

@@ -29,8 +29,6 @@ typedef struct {
 int64_t digit_reach(const Digit *digit);
 
 IndexMap map_strided(Importer *im, int64_t size, int64_t stride);
-// At least one of the positions is not PADDING.
-IndexMap map_from_table(Importer *im, const int64_t *positions, int64_t size);
 
 int64_t map_size(IndexMap map);
 int64_t map_at(IndexMap map, int64_t index);

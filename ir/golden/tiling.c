@@ -11,11 +11,6 @@ static int64_t least(int64_t a, int64_t b) {
     return a < b ? a : b;
 }
 
-bool conv_is_depthwise(const Node *conv) {
-    int groups = ((const Conv *)conv->params)->groups;
-    return groups == conv->inputs[0]->shape.channels && groups == conv->shape.channels;
-}
-
 static int padded_length(WindowAxis axis, int outputs) {
     return (outputs - 1) * axis.stride + window_span(axis);
 }

@@ -26,9 +26,6 @@ typedef struct {
     char *pad[MAX_PLANES]; // a pixel of padding, as the image holds it
 } Tiling;
 
-// Whether each output channel of a conv reads just the input channel of the same number.
-bool conv_is_depthwise(const Node *conv);
-
 // With ONE_FLOAT it takes the conv's float weights, and else their codes. Depthwise convolution
 // cannot have FOUR_BYTES.
 Tiling *tiling_new(const Node *node, Packing packing, int planes, Arena *arena);

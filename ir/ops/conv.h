@@ -33,6 +33,12 @@ static inline int64_t conv_depth(const Node *node) {
     return (int64_t)window_taps(conv->window) * conv_group_inputs(node);
 }
 
+// Whether each output channel reads just the input channel of the same number.
+static inline bool conv_is_depthwise(const Node *node) {
+    const Conv *conv = node->params;
+    return conv->groups == node->inputs[0]->shape.channels && conv->groups == node->shape.channels;
+}
+
 // The first input channel of the group that an output channel belongs to.
 static inline int conv_first_input(const Node *node, int output) {
     const Conv *conv = node->params;
