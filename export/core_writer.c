@@ -150,11 +150,8 @@ static void write_block(Writer *writer, guint index) {
     static const char *const inputs[] = {"in_valid_i", "in_ready_o", "in_data_i"};
     static const char *const outputs[] = {"out_valid_o", "out_ready_i", "out_data_o"};
     const Block *block = network_block(writer->network, index);
-    const Unit *unit =
-        block->kind == BLOCK_UNIT ? &network_choice(writer->network, block->layer)->unit : NULL;
+    const Unit *unit = block_unit(writer->network, block);
     bool has_weights = unit && unit->plan.kind->fill_weights;
-    if (has_weights)
-        unit->plan.kind->fill_weights(unit, instance_image(&block->instance, WEIGHTS_IMAGE));
     const char *module = block_module(writer->network, block);
     g_autofree char *name = core_instance_name(writer->network, index);
     g_string_append_c(writer->text, '\n');

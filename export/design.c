@@ -14,7 +14,10 @@ Design *design_new(const Graph *graph, const DesignOptions *options, GError **er
     if (!problem_init(&design->problem, graph, options, error))
         return NULL;
     design->network = search_design(&design->problem, error);
-    return design->network ? g_steal_pointer(&design) : NULL;
+    if (!design->network)
+        return NULL;
+    network_fill_weights(design->network);
+    return g_steal_pointer(&design);
 }
 
 void design_free(Design *design) {

@@ -10,7 +10,8 @@ static uint8_t *word_bytes(const Image *image, int64_t word) {
 
 Image *image_new(const char *parameter, int64_t depth, int64_t width) {
     Image *image = g_new(Image, 1);
-    *image = (Image){g_strdup(parameter), depth, width, g_malloc0(depth * ceil_div(width, 8))};
+    *image =
+        (Image){g_strdup(parameter), depth, width, .bits = g_malloc0(depth * ceil_div(width, 8))};
     return image;
 }
 
@@ -33,6 +34,17 @@ void image_put(Image *image, int64_t word, int64_t position, int count, int64_t 
         position += taken;
         count -= taken;
     }
+}
+
+int64_t image_varying_bits(const Image *image) {
+    int64_t count = 0;
+    for (int64_t byte = 0; byte < ceil_div(image->width, 8); byte++) {
+        unsigned varying = 0;
+        for (int64_t word = 1; word < image->depth && varying != 255; word++)
+            varying |= word_bytes(image, word)[byte] ^ image->bits[byte];
+        count += __builtin_popcount(varying);
+    }
+    return count;
 }
 
 char *image_hex(const Image *image) {

@@ -63,6 +63,7 @@ static Image *add_roms(Instance *instance, const char *name, int64_t depth, int6
         return NULL;
     g_autofree char *parameter = g_strconcat(name, "_FILE", NULL);
     Image *image = image_new(parameter, depth, width);
+    image->is_block_rom = *style == MEMORY_BLOCK;
     g_ptr_array_add(instance->images, image);
     return image;
 }
@@ -91,6 +92,15 @@ Image *instance_image(const Instance *instance, const char *parameter) {
             return image;
     }
     return NULL;
+}
+
+void instance_trim_rom(Instance *instance, const Image *image) {
+    if (!image->is_block_rom)
+        return;
+    const Family *family = instance->family;
+    instance->cost.ram_blocks +=
+        memory_in_blocks(family, image->depth, image_varying_bits(image), false).ram_blocks -
+        memory_in_blocks(family, image->depth, image->width, false).ram_blocks;
 }
 
 void instance_ram(Instance *instance, const char *name, int64_t depth, int64_t width, int copies) {

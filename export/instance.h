@@ -68,5 +68,9 @@ void instance_dsp_multiply(Instance *instance, const char *name, int a_bits, int
 // The image that `parameter` names, or NULL. The instance must want contents.
 Image *instance_image(const Instance *instance, const char *parameter);
 
+// Once a ROM is filled, takes off the blocks that synthesis saves on bits that never change, such
+// as the weights of dead channels.
+void instance_trim_rom(Instance *instance, const Image *image);
+
 // Adds the cost of other logic, in LUTs of six inputs and flip-flops.
 void instance_logic(Instance *instance, double luts, double ffs);

@@ -75,8 +75,8 @@ static json_t *unit_json(const Network *network, guint index) {
     for (int i = 0; i < block->output_count; i++)
         json_array_append_new(outputs, json_integer(block->first_output + i));
     g_autofree char *name = core_instance_name(network, index);
-    bool shows_busy = block->kind == BLOCK_UNIT &&
-                      network_choice(network, block->layer)->unit.plan.kind->shows_busy;
+    const Unit *unit = block_unit(network, block);
+    bool shows_busy = unit && unit->plan.kind->shows_busy;
     return json_pack("{s:s, s:s, s:i, s:o, s:o, s:s*}", "instance", name, "template",
                      block_module(network, block), "layer", block->layer, "inputs", inputs,
                      "outputs", outputs, "busy", shows_busy ? "busy" : NULL);

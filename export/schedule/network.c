@@ -78,6 +78,20 @@ void network_describe(Network *network, bool wants_contents) {
     }
 }
 
+void network_fill_weights(Network *network) {
+    for (guint i = 0; i < network->blocks->len; i++) {
+        Block *block = network_block(network, i);
+        const Unit *unit = block_unit(network, block);
+        if (!unit || !unit->plan.kind->fill_weights)
+            continue;
+        Image *image = instance_image(&block->instance, WEIGHTS_IMAGE);
+        unit->plan.kind->fill_weights(unit, image);
+        double blocks = block->instance.cost.ram_blocks;
+        instance_trim_rom(&block->instance, image);
+        network->usage.resources.ram_blocks -= blocks - block->instance.cost.ram_blocks;
+    }
+}
+
 int64_t network_latency(const Network *network) {
     return timing_latency(&network->timing) + shell_latency_cycles(network->problem->options.bus);
 }
@@ -85,6 +99,6 @@ int64_t network_latency(const Network *network) {
 const char *block_module(const Network *network, const Block *block) {
     static const char *const links[] = {
         [BLOCK_FORK] = "fork", [BLOCK_GEARBOX] = "gearbox", [BLOCK_FIFO] = "fifo"};
-    return block->kind == BLOCK_UNIT ? network_choice(network, block->layer)->unit.plan.kind->module
-                                     : links[block->kind];
+    const Unit *unit = block_unit(network, block);
+    return unit ? unit->plan.kind->module : links[block->kind];
 }

@@ -45,6 +45,9 @@ void network_size_buffers(Network *network);
 // Fills in every block's instance, and the usage.
 void network_describe(Network *network, bool wants_contents);
 
+// Completes a network that is described with its contents. Its usage can only fall.
+void network_fill_weights(Network *network);
+
 // With the bus shell.
 int64_t network_latency(const Network *network);
 
@@ -58,6 +61,11 @@ static inline const Choice *network_choice(const Network *network, int layer) {
 
 static inline Block *network_block(const Network *network, guint index) {
     return g_ptr_array_index(network->blocks, index);
+}
+
+// NULL for a link.
+static inline const Unit *block_unit(const Network *network, const Block *block) {
+    return block->kind == BLOCK_UNIT ? &network_choice(network, block->layer)->unit : NULL;
 }
 
 static inline int stream_width(const Stream *stream) {

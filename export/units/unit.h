@@ -88,7 +88,7 @@ struct UnitKind {
     char *(*explain)(const Plan *plan);
 
     // For a template with o2h_weights, and its `load_i` and `loaded_o` ports. `describe` leaves the
-    // image WEIGHTS_IMAGE blank, since only the design that is written needs it; this fills it.
+    // image WEIGHTS_IMAGE blank, since only the design that is chosen needs it; this fills it.
     void (*fill_weights)(const Unit *unit, Image *image);
     // The template has a signal `busy`, high on each cycle in which it computes.
     bool shows_busy;

@@ -163,6 +163,21 @@ Test(schedule, winograd_passes_two_macs_per_dsp_unless_turned_off) {
     cr_assert_eq(figure(without, "cycles_per_frame"), figure(with, "macs") / 32 / 2);
 }
 
+Test(schedule, weights_that_never_change_take_no_ram) {
+    g_autoptr(Graph) graph = random_chain(1, 1, 64, 64);
+    DesignOptions options = options_for("xczu9eg", 64);
+    options.no_winograd = true;
+    json_auto_t *live = schedule(graph, options);
+    const Node *node = graph_output(graph, 0)->node;
+    int16_t *codes = ((Conv *)node->params)->weight_codes;
+    for (int64_t i = 0; i < 64 * conv_depth(node); i++)
+        codes[i] = (int16_t)(codes[i] < 0 ? 0 : 64); // leaves one bit of each
+    codes[0] = -127;
+    json_auto_t *sparse = schedule(graph, options);
+    cr_assert_geq(figure(sparse, "weight_bytes"), 64 * conv_depth(node));
+    cr_assert_lt(figure(sparse, "ram_blocks"), figure(live, "ram_blocks") - 6);
+}
+
 Test(schedule, luts_multiply_only_when_the_dsps_do_not_go_round) {
     g_autoptr(Graph) graph = random_chain(2, 6, 4, 8);
     json_auto_t *enough = schedule(graph, options_for(NULL, 6));
