@@ -16,9 +16,9 @@ from run import Benchmark, call, compile_design, model_folder
 FIRST_SIMULATION = Benchmark("tiny_ic_resnet8", 220)
 LONG_SIMULATIONS = [
     (Benchmark("aerial", 830, "xc7k325t"), 10),
-    (Benchmark("aerial", 220), 4),
-    (Benchmark("face", 1000, "xczu9eg"), 2),
-    (Benchmark("mobilenet_v2", 1248), 20),
+    (Benchmark("aerial", 220), 2),
+    (Benchmark("face", 1000, "xczu9eg"), 1),
+    (Benchmark("mobilenet_v2", 1248), 10),
 ]
 
 

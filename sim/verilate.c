@@ -16,6 +16,14 @@
 #define COMPILER_FLAGS "-c -w -pipe -fno-stack-protector -Imodel -iquote ../driver"
 #define CPP_FLAGS "-std=c++17 -faligned-new"
 
+// Goes in front of the generated code. Verilator extends a sign with a mask, a negation and an or;
+// two shifts give the same, and make a design of signed arithmetic some 7% faster.
+static const char prelude[] =
+    "#include \"verilated.h\"\n"
+    "#define VL_EXTENDS_II(to, from, x) IData(int32_t(IData(x) << (32 - from)) >> (32 - from))\n"
+    "#define VL_EXTENDS_QQ(to, from, x) QData(int64_t(QData(x) << (64 - from)) >> (64 - from))\n"
+    "#define VL_EXTENDS_QI VL_EXTENDS_QQ\n";
+
 // From how many cycles on each level repays its build. Both the build and a cycle grow with the
 // design, so its size drops out.
 typedef struct {
@@ -86,8 +94,8 @@ static bool find_tools(Build *build, GError **error) {
     g_autofree char *compiler = verilator ? ask(build, "g++ -dumpfullversion", error) : NULL;
     g_autofree char *machine = compiler ? ask(build, "g++ -dumpmachine", error) : NULL;
     build->root = machine ? ask(build, "verilator --getenv VERILATOR_ROOT", error) : NULL;
-    build->tools = g_strjoin("\n", VERILATOR_FLAGS, COMPILER_FLAGS, CPP_FLAGS, verilator, compiler,
-                             machine, build->root, NULL);
+    build->tools = g_strjoin("\n", VERILATOR_FLAGS, COMPILER_FLAGS, CPP_FLAGS, prelude, verilator,
+                             compiler, machine, build->root, NULL);
     if (build->root && build->is_platform)
         build->systemc = identify_systemc(build, error);
     return build->root && (build->systemc || !build->is_platform);
@@ -150,7 +158,7 @@ static bool add_model_jobs(Build *build, bool runs_once, const char *optimizatio
     int64_t count = runs_once ? 1 : CLAMP(bytes / BYTES_PER_JOB, 1, omp_get_max_threads());
     count = MAX(count, bytes / MOST_BYTES_PER_JOB);
     for (int64_t job = 0; job < count; job++) {
-        g_autoptr(GString) text = g_string_new(NULL);
+        g_autoptr(GString) text = g_string_new(prelude);
         for (int64_t i = 0; i < files->len; i++) // back and forth, to even out the sizes
             if (i % (2 * count) == job || i % (2 * count) == 2 * count - 1 - job)
                 g_string_append_printf(text, "#include \"%s\"\n",
