@@ -6,6 +6,7 @@
 #include "cli/table.h"
 #include "cli/terminal.h"
 #include "export/json_fields.h"
+#include "frontend/data/files.h"
 
 static const OptionGroup synth_options = {
     "Synthesis",
@@ -29,6 +30,8 @@ static json_t *run(const Arguments *arguments, GError **error) {
                             .seed = (int)option_integer(arguments, "seed", 1),
                             .netlist = option_text(arguments, "netlist", NULL),
                             .progress = terminal_progress()};
+    if (options.netlist && !path_check_writable(options.netlist, error))
+        return NULL;
     json_t *findings = synth_run(folder, &options, error);
     terminal_end_progress();
     if (findings && !record_note_edit(findings))

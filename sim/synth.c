@@ -5,18 +5,6 @@
 #include "sim/snapshot.h"
 #include "sim/synth_route.h"
 
-#include <errno.h>
-#include <unistd.h>
-
-// Better known before a long synthesis than after it.
-static bool check_netlist_path(const char *path, GError **error) {
-    g_autofree char *parent = g_path_get_dirname(path);
-    if (g_file_test(path, G_FILE_TEST_IS_DIR))
-        return fail(error, "cannot write the netlist to %s, which is a folder", path);
-    return g_access(parent, W_OK) == 0 ||
-           fail(error, "cannot write %s: %s", path, g_strerror(errno));
-}
-
 static bool copy_design(const SynthJob *job, char **edited, GError **error) {
     const Folder *folder = job->folder;
     g_autofree char *root = g_build_filename(job->work, DESIGN_COPY, NULL);
@@ -122,8 +110,7 @@ json_t *synth_run(const Folder *folder, const SynthOptions *options, GError **er
     SynthJob job = {folder, family, options, options->route && route_is_possible(family),
                     work,   sources};
     g_autofree char *edited = NULL;
-    if ((options->netlist && !check_netlist_path(options->netlist, error)) ||
-        (job.routes && !route_check(&job, error)) || !copy_design(&job, &edited, error))
+    if ((job.routes && !route_check(&job, error)) || !copy_design(&job, &edited, error))
         return NULL;
     json_t *findings = synthesize(&job, error);
     if (findings) {
