@@ -7,7 +7,7 @@ import argparse
 import sys
 
 from random_networks_test import RandomNetwork
-from tool import Tool
+from tool import any_seed_fails
 
 FRAMES = 6  # enough for full buffers to hold a design up
 
@@ -36,16 +36,7 @@ def main():
     parser.add_argument("--first", type=int, default=1000)
     parser.add_argument("--count", type=int, default=10)
     options = parser.parse_args()
-    failures = 0
-    for seed in range(options.first, options.first + options.count):
-        with Tool(options.tool) as tool:
-            try:
-                check(tool, seed)
-            except AssertionError as failure:
-                print(f"seed {seed}: {failure}", flush=True)
-                failures += 1
-    print(f"{options.count - failures} of {options.count} designs pass")
-    return failures > 0
+    return any_seed_fails(options.tool, options.first, options.count, check)
 
 
 if __name__ == "__main__":

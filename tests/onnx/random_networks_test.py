@@ -8,7 +8,7 @@ import sys
 
 import numpy as np
 from network import Network, windows
-from tool import Tool, snr_db
+from tool import any_seed_fails, snr_db
 
 LARGEST_TENSOR = 1500  # elements per sample
 FUNCTIONS: dict = {
@@ -255,17 +255,12 @@ def main():
     parser.add_argument("--golden-every", type=int, default=4, help="0 for none")
     parser.add_argument("--rtl-every", type=int, default=52, help="0 for none")
     options = parser.parse_args()
-    failures = 0
-    for seed in range(options.first, options.first + options.count):
+
+    def check_as_asked(tool, seed):
         golden, rtl = (n and seed % n == 0 for n in (options.golden_every, options.rtl_every))
-        with Tool(options.tool) as tool:
-            try:
-                check(tool, seed, golden or rtl, rtl)
-            except AssertionError as failure:
-                print(f"seed {seed}: {failure}", flush=True)
-                failures += 1
-    print(f"{options.count - failures} of {options.count} networks pass")
-    return failures > 0
+        check(tool, seed, golden or rtl, rtl)
+
+    return any_seed_fails(options.tool, options.first, options.count, check_as_asked)
 
 
 if __name__ == "__main__":

@@ -54,3 +54,17 @@ class Tool:
         data = ["--calib", self.save(calibration)] if calibration else []
         self.report(model, "--target", "dneuro", "-o", design, *data, *options)
         return design
+
+
+def any_seed_fails(path, first, count, check):
+    """Calls check(tool, seed) for each seed, in a new folder, and prints those that fail."""
+    failures = 0
+    for seed in range(first, first + count):
+        with Tool(path) as tool:
+            try:
+                check(tool, seed)
+            except AssertionError as failure:
+                print(f"seed {seed}: {failure}", flush=True)
+                failures += 1
+    print(f"{count - failures} of {count} seeds pass")
+    return failures > 0
