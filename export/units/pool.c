@@ -5,13 +5,11 @@
 #include "export/units/parts/parts.h"
 #include "export/units/parts/pixelwise.h"
 #include "export/units/parts/rescale.h"
+#include "export/units/parts/result_queue.h"
 
 // A bit of a lane's running sum or maximum and of the finished one, with what combines them.
 LOGIC_COST(pool_sum_bit, .luts = 1, .ffs = 2);
 LOGIC_COST(pool_maximum_bit, .luts = 2, .ffs = 2);
-
-// From the window's output to that of o2h_drain.
-enum { POOL_STAGES = 2 };
 
 static const Sweep *pool_sweep(const Unit *unit) {
     return unit->plan.details;
@@ -34,7 +32,7 @@ static void list_plans(const Node *node, const PlanRules *rules G_GNUC_UNUSED, G
                      .out = {drain_lanes(lanes, 1, taps), channels},
                      .tile_pixels = 1,
                      .fold_channels = lanes};
-        plan.latency = sweep_latency(&sweep) + POOL_STAGES + drain_cycles(&plan);
+        plan.latency = sweep_latency(&sweep) + drain_latency(&plan) + QUEUE_LATENCY;
         if (pool->kind == POOL_SUM)
             plan.latency += RESCALE_LATENCY;
         plan_list_add(plans, plan, &sweep, sizeof sweep);
@@ -58,6 +56,8 @@ static void describe(const Unit *unit, Instance *instance) {
     sweep_describe(sweep, 1, unit, maximum ? NULL : pool->pad_codes, instance);
     instance_logic(instance, maximum ? &pool_maximum_bit : &pool_sum_bit, sweep->lanes * bits);
     drain_describe(&drain, sweep, bits, instance);
+    drain_describe_queue(unit, sweep, instance);
+    instance_set(instance, "RESCALE_LATENCY", RESCALE_LATENCY);
     if (!maximum)
         rescale_describe(instance, node, &(RescaleInput){drain_map(&drain), bits, NULL});
 }

@@ -44,11 +44,8 @@ module o2h_conv #(
     parameter logic [8*16-1:0] RESCALE_STYLE = "logic",
     parameter RESCALE_FILE = "",
     parameter int RESCALE_LATENCY = 1,
-    // With several PIXELS; see o2h_pixel_order.
-    parameter int PIXEL_BEATS = 1,
-    parameter int OUT_COLUMNS = 1,
-    parameter int ORDER_DEPTH = 2,
-    parameter logic [8*16-1:0] ORDER_STYLE = "logic"
+    `include "o2h_queue_declare.svh"
+    parameter int PLACE_BITS = 1  // with several PIXELS; see o2h_pixel_order
 ) (
     input  logic                          clk_i,
     input  logic                          rst_i,
@@ -76,17 +73,18 @@ module o2h_conv #(
   localparam int ARRAY_BITS = WINOGRAD ? SUM_BITS + 1 : SUM_BITS;
   localparam int RESULT_BITS = (WINOGRAD ? 3 : PAIRED ? 2 : 1) * ARRAY_BITS;
   localparam int WEIGHTS_WIDTH = SETS * SET_OUTPUTS * OUTER * INNER * WEIGHT_BITS;
-  localparam int PIXEL_BITS = PIXELS > 1 ? $clog2(PIXELS) : 1;
   localparam int ROW_BITS = DRAIN_ROWS > 1 ? $clog2(DRAIN_ROWS) : 1;
 
-  logic enable, window_valid, window_last, busy;
+  wire enable = 1'b1;
+  logic credit, spend, unused_ahead, window_valid, window_last, busy;
   logic [CODES*IN_BITS-1:0] codes;
   o2h_window #(
       `include "o2h_window_forward.svh"
       .BITS(IN_BITS), .LANES(LANES), .PIXELS(WINDOWS), .TAP_ROWS(TAP_ROWS),
-      .TAP_COLUMNS(TAP_COLUMNS)
+      .TAP_COLUMNS(TAP_COLUMNS), .CREDIT_PER_TILE(PIXELS > 1 ? 1 : 0)
   ) u_window (
-      .clk_i, .rst_i, .in_valid_i, .in_ready_o, .in_data_i, .enable_i(enable),
+      .clk_i, .rst_i, .in_valid_i, .in_ready_o, .in_data_i, .credit_i(credit), .spend_o(spend),
+      .ahead_o(unused_ahead),
       .valid_o(window_valid), .last_o(window_last), .codes_o(codes));
   assign busy = enable && window_valid;
 
@@ -101,15 +99,17 @@ module o2h_conv #(
   logic [PIXELS*OUTPUTS*RESULT_BITS-1:0] results;
   logic [OUT_LANES*RESULT_BITS-1:0] drained;
   logic [OUT_LANES*SUM_BITS-1:0] sums;
-  logic [PIXEL_BITS-1:0] drain_pixel;
+  logic ends_fold, ends_tile, odd_pixel, in_order;
+  logic [PLACE_BITS-1:0] place;
   logic [ROW_BITS-1:0] drain_row, sums_row;
   o2h_drain #(
       .WIDTH(OUT_LANES * RESULT_BITS), .PIXELS(PIXELS), .BEATS(OUTPUTS / OUT_LANES),
       .ROWS(DRAIN_ROWS), .FOLDS(DRAIN_FOLDS), .GROUPS(DRAIN_GROUPS), .TILES(TILES),
-      .LAST_BEATS(DRAIN_LAST_BEATS), .LAST_PIXELS(DRAIN_LAST_PIXELS)
+      .LAST_BEATS(DRAIN_LAST_BEATS), .LAST_PIXELS(DRAIN_LAST_PIXELS), .PLACE_BITS(PLACE_BITS)
   ) u_drain (
-      .clk_i, .rst_i, .enable_i(enable), .start_i(done), .beats_i(results), .valid_o(drain_valid),
-      .beat_o(drained), .pixel_o(drain_pixel), .row_o(drain_row));
+      .clk_i, .rst_i, .start_i(done), .beats_i(results), .valid_o(drain_valid),
+      .beat_o(drained), .row_o(drain_row), .ends_fold_o(ends_fold), .ends_tile_o(ends_tile),
+      .odd_pixel_o(odd_pixel), .place_o(place), .in_order_o(in_order));
 
   if (PAIRED) begin : g_paired
     o2h_pair_array #(
@@ -154,7 +154,7 @@ module o2h_conv #(
         end
       end
       o2h_winograd_out #(.BITS(ARRAY_BITS), .LANES(OUT_LANES)) u_out (
-          .clk_i, .enable_i(enable), .second_i(drain_pixel[0]), .points_i(drained), .sums_o(sums));
+          .clk_i, .enable_i(enable), .second_i(odd_pixel), .points_i(drained), .sums_o(sums));
     end else begin : g_direct
       assign activations = codes;
       assign results = array_sums;
@@ -175,21 +175,27 @@ module o2h_conv #(
       .clk_i, .rst_i, .enable_i(enable), .valid_i(sums_valid), .index_i(sums_row), .sums_i(sums),
       .valid_o(rescaled_valid), .codes_o(rescaled));
 
+  logic is_last, is_in_order;
+  logic [PLACE_BITS-1:0] result_place;
+  wire unused = ^{odd_pixel, is_in_order, result_place};
+  o2h_delay #(.WIDTH(PLACE_BITS + 2), .STAGES(RESCALE_LATENCY + FINISH_STAGES)) u_marks (
+      .clk_i, .rst_i(1'b0), .enable_i(enable),
+      .data_i({PIXELS == 1 ? ends_fold : ends_tile, in_order, place}),
+      .data_o({is_last, is_in_order, result_place}));
   if (PIXELS == 1) begin : g_in_order
-    logic unused;
-    assign unused = drain_pixel;
-    assign enable = out_ready_i || !rescaled_valid;
-    assign out_valid_o = rescaled_valid;
-    assign out_data_o = rescaled;
+    o2h_result_queue #(
+        .WIDTH(OUT_LANES * OUT_BITS), .CREDITS(QUEUE_CREDITS), .BEATS(OUTPUTS / OUT_LANES),
+        .STYLE(QUEUE_STYLE)
+    ) u_queue (
+        .clk_i, .rst_i, .credit_o(credit), .spend_i(spend), .valid_i(rescaled_valid),
+        .last_i(is_last), .data_i(rescaled), .out_valid_o, .out_ready_i, .out_data_o);
   end else begin : g_interleaved
-    logic [PIXEL_BITS-1:0] pixel;
-    o2h_delay #(.WIDTH(PIXEL_BITS), .STAGES(RESCALE_LATENCY + FINISH_STAGES)) u_pixel (
-        .clk_i, .rst_i(1'b0), .enable_i(enable), .data_i(drain_pixel), .data_o(pixel));
     o2h_pixel_order #(
-        .WIDTH(OUT_LANES * OUT_BITS), .PIXELS(PIXELS), .BEATS(PIXEL_BEATS), .COLUMNS(OUT_COLUMNS),
-        .DEPTH(ORDER_DEPTH), .STYLE(ORDER_STYLE)
+        .WIDTH(OUT_LANES * OUT_BITS), .CREDITS(QUEUE_CREDITS), .PLACE_BITS(PLACE_BITS),
+        .STYLE(QUEUE_STYLE)
     ) u_order (
-        .clk_i, .rst_i, .in_valid_i(rescaled_valid), .in_ready_o(enable), .in_pixel_i(pixel),
-        .in_data_i(rescaled), .out_valid_o, .out_ready_i, .out_data_o);
+        .clk_i, .rst_i, .credit_o(credit), .spend_i(spend), .valid_i(rescaled_valid),
+        .last_i(is_last), .in_order_i(is_in_order), .place_i(result_place), .data_i(rescaled),
+        .out_valid_o, .out_ready_i, .out_data_o);
   end
 endmodule

@@ -1,50 +1,51 @@
-// Puts the beats of a tile back in pixel order. They arrive interleaved, each marked with its
-// pixel of the tile, and wait in one FIFO per pixel. A pixel has BEATS beats and a row has COLUMNS
-// pixels. The writer must stall while `in_ready_o` is low; DEPTH is at least BEATS.
+// The result queue of an engine with several pixels per tile. Beats arrive fold by fold, each with
+// its place in pixel order, and leave in that order, at the earliest three cycles later.
+//
+// A credit pays for a whole tile, whose last beat is marked by `last_i`. The ring of 2^PLACE_BITS
+// places must hold CREDITS tiles. `in_order_i` says that all earlier places have been written.
 module o2h_pixel_order #(
     parameter int WIDTH = 8,
-    parameter int PIXELS = 2,
-    parameter int BEATS = 1,
-    parameter int COLUMNS = 2,
-    parameter int DEPTH = 2,
-    parameter logic [8*16-1:0] STYLE = "logic",
-    localparam int PIXEL_BITS = $clog2(PIXELS)
+    parameter int CREDITS = 2,
+    parameter int PLACE_BITS = 2,
+    parameter logic [8*16-1:0] STYLE = "logic"
 ) (
     input  logic                  clk_i,
     input  logic                  rst_i,
-    input  logic                  in_valid_i,
-    output logic                  in_ready_o,
-    input  logic [PIXEL_BITS-1:0] in_pixel_i,
-    input  logic [     WIDTH-1:0] in_data_i,
+    output logic                  credit_o,
+    input  logic                  spend_i,
+    input  logic                  valid_i,
+    input  logic                  last_i,
+    input  logic                  in_order_i,
+    input  logic [PLACE_BITS-1:0] place_i,
+    input  logic [     WIDTH-1:0] data_i,
     output logic                  out_valid_o,
     input  logic                  out_ready_i,
     output logic [     WIDTH-1:0] out_data_o
 );
-  localparam int COUNTED_COLUMNS = COLUMNS % PIXELS == 0 ? 1 : COLUMNS;
+  logic [PLACE_BITS-1:0] next_q, newest_q;  // the first and the last place that can be read
+  logic filled_q, fetched_q, ends_tile_q, refund_q;
+  logic [WIDTH:0] fetched;
 
-  logic last_beat, last_column, unused_last_pixel, pixel_ends;
-  logic [PIXEL_BITS-1:0] pixel;
-  logic [(BEATS > 1 ? $clog2(BEATS) : 1)-1:0] unused_beat;
-  logic [(COUNTED_COLUMNS > 1 ? $clog2(COUNTED_COLUMNS) : 1)-1:0] unused_column;
-  assign pixel_ends = out_valid_o && out_ready_i && last_beat;
-  o2h_counter #(.COUNT(BEATS)) u_beat (
-      .clk_i, .rst_i, .step_i(out_valid_o && out_ready_i), .value_o(unused_beat),
-      .last_o(last_beat));
-  o2h_counter #(.COUNT(COUNTED_COLUMNS)) u_column (
-      .clk_i, .rst_i, .step_i(pixel_ends), .value_o(unused_column), .last_o(last_column));
-  o2h_counter #(.COUNT(PIXELS)) u_pixel (
-      .clk_i, .rst_i(rst_i || (COLUMNS % PIXELS != 0 && pixel_ends && last_column)),
-      .step_i(pixel_ends), .value_o(pixel), .last_o(unused_last_pixel));
+  wire advance = out_ready_i || !out_valid_o;
+  wire completes = valid_i && in_order_i;
 
-  logic [PIXELS-1:0] ready, valid;
-  wire [WIDTH-1:0] data[0:PIXELS-1];
-  for (genvar p = 0; p < PIXELS; p++) begin : g_pixel
-    o2h_fifo #(.WIDTH(WIDTH), .DEPTH(DEPTH), .STORE_STYLE(STYLE)) u_fifo (
-        .clk_i, .rst_i, .in_valid_i(in_valid_i && in_ready_o && in_pixel_i == PIXEL_BITS'(p)),
-        .in_ready_o(ready[p]), .in_data_i, .out_valid_o(valid[p]),
-        .out_ready_i(out_ready_i && pixel == PIXEL_BITS'(p)), .out_data_o(data[p]));
+  always_ff @(posedge clk_i) begin
+    if (completes) newest_q <= place_i;
+    if (advance) {ends_tile_q, out_data_o} <= fetched;
+    if (rst_i) begin
+      next_q <= '0;
+      {filled_q, fetched_q, out_valid_o, refund_q} <= '0;
+    end else begin
+      if (advance && filled_q) next_q <= next_q + 1'b1;
+      if (advance) {out_valid_o, fetched_q} <= {fetched_q, filled_q};
+      filled_q <= completes || (filled_q && !(advance && next_q == newest_q));
+      refund_q <= out_valid_o && out_ready_i && ends_tile_q;
+    end
   end
-  assign in_ready_o  = &ready;
-  assign out_valid_o = valid[pixel];
-  assign out_data_o  = data[pixel];
+
+  o2h_credits #(.COUNT(CREDITS)) u_credits (
+      .clk_i, .rst_i, .spend_i, .refund_i(refund_q), .available_o(credit_o));
+  o2h_ram #(.WIDTH(WIDTH + 1), .DEPTH(1 << PLACE_BITS), .STYLE(STYLE)) u_ring (
+      .clk_i, .write_i(valid_i), .write_address_i(place_i), .write_data_i({last_i, data_i}),
+      .read_i(advance), .read_address_i(next_q), .read_data_o(fetched));
 endmodule

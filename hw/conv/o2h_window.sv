@@ -9,6 +9,7 @@ module o2h_window #(
     parameter int PIXELS = 1,
     parameter int TAP_ROWS = 1,
     parameter int TAP_COLUMNS = 1,
+    parameter int CREDIT_PER_TILE = 0,  // or else for each reading of a window
     `include "o2h_window_declare.svh"
     localparam int WORD_BITS = LANES * BITS,
     localparam int READS = PIXELS * TAP_ROWS * TAP_COLUMNS
@@ -18,11 +19,14 @@ module o2h_window #(
     input  logic                       in_valid_i,
     output logic                       in_ready_o,
     input  logic [      WORD_BITS-1:0] in_data_i,
-    input  logic                       enable_i,
+    input  logic                       credit_i,
+    output logic                       spend_o,
+    output logic                       ahead_o,     // two cycles before `valid_o`
     output logic                       valid_o,
     output logic                       last_o,      // beat of a window
     output logic [READS*WORD_BITS-1:0] codes_o
 );
+  wire enable_i = 1'b1;
   localparam int WORDS = GROUPS * CHUNKS;  // per pixel
   localparam int DEPTH = RING_SLOTS * WORDS;
   localparam int RING_PIXELS = RING_SLOTS * RING_BANKS;
@@ -136,9 +140,10 @@ module o2h_window #(
   o2h_window_walk #(
       .COUNTS(COUNTS), .HEIGHT(IN_HEIGHT), .WIDTH(IN_WIDTH), .FIRST_ROW(FIRST_ROW),
       .FIRST_COLUMN(FIRST_COLUMN), .ROW_STRIDE(ROW_STRIDE), .TILE_STRIDE(TILE_STRIDE),
-      .Y_BITS(Y_BITS), .X_BITS(X_BITS), .FRAMES(RING_FRAMES)
+      .Y_BITS(Y_BITS), .X_BITS(X_BITS), .FRAMES(RING_FRAMES), .CREDIT_PER_TILE(CREDIT_PER_TILE)
   ) u_walk (
       .clk_i, .rst_i, .store_i(accept && pixel_ends), .row_ends_o(row_ends), .enable_i,
+      .credit_i, .spend_o,
       .valid_o(walk_valid), .level_o(walk_level));
   o2h_ring_pointer #(
       .BANKS(RING_BANKS), .DEPTH(DEPTH), .CARRY(WORDS), .FIRST_BANK(FIRST_PIXEL % RING_BANKS),
@@ -161,6 +166,8 @@ module o2h_window #(
   o2h_delay #(.WIDTH(2), .STAGES(RING_LATENCY - READ_LATENCY + 1)) u_to_output (
       .clk_i, .rst_i, .enable_i, .data_i({read_valid, read_level >= LEVEL_FOLD}),
       .data_o({valid_o, last_o}));
+  o2h_delay #(.STAGES(RING_LATENCY - READ_LATENCY - 1)) u_ahead (
+      .clk_i, .rst_i, .enable_i, .data_i(read_valid), .data_o(ahead_o));
   o2h_window_room #(
       .CAPACITY(RING_CAPACITY), .FRAME_PIXELS(IN_HEIGHT * IN_WIDTH), .FIRST_CORNER(FIRST_CORNER),
       .TILE_JUMP(TILE_STRIDE), .ROW_JUMP(ROW_STRIDE * IN_WIDTH - (TILES - 1) * TILE_STRIDE),

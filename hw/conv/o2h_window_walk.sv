@@ -16,6 +16,7 @@ module o2h_window_walk #(
     parameter int TILE_STRIDE = 1,
     parameter int Y_BITS = 4,  // signed coordinates
     parameter int X_BITS = 4,
+    parameter int CREDIT_PER_TILE = 0,
     parameter int FRAMES = 2  // that the store can hold
 ) (
     input  logic       clk_i,
@@ -23,6 +24,8 @@ module o2h_window_walk #(
     input  logic       store_i,
     output logic       row_ends_o,  // with the next stored pixel
     input  logic       enable_i,
+    input  logic       credit_i,
+    output logic       spend_o,
     output logic       valid_o,
     output logic [2:0] level_o
 );
@@ -47,9 +50,15 @@ module o2h_window_walk #(
   assign past_column = $signed(X_BITS'(stored_x)) > needed_x_q;
   assign past_pixel = past_column ? $signed(Y_BITS'(stored_y)) >= needed_y_q
                                   : $signed(Y_BITS'(stored_y)) > needed_y_q;
-  assign issue = enable_i && !frames_ahead_q[AHEAD_BITS-1] && (frames_ahead_q != 0 || past_pixel);
 
   logic [6:0] last;
+  logic is_paid_q;
+  assign issue = enable_i && (is_paid_q || credit_i) && !frames_ahead_q[AHEAD_BITS-1] &&
+                 (frames_ahead_q != 0 || past_pixel);
+  assign spend_o = issue && !is_paid_q;
+  always_ff @(posedge clk_i)
+    is_paid_q <= !rst_i && issue && !(CREDIT_PER_TILE != 0 ? &last[LEVEL_GROUP:0] : &last[2:0]);
+
   for (genvar l = 0; l < 7; l++) begin : g_level
     localparam int COUNT = COUNTS[32*l+:32];
     logic [(COUNT > 1 ? $clog2(COUNT) : 1)-1:0] unused_value;

@@ -11,6 +11,8 @@ module o2h_pool #(
     parameter int DRAIN_FOLDS = 1,  // see o2h_drain
     parameter int DRAIN_ROWS = 1,
     parameter int DRAIN_LAST_BEATS = 1,
+    `include "o2h_queue_declare.svh"
+    parameter int RESCALE_LATENCY = 1,
     `include "o2h_rescale_declare.svh"
     parameter logic [8*16-1:0] RESCALE_STYLE = "logic",
     parameter RESCALE_FILE = ""
@@ -24,16 +26,15 @@ module o2h_pool #(
     input  logic                          out_ready_i,
     output logic [OUT_LANES*OUT_BITS-1:0] out_data_o
 );
-  logic enable, valid, last, busy;
+  logic credit, spend, unused_ahead, valid, last, busy;
   logic [LANES*IN_BITS-1:0] codes;
-  assign enable = out_ready_i || !out_valid_o;
-  assign busy   = enable && valid;
+  assign busy = valid;
   o2h_window #(
       `include "o2h_window_forward.svh"
       .BITS(IN_BITS), .LANES(LANES)
   ) u_window (
-      .clk_i, .rst_i, .in_valid_i, .in_ready_o, .in_data_i, .enable_i(enable), .valid_o(valid),
-      .last_o(last), .codes_o(codes));
+      .clk_i, .rst_i, .in_valid_i, .in_ready_o, .in_data_i, .credit_i(credit), .spend_o(spend),
+      .ahead_o(unused_ahead), .valid_o(valid), .last_o(last), .codes_o(codes));
 
   logic [LANES*SUM_BITS-1:0] results_q;
   for (genvar l = 0; l < LANES; l++) begin : g_lane
@@ -50,28 +51,41 @@ module o2h_pool #(
     end
   end
 
-  logic drain_valid, unused_pixel;
+  logic drain_valid, ends_fold, result_valid, result_ends_fold;
+  logic [3:0] unused_marks;
+  logic [OUT_LANES*OUT_BITS-1:0] result;
   logic [OUT_LANES*SUM_BITS-1:0] drained;
   logic [(DRAIN_ROWS > 1 ? $clog2(DRAIN_ROWS) : 1)-1:0] row;
   o2h_drain #(
       .WIDTH(OUT_LANES * SUM_BITS), .BEATS(LANES / OUT_LANES), .ROWS(DRAIN_ROWS),
       .FOLDS(DRAIN_FOLDS), .LAST_BEATS(DRAIN_LAST_BEATS)
   ) u_drain (
-      .clk_i, .rst_i, .enable_i(enable), .start_i(valid && last), .beats_i(results_q),
-      .valid_o(drain_valid), .beat_o(drained), .pixel_o(unused_pixel), .row_o(row));
+      .clk_i, .rst_i, .start_i(valid && last), .beats_i(results_q),
+      .valid_o(drain_valid), .beat_o(drained), .row_o(row), .ends_fold_o(ends_fold),
+      .ends_tile_o(unused_marks[0]), .odd_pixel_o(unused_marks[1]), .place_o(unused_marks[2]),
+      .in_order_o(unused_marks[3]));
+  o2h_delay #(.STAGES(MAXIMUM != 0 ? 0 : RESCALE_LATENCY)) u_ends_fold (
+      .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(ends_fold), .data_o(result_ends_fold));
 
   if (MAXIMUM != 0) begin : g_maximum
     logic unused;
     assign unused = ^row;
-    assign out_valid_o = drain_valid;
-    assign out_data_o = drained;
+    assign result_valid = drain_valid;
+    assign result = drained;
   end else begin : g_sum
     o2h_rescale #(
         .LANES(OUT_LANES), .SUM_BITS(SUM_BITS), .OUT_BITS(OUT_BITS), .ROWS(DRAIN_ROWS),
         `include "o2h_rescale_forward.svh"
         .RESCALE_STYLE(RESCALE_STYLE), .RESCALE_FILE(RESCALE_FILE)
     ) u_rescale (
-        .clk_i, .rst_i, .enable_i(enable), .valid_i(drain_valid), .index_i(row), .sums_i(drained),
-        .valid_o(out_valid_o), .codes_o(out_data_o));
+        .clk_i, .rst_i, .enable_i(1'b1), .valid_i(drain_valid), .index_i(row), .sums_i(drained),
+        .valid_o(result_valid), .codes_o(result));
   end
+
+  o2h_result_queue #(
+      .WIDTH(OUT_LANES * OUT_BITS), .CREDITS(QUEUE_CREDITS), .BEATS(LANES / OUT_LANES),
+      .STYLE(QUEUE_STYLE)
+  ) u_queue (
+      .clk_i, .rst_i, .credit_o(credit), .spend_i(spend), .valid_i(result_valid),
+      .last_i(result_ends_fold), .data_i(result), .out_valid_o, .out_ready_i, .out_data_o);
 endmodule

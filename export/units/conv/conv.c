@@ -5,6 +5,7 @@
 #include "export/units/conv/drain.h"
 #include "export/units/kinds.h"
 #include "export/units/parts/rescale.h"
+#include "export/units/parts/result_queue.h"
 
 // A bit of an accumulator: its adder, the running sum and the finished one.
 LOGIC_COST(dot_accumulator_bit, .luts = 1, .ffs = 2);
@@ -19,12 +20,9 @@ LOGIC_COST(array_packing_bit, .luts = 0.5);
 LOGIC_COST(paired_adder_bit, .luts = 1, .ffs = 1);
 // A bit of a sum in a lane of o2h_winograd_out.
 LOGIC_COST(winograd_out_bit, .luts = 2.5, .ffs = 3);
-// o2h_pixel_order: its counters; the control of one pixel's FIFO; a bit of that FIFO's address;
-// and a bit of its data, in the multiplexer that picks the next pixel.
-LOGIC_COST(order_control, .luts = 10, .ffs = 20);
-LOGIC_COST(order_fifo, .luts = 6, .ffs = 3);
-LOGIC_COST(order_address_bit, .luts = 4, .ffs = 3);
-LOGIC_COST(order_data_bit, .luts = 0.4);
+// o2h_pixel_order: its flags, and a bit of a place, with its counter in o2h_drain.
+LOGIC_COST(order_control, .luts = 10, .ffs = 8);
+LOGIC_COST(order_place_bit, .luts = 4, .ffs = 5);
 
 static const struct {
     const char *mode;  // the value of FORM
@@ -120,7 +118,7 @@ static void describe_rescale(const Unit *unit, const Drain *drain, Instance *ins
     rescale_describe(instance, node, &(RescaleInput){drain_map(drain), conv->sum_bits, sum_bias});
 }
 
-// Sizes the FIFOs of o2h_pixel_order, one for each pixel of a tile, to hold unit->out_capacity.
+// Sizes o2h_pixel_order to hold unit->out_capacity.
 static void describe_pixel_order(const Unit *unit, Instance *instance) {
     const Plan *plan = &unit->plan;
     const Sweep *sweep = &conv_plan(plan)->sweep;
@@ -129,16 +127,16 @@ static void describe_pixel_order(const Unit *unit, Instance *instance) {
     int64_t held_rows = ceil_div(held_pixels, sweep->output.width);
     int64_t idle_pixels_per_row = sweep_row_tiles(sweep) * sweep->pixels - sweep->output.width;
     int64_t tiles = ceil_div(held_pixels + idle_pixels_per_row * held_rows, sweep->pixels);
-    int64_t depth = MAX(tiles, 2) * pixel_beats;
-    int width = plan->out.lanes * unit->node->format.bits;
-    instance_set(instance, "PIXEL_BEATS", pixel_beats);
-    instance_set(instance, "OUT_COLUMNS", sweep->output.width);
-    instance_set(instance, "ORDER_DEPTH", depth);
-    instance_ram(instance, "ORDER", depth, width, sweep->pixels);
+    int64_t credits = MAX(tiles, 2);
+    int place_bits = unsigned_bits(credits * sweep->pixels * pixel_beats - 1);
+    int width = plan->out.lanes * unit->node->format.bits + 1;
+    instance_set(instance, "QUEUE_CREDITS", credits);
+    instance_set(instance, "PLACE_BITS", place_bits);
+    instance_ram(instance, "QUEUE", 1LL << place_bits, width, 1);
+    credits_describe(instance, credits);
     instance_logic(instance, &order_control, 1);
-    instance_logic(instance, &order_fifo, sweep->pixels);
-    instance_logic(instance, &order_address_bit, sweep->pixels * unsigned_bits(depth - 1));
-    instance_logic(instance, &order_data_bit, sweep->pixels * width);
+    instance_logic(instance, &order_place_bit, place_bits);
+    instance_logic(instance, &register_bit, width);
 }
 
 static void describe(const Unit *unit, Instance *instance) {
@@ -159,6 +157,8 @@ static void describe(const Unit *unit, Instance *instance) {
     describe_rescale(unit, &drain, instance);
     if (plan->tile_pixels > 1)
         describe_pixel_order(unit, instance);
+    else
+        drain_describe_queue(unit, &conv->sweep, instance);
 }
 
 static char *explain(const Plan *plan) {

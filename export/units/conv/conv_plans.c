@@ -9,11 +9,15 @@
 #include "export/units/kinds.h"
 #include "export/units/parts/pixelwise.h"
 #include "export/units/parts/rescale.h"
+#include "export/units/parts/result_queue.h"
+
+// Cycles through o2h_pixel_order.
+enum { ORDER_LATENCY = 3 };
 
 enum { MAX_MULTIPLIERS = 1 << 14 };
 
-// Pipeline stages of o2h_array apart from its adder tree, and of o2h_drain.
-enum { ARRAY_STAGES = 3, DRAIN_STAGES = 2 };
+// Pipeline stages of o2h_array apart from its adder tree.
+enum { ARRAY_STAGES = 3 };
 // Those of Winograd's output transform, or of the paired form's operand sums and its correction.
 enum { TRANSFORM_STAGES = 2 };
 
@@ -60,8 +64,10 @@ static Plan plan_with_outputs(const Node *node, const ConvPlan *conv, int output
                  .multipliers = count_multipliers(conv, outputs),
                  .details = conv};
     int tree_stages = unsigned_bits(conv_products(conv) - 1);
-    plan.latency = sweep_latency(sweep) + ARRAY_STAGES + tree_stages + DRAIN_STAGES +
-                   drain_cycles(&plan) + RESCALE_LATENCY;
+    plan.latency =
+        sweep_latency(sweep) + ARRAY_STAGES + tree_stages + drain_latency(&plan) + RESCALE_LATENCY;
+    // The timing model charges FIFO_LATENCY to the edge behind o2h_pixel_order.
+    plan.latency += sweep->pixels > 1 ? ORDER_LATENCY - FIFO_LATENCY : QUEUE_LATENCY;
     if (conv->form == FORM_WINOGRAD || conv->form == FORM_PAIRED)
         plan.latency += TRANSFORM_STAGES;
     return plan;

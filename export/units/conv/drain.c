@@ -1,5 +1,10 @@
 #include "export/units/conv/drain.h"
 
+#include "export/units/parts/result_queue.h"
+
+// The beats among which one stage of o2h_staged_select picks.
+enum { SELECT_GROUP = 16 };
+
 // The flags of o2h_drain.
 LOGIC_COST(drain_control, .luts = 10, .ffs = 10);
 // A bit of the row number that it gives the rescale, with the counters behind it.
@@ -35,11 +40,31 @@ LaneMap drain_map(const Drain *drain) {
     return (LaneMap){drain->lanes, drain_rows(drain), drain_channel, drain};
 }
 
-int drain_cycles(const Plan *plan) {
-    // Every pixel of the tile but the last takes the beats of a whole fold.
-    int earlier_beats = (plan->tile_pixels - 1) * plan->fold_channels / plan->out.lanes;
+// The beats of a whole fold, skipped ones included.
+static int fold_beats(const Plan *plan) {
+    return plan->tile_pixels * plan->fold_channels / plan->out.lanes;
+}
+
+// The beats that the last pixel of a last fold skips.
+static int missing_beats(const Plan *plan) {
     int64_t last_outputs = (plan->out.period - 1) % plan->fold_channels + 1;
-    return earlier_beats + (int)ceil_div(last_outputs, plan->out.lanes) - 1;
+    return plan->fold_channels / plan->out.lanes - (int)ceil_div(last_outputs, plan->out.lanes);
+}
+
+int drain_latency(const Plan *plan) {
+    int select_stages = fold_beats(plan) > SELECT_GROUP ? 2 : 1;
+    return select_stages + fold_beats(plan) - missing_beats(plan);
+}
+
+void drain_describe_queue(const Unit *unit, const Sweep *sweep, Instance *instance) {
+    const Plan *plan = &unit->plan;
+    int64_t period = sweep_window_cycles(sweep);
+    int64_t last_read = sweep_credit_cycles(sweep) + period - 1;
+    int after_window = plan->latency - sweep_latency(sweep) - QUEUE_LATENCY + missing_beats(plan);
+    result_queue_describe(instance, (CreditUse){.width = plan->out.lanes * unit->node->format.bits,
+                                                .beats = fold_beats(plan),
+                                                .period = period,
+                                                .pipeline = last_read + after_window});
 }
 
 void drain_describe(const Drain *drain, const Sweep *sweep, int bits, Instance *instance) {

@@ -15,8 +15,12 @@ Drain drain_new(const Unit *unit);
 // The channels of the beats that leave. It points to `drain`.
 LaneMap drain_map(const Drain *drain);
 
-// The cycles that the last fold of a tile takes to leave, beyond the first.
-int drain_cycles(const Plan *plan);
+// Cycles from `start_i` of the last fold of a tile until its last beat is at the drain's output.
+int drain_latency(const Plan *plan);
+
+// Describes the o2h_result_queue of an engine with one pixel per tile and a credit for each fold.
+// The plan's latency must count sweep_latency, drain_latency and QUEUE_LATENCY.
+void drain_describe_queue(const Unit *unit, const Sweep *sweep, Instance *instance);
 
 // Sets the parameters of o2h_drain, for results of `bits` bits.
 void drain_describe(const Drain *drain, const Sweep *sweep, int bits, Instance *instance);

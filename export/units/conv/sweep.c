@@ -94,6 +94,10 @@ int sweep_latency(const Sweep *sweep) {
     return sweep_reads(sweep) > 1 ? BANKED_STAGES : ONE_BANK_STAGES;
 }
 
+int sweep_credit_cycles(const Sweep *sweep) {
+    return sweep_latency(sweep) - 1;
+}
+
 // Input columns from one tile to the next.
 static int64_t tile_stride(const Sweep *sweep) {
     return (int64_t)sweep->windows * sweep->window.columns.stride;

@@ -54,6 +54,9 @@ Banking sweep_banking(const Sweep *sweep);
 // Cycles from the last input beat that a tile awaits to its first beat at the window's output.
 int sweep_latency(const Sweep *sweep);
 
+// Cycles from spending a credit to the first beat that it pays for, at the window's output.
+int sweep_credit_cycles(const Sweep *sweep);
+
 // The counts of UnitKind.
 int64_t sweep_needs(const Sweep *sweep, int64_t tile);
 int64_t sweep_makes(const Sweep *sweep, int64_t tile);

@@ -18,14 +18,17 @@ LOGIC_COST(gearbox_ring_side, .luts = 12, .ffs = 6);
 LOGIC_COST(gearbox_bank, .luts = 1);
 LOGIC_COST(gearbox_row_bit, .luts = 1, .ffs = 1);
 
-void fifo_describe(Instance *instance, int64_t width, int64_t depth) {
+void fifo_add_cost(Instance *instance, const char *name, int64_t width, int64_t depth) {
     int64_t words = MAX(depth, 2);
-    int address_bits = unsigned_bits(words - 1);
+    instance_ram(instance, name, words, width, 1);
+    instance_logic(instance, &fifo_control, 1);
+    instance_logic(instance, &fifo_address_bit, unsigned_bits(words - 1));
+}
+
+void fifo_describe(Instance *instance, int64_t width, int64_t depth) {
     instance_set(instance, "WIDTH", width);
     instance_set(instance, "DEPTH", depth);
-    instance_ram(instance, "STORE", words, width, 1);
-    instance_logic(instance, &fifo_control, 1);
-    instance_logic(instance, &fifo_address_bit, address_bits);
+    fifo_add_cost(instance, "STORE", width, depth);
 }
 
 void fork_describe(Instance *instance, int64_t width, int outputs) {

@@ -8,6 +8,10 @@
 enum { FIFO_LATENCY = 2, GEARBOX_LATENCY = 2 };
 
 void fifo_describe(Instance *instance, int64_t width, int64_t depth);
+
+// For an o2h_fifo inside another template: sets NAME_STYLE and adds its cost.
+void fifo_add_cost(Instance *instance, const char *name, int64_t width, int64_t depth);
+
 void fork_describe(Instance *instance, int64_t width, int outputs);
 
 // Both periods must divide the frame. With both sides willing, it runs at the rate of the slower.

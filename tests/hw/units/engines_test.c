@@ -96,6 +96,8 @@ static void check_plan(const Node *node, Plan plan, const Family *family, GRand 
     Unit unit = {.node = node,
                  .plan = plan,
                  .out_capacity = plan.tile_pixels > 1 ? shape_size(node->shape) : 0};
+    // Enough tiles to cover the pipeline, since each holds a credit all the way.
+    unit.out_capacity *= 2 + ceil_div(plan.latency + 4, unit_cycles(&unit));
     int64_t end = unit_bench_run(&unit, family, rand, label).frame_ends[0];
     // A tile's pixels leave through a buffer, which the timing model counts on its own.
     if (plan.tile_pixels == 1 && unit_needs(&unit, 0, 0))

@@ -1,0 +1,21 @@
+// The o2h_result_queue at the end of a unit, and its o2h_credits.
+#pragma once
+
+#include "export/units/parts/links.h"
+
+// Cycles from a result to its leaving the queue.
+enum { QUEUE_LATENCY = FIFO_LATENCY };
+
+// How a pipeline uses its credits.
+typedef struct {
+    int width;        // bits of a beat
+    int beats;        // that a credit pays for, at most
+    int64_t period;   // cycles from one credit to the next, at full rate
+    int64_t pipeline; // cycles from spending a credit to the queue's `valid_i` for its last beat
+} CreditUse;
+
+// Sets QUEUE_CREDITS to the fewest that keep up the full rate, and QUEUE_STYLE.
+void result_queue_describe(Instance *instance, CreditUse use);
+
+// Adds the cost of an o2h_credits.
+void credits_describe(Instance *instance, int64_t count);
