@@ -111,6 +111,16 @@ json_t *synth_load_json(const Synthesis *synthesis, const char *name, GError **e
     return json;
 }
 
+// With all the copies of its template.
+static Resources count_unit(const json_t *statistics, const json_t *cells, const char *instance) {
+    Resources one = synth_count(statistics, field_text(json_object_get(cells, instance), "type"));
+    for (int copies = 1;; copies++) {
+        g_autofree char *next = g_strdup_printf("%s" COPY_INFIX "%d", instance, copies);
+        if (!json_object_get(cells, next))
+            return resources_times(one, copies);
+    }
+}
+
 static void read_counts(const Synthesis *synthesis, Part *part, guint index,
                         Resources *unit_counts) {
     g_autofree char *cells_path = g_strdup_printf("%s/cells%u.json", synthesis->work, index);
@@ -128,8 +138,7 @@ static void read_counts(const Synthesis *synthesis, Part *part, guint index,
         json_object_iter_value(json_object_iter(json_object_get(listing, "modules")));
     for (int unit = part->first_unit; unit < part->unit_end; unit++) {
         const char *instance = synthesis->folder->schedule->units[unit].instance;
-        const json_t *cell = json_object_get(json_object_get(core, "cells"), instance);
-        unit_counts[unit] = synth_count(statistics, field_text(cell, "type"));
+        unit_counts[unit] = count_unit(statistics, json_object_get(core, "cells"), instance);
         part->between_units =
             resources_add(part->between_units, resources_times(unit_counts[unit], -1));
     }

@@ -111,10 +111,12 @@ static void append_to_blob(GByteArray *blob, const Image *image) {
     }
 }
 
-static void write_parameters(Writer *writer, const Instance *instance, const char *instance_name) {
+// Returns the list of the instance's parameters, and writes the memory images that it names.
+static char *list_parameters(Writer *writer, const Instance *instance, const char *instance_name) {
+    GString *text = g_string_new(NULL);
     const char *separator = "";
     for (guint i = 0; i < instance->parameters->len; i++, separator = ",")
-        g_string_append_printf(writer->text, "%s\n      .%s", separator,
+        g_string_append_printf(text, "%s\n      .%s", separator,
                                (const char *)g_ptr_array_index(instance->parameters, i));
     for (guint i = 0; i < instance->images->len; i++) {
         const Image *image = g_ptr_array_index(instance->images, i);
@@ -127,9 +129,9 @@ static void write_parameters(Writer *writer, const Instance *instance, const cha
         g_autofree char *file = g_strdup_printf("%s_%s_%s.mem", writer->name, instance_name, role);
         files_add_text(writer->files, image_hex(image), "rtl/%s", file);
         writer->memory_files++;
-        g_string_append_printf(writer->text, ",\n      .%s({MEMORY_DIR, \"%s\"})", image->parameter,
-                               file);
+        g_string_append_printf(text, ",\n      .%s({MEMORY_DIR, \"%s\"})", image->parameter, file);
     }
+    return g_string_free(text, FALSE);
 }
 
 static void write_connections(Writer *writer, const char *const ports[3], const int *streams,
@@ -157,6 +159,48 @@ static void write_load_port(Writer *writer, const char *loaded_wire) {
     writer->weight_memories++;
 }
 
+// Connects one of several copies of a template with one input and one output. It gets its own share
+// of each beat. All copies go in step, so the first one's handshake stands for them all.
+static void write_copy_connections(Writer *writer, const ScheduledUnit *unit, int copy,
+                                   int copies) {
+    int in = unit->inputs[0], out = unit->outputs[0];
+    const ScheduledStream *streams = writer->schedule->streams;
+    int in_width = streams[in].bits * streams[in].lanes / copies;
+    int out_width = streams[out].bits * streams[out].lanes / copies;
+    g_autofree char *ready = copy ? g_strdup_printf("unused_%s_ready[%d]", unit->instance, copy)
+                                  : g_strdup_printf("s%d_ready", in);
+    g_autofree char *valid = copy ? g_strdup_printf("unused_%s_valid[%d]", unit->instance, copy)
+                                  : g_strdup_printf("s%d_valid", out);
+    g_string_append_printf(writer->text,
+                           ",\n      .in_valid_i(s%d_valid),\n      .in_ready_o(%s),\n"
+                           "      .in_data_i(s%d_data[%d+:%d])",
+                           in, ready, in, copy * in_width, in_width);
+    g_string_append_printf(writer->text,
+                           ",\n      .out_valid_o(%s),\n      .out_ready_i(s%d_ready),\n"
+                           "      .out_data_o(s%d_data[%d+:%d])",
+                           valid, out, out, copy * out_width, out_width);
+}
+
+// Writes an instance up to its streams.
+static void open_instance(Writer *writer, const char *module, const char *parameters,
+                          const char *name) {
+    g_string_append_printf(writer->text, "  %s_%s #(%s\n  ) %s (\n      .clk_i,\n      .rst_i",
+                           writer->name, module, parameters, name);
+}
+
+static void write_copies(Writer *writer, const ScheduledUnit *unit, const char *parameters,
+                         int copies) {
+    g_string_append_printf(writer->text, "  logic [%d:1] unused_%s_ready, unused_%s_valid;\n",
+                           copies - 1, unit->instance, unit->instance);
+    for (int copy = 0; copy < copies; copy++) {
+        g_autofree char *name = copy ? g_strdup_printf("%s" COPY_INFIX "%d", unit->instance, copy)
+                                     : g_strdup(unit->instance);
+        open_instance(writer, unit->template, parameters, name);
+        write_copy_connections(writer, unit, copy, copies);
+        g_string_append(writer->text, "\n  );\n");
+    }
+}
+
 static void write_component(Writer *writer, const Network *network, guint index) {
     static const char *const inputs[] = {"in_valid_i", "in_ready_o", "in_data_i"};
     static const char *const outputs[] = {"out_valid_o", "out_ready_i", "out_data_o"};
@@ -173,19 +217,22 @@ static void write_component(Writer *writer, const Network *network, guint index)
                                             G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.:/-", '_');
         g_string_append_printf(writer->text, "  // Layer %d: '%s'\n", scheduled->layer, label);
     }
+    template_add_module(module, writer->name, writer->files, writer->sources);
+    g_autofree char *parameters = list_parameters(writer, &component->instance, name);
+    if (unit && unit_copies(unit) > 1) {
+        write_copies(writer, scheduled, parameters, unit_copies(unit));
+        return;
+    }
     g_autofree char *loaded_wire = g_strdup_printf(
         "%sloaded%d", loads_weights(writer) ? "" : "unused_", writer->weight_memories + 1);
     if (has_weights)
         g_string_append_printf(writer->text, "  logic %s;\n", loaded_wire);
-    g_string_append_printf(writer->text, "  %s_%s #(", writer->name, module);
-    write_parameters(writer, &component->instance, name);
-    g_string_append_printf(writer->text, "\n  ) %s (\n      .clk_i,\n      .rst_i", name);
+    open_instance(writer, module, parameters, name);
     write_connections(writer, inputs, scheduled->inputs, scheduled->input_count);
     write_connections(writer, outputs, scheduled->outputs, scheduled->output_count);
     if (has_weights)
         write_load_port(writer, loaded_wire);
     g_string_append(writer->text, "\n  );\n");
-    template_add_module(module, writer->name, writer->files, writer->sources);
 }
 
 static void write_dataflow(Writer *writer, const Network *network) {

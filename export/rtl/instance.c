@@ -219,6 +219,15 @@ void instance_multiply_by_constant(Instance *instance, const char *name, int a_b
     instance_logic(instance, &constant_adder_bit, (double)copies * adders * a_bits);
 }
 
+void instance_repeat(Instance *instance, int copies) {
+    instance->cost = resources_times(instance->cost, copies);
+    instance->weight_bits *= copies;
+    instance->activation_bits *= copies;
+    instance->lut_macs *= copies;
+    for (guint i = 0; instance->wants_contents && i < instance->logic->len; i++)
+        g_array_index(instance->logic, LogicCount, i).count *= copies;
+}
+
 void instance_logic(Instance *instance, const LogicCost *item, double count) {
     instance->cost.luts += item->luts * count * instance->family->luts_per_logic;
     instance->cost.ffs += item->ffs * count;

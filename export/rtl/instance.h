@@ -84,5 +84,8 @@ Image *instance_image(const Instance *instance, const char *parameter);
 // as the weights of dead channels.
 void instance_trim_rom(Instance *instance, const Image *image);
 
+// Makes all that has been declared so far count `copies` times.
+void instance_repeat(Instance *instance, int copies);
+
 // Adds the cost of other logic: `count` of this item.
 void instance_logic(Instance *instance, const LogicCost *item, double count);

@@ -1,5 +1,6 @@
 // An actor of the timing model takes a fixed number of equal steps per frame. It is a unit, or a
-// mover: a port, a gearbox or the reader of a buffer, which passes one pixel per step unchanged.
+// mover: a port, a gearbox or the reader of a buffer, which passes codes on unchanged. A mover's
+// step is a pixel, or a beat if that holds more.
 #pragma once
 
 #include "export/units/unit.h"
@@ -11,6 +12,7 @@ typedef struct {
     double latency; // from the end of a step until its last result is offered
     // Movers:
     int64_t elements;  // per frame
+    Beat step_codes;   // those of each step, as if it were a beat
     int lanes;         // results come in multiples of this many elements
     bool is_sink;      // an output port, with room for everything
     double head_start; // cycles before the last result of a tile at which its first pixel is there
@@ -23,7 +25,7 @@ static inline bool actor_has_store(const Actor *actor) {
 }
 
 static inline int64_t mover_share(const Actor *actor, int64_t step) {
-    return actor->elements / actor->steps * (step + 1);
+    return beat_codes(actor->step_codes, step + 1);
 }
 
 // The counts of UnitKind, for movers too.

@@ -11,15 +11,25 @@ enum { MOST_LUT_MULTIPLIERS = 4 };
 LOGIC_COST(likely_input_gearbox_bit, .luts = 1);
 LOGIC_COST(likely_output_gearbox_bit, .luts = 3);
 
-// The plans that take at most `cycles`; of a series, only the smallest members.
+// The plans that take at most `cycles`: of a series only the smallest members, and of a kind of
+// unit only those with the fewest pixels in a beat. A kind lists its plans in the order of those
+// pixels.
 static GArray *layer_plans(const Layer *layer, int64_t cycles) {
     GArray *plans = g_array_new(FALSE, FALSE, sizeof(Plan));
+    const Plan *taken = NULL;
     for (guint i = 0; i < layer->plans->len; i++) {
         const Plan *plan = &g_array_index(layer->plans, Plan, i);
-        if (plan->kind->list_slower)
+        if (plan->kind->list_slower) {
             plan->kind->list_slower(layer->node, plan, cycles, layer->pin, plans);
-        else if (unit_cycles(&(Unit){.node = layer->node, .plan = *plan}) <= cycles)
+            continue;
+        }
+        bool is_needlessly_wide =
+            taken && taken->kind == plan->kind && plan->beat_pixels > MAX(taken->beat_pixels, 1);
+        if (!is_needlessly_wide &&
+            unit_cycles(&(Unit){.node = layer->node, .plan = *plan}) <= cycles) {
             g_array_append_val(plans, *plan);
+            taken = plan;
+        }
     }
     return plans;
 }
@@ -50,7 +60,7 @@ Choice layer_weigh(const Problem *problem, const Layer *layer, const Plan *plan,
         choice.unit.capacity = likely_capacity(&choice.unit);
     g_auto(Instance) instance = problem_instance(problem, &problem->prices, false);
     instance.lut_multipliers = lut_multipliers;
-    plan->kind->describe(&choice.unit, &instance);
+    unit_describe(&choice.unit, &instance);
     add_likely_gearboxes(&choice.unit, &instance);
     choice.usage = instance_usage(&instance);
     return choice;

@@ -89,13 +89,31 @@ static double pixel_cycles(const Node *node, Beat beat, int beat_cycles) {
     return (double)frame_cycles / (double)shape_pixels(node->shape);
 }
 
-// An actor that passes the node's codes on unchanged, a pixel per step.
-static Actor mover(const Node *node, double step_cycles) {
-    return (Actor){.steps = shape_pixels(node->shape),
-                   .step_cycles = step_cycles,
+static bool spans_pixels(const Node *node, Beat beat) {
+    return MIN(beat.lanes, beat.period) > node->shape.channels;
+}
+
+// An actor that passes the node's codes on unchanged, at one `beat` every `beat_cycles`.
+static Actor mover(const Node *node, Beat beat, int beat_cycles) {
+    int channels = node->shape.channels;
+    bool steps_by_beats = spans_pixels(node, beat);
+    Beat step_codes = steps_by_beats ? beat : (Beat){channels, channels};
+    return (Actor){.steps = beat_count(step_codes, shape_size(node->shape)),
+                   .step_cycles =
+                       steps_by_beats ? beat_cycles : pixel_cycles(node, beat, beat_cycles),
                    .elements = shape_size(node->shape),
+                   .step_codes = step_codes,
                    .lanes = 1,
                    .may_wait = true};
+}
+
+// Makes a mover go by other beats.
+static void change_pace(Actor *actor, const Node *node, Beat beat, int beat_cycles) {
+    Actor paced = mover(node, beat, beat_cycles);
+    actor->steps = paced.steps;
+    actor->step_cycles = paced.step_cycles;
+    actor->step_codes = paced.step_codes;
+    actor->lanes = paced.lanes;
 }
 
 static bool same_beats(Beat a, Beat b) {
@@ -119,8 +137,8 @@ static PendingEdge connect(Builder *builder, const Node *node, Reader reader, in
     // A gearbox towards a slower reader would stall the writer, so the buffer goes in front of it.
     // An elastic writer has such a buffer already, and just takes on the reader's pace.
     if (reader_is_slower && outlet.is_elastic) {
-        timing_actor(&network->timing, outlet.actor)->step_cycles = reader_cycles;
-        timing_actor(&network->timing, outlet.actor)->lanes = 1;
+        change_pace(timing_actor(&network->timing, outlet.actor), node, reader.beat,
+                    reader.beat_cycles);
         reader_is_slower = false;
     }
     if (reader_is_slower) {
@@ -130,7 +148,7 @@ static PendingEdge connect(Builder *builder, const Node *node, Reader reader, in
     }
     if (reader_is_slower && reader.has_store) {
         // The FIFO and the reader's store are two buffers, so the gearbox between them is an actor.
-        int gearbox = add_actor(network, mover(node, reader_cycles), &pending, 1);
+        int gearbox = add_actor(network, mover(node, reader.beat, reader.beat_cycles), &pending, 1);
         pending = (PendingEdge){{.from = gearbox}, reader.capacity};
     }
     if (needs_gearbox) {
@@ -168,7 +186,7 @@ static void add_input(Builder *builder, const Node *node, bool is_first) {
     int stream = add_stream(network, node, beat);
     g_array_append_val(network->inputs, stream);
     int beat_cycles = port_beat_cycles(network->problem, node, network->stream_bits);
-    Actor actor = mover(node, pixel_cycles(node, beat, beat_cycles));
+    Actor actor = mover(node, beat, beat_cycles);
     actor.lanes = beat.lanes;
     actor.may_wait = !is_first;
     offer(builder, node, -1, add_actor(network, actor, NULL, 0), beat_cycles, true);
@@ -199,7 +217,7 @@ static void add_layer(Builder *builder, int layer) {
     int actor = add_actor(network, steps, pending_edges, node->input_count);
     if (plan->tile_pixels > 1) {
         // The results wait in the unit's own FIFOs, and a second actor reads them in pixel order.
-        Actor reading = mover(node, pixel_cycles(node, plan->out, 1));
+        Actor reading = mover(node, plan->out, 1);
         int later_beats = (plan->tile_pixels - 1) * plan->fold_channels / plan->out.lanes;
         reading.head_start = reading.step_cycles + later_beats;
         PendingEdge results = {{.from = actor, .latency = FIFO_LATENCY}, &unit->out_capacity};
@@ -216,7 +234,7 @@ static void add_output(Builder *builder, const Node *node) {
     Reader port = {.beat = beat, .beat_cycles = beat_cycles, .layer = -1, .has_store = true};
     int stream;
     PendingEdge pending = connect(builder, node, port, &stream);
-    Actor sink = mover(node, pixel_cycles(node, beat, beat_cycles));
+    Actor sink = mover(node, beat, beat_cycles);
     sink.is_sink = true;
     add_actor(network, sink, &pending, 1);
     g_array_append_val(network->outputs, stream);

@@ -27,10 +27,15 @@ void network_size_buffers(Network *network) {
     }
 }
 
-// The most beats that `elements` consecutive elements can touch.
-static int64_t beats_touched(Beat beat, int64_t elements) {
+// The most beats that `elements` consecutive elements of a stream can touch.
+static int64_t beats_touched(const Stream *stream, int64_t elements) {
+    Beat beat = stream->beat;
     int64_t rest = elements % beat.period;
-    return beat_count(beat, elements - rest) + (rest ? ceil_div(rest, beat.lanes) + 1 : 0);
+    int64_t beats = beat_count(beat, elements - rest) + ceil_div(rest, beat.lanes);
+    // Where pixels share beats, the elements may start inside one and also cross a short one.
+    if (beat.lanes > stream->node->shape.channels)
+        return beats + 1 + (beat.period % beat.lanes != 0);
+    return beats + (rest != 0);
 }
 
 static void describe_component(const Network *network, Component *component) {
@@ -40,7 +45,7 @@ static void describe_component(const Network *network, Component *component) {
     case COMPONENT_UNIT: {
         const Choice *choice = network_choice(network, component->layer);
         instance->lut_multipliers = choice->lut_multipliers;
-        choice->unit.plan.kind->describe(&choice->unit, instance);
+        unit_describe(&choice->unit, instance);
         break;
     }
     case COMPONENT_FORK:
@@ -51,7 +56,7 @@ static void describe_component(const Network *network, Component *component) {
                          network_stream(network, component->inputs[0])->beat, out->beat);
         break;
     case COMPONENT_FIFO:
-        fifo_describe(instance, stream_width(out), beats_touched(out->beat, component->capacity));
+        fifo_describe(instance, stream_width(out), beats_touched(out, component->capacity));
         break;
     }
 }

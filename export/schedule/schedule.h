@@ -50,6 +50,9 @@ typedef struct {
     const char *busy; // a signal in it that is high while it computes, or NULL
 } ScheduledUnit;
 
+// A unit that is several copies of its template has more instances: INSTANCE_copy1, and so on.
+#define COPY_INFIX "_copy"
+
 // The value of `limited_by` when more DSPs would make the design faster.
 #define LIMITED_BY_DSPS "DSPs"
 

@@ -37,11 +37,16 @@ static void *extended(const void *list, int count, int more, size_t size,
     return count ? memcpy(copy, list, count * size) : copy;
 }
 
+static char *explain_lanes(const Plan *plan) {
+    int lanes = MAX(plan->in.lanes, plan->out.lanes);
+    if (plan->beat_pixels > 1)
+        return g_strdup_printf("%d px", plan->beat_pixels);
+    return g_strdup_printf("%d ch", lanes);
+}
+
 static ScheduledLayer describe_layer(const Unit *unit, Allocations *allocations) {
     const Plan *plan = &unit->plan;
-    int lanes = MAX(plan->in.lanes, plan->out.lanes);
-    char *parallelism =
-        plan->kind->explain ? plan->kind->explain(plan) : g_strdup_printf("%d ch", lanes);
+    char *parallelism = plan->kind->explain ? plan->kind->explain(plan) : explain_lanes(plan);
     return (ScheduledLayer){.node = unit->node->id,
                             .name = unit->node->name,
                             .template = plan->kind->module,

@@ -8,7 +8,7 @@
 
 static void list_plans(const Node *node, const PlanRules *rules G_GNUC_UNUSED, GArray *plans) {
     if (node->op == &affine_operator)
-        pixelwise_list_plans(&affine_unit, node->shape, RESCALE_LATENCY, plans);
+        pointwise_list_plans(&affine_unit, node->shape, RESCALE_LATENCY, plans);
 }
 
 static void describe(const Unit *unit, Instance *instance) {

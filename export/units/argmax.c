@@ -18,6 +18,7 @@ static void list_plans(const Node *node, const PlanRules *rules G_GNUC_UNUSED, G
         plan.out = (Beat){1, 1};
         g_array_append_val(plans, plan);
     }
+    pixelwise_list_copies(shape, plans);
 }
 
 static void describe(const Unit *unit, Instance *instance) {
@@ -34,4 +35,5 @@ static void describe(const Unit *unit, Instance *instance) {
     instance_logic(instance, &argmax_index_bit, index_bits);
 }
 
-const UnitKind argmax_unit = {.module = "argmax", .list_plans = list_plans, .describe = describe};
+const UnitKind argmax_unit = {
+    .module = "argmax", .list_plans = list_plans, .describe = describe, .is_copied = true};

@@ -15,11 +15,24 @@ static bool joins_pixels(const Node *node) {
     return concat->axis == CONCAT_PIXELS;
 }
 
+// Only the last input may end in a short beat.
+static void list_multi_pixel_plans(const Node *node, GArray *plans) {
+    int64_t common = 0;
+    for (int i = 0; i < node->input_count - 1; i++)
+        common = gcd(common, shape_pixels(node->inputs[i]->shape));
+    for (int pixels = 2; pixels <= most_beat_pixels(node->shape); pixels++) {
+        Plan plan = multi_pixel_plan(&concat_unit, node->shape, pixels, 1);
+        if (common % pixels == 0)
+            g_array_append_val(plans, plan);
+    }
+}
+
 static void list_plans(const Node *node, const PlanRules *rules G_GNUC_UNUSED, GArray *plans) {
     if (node->op != &concat_operator)
         return;
     if (joins_pixels(node)) {
         pixelwise_list_plans(&concat_unit, node->shape, 1, plans);
+        list_multi_pixel_plans(node, plans);
         return;
     }
     // Only the last input may end in a short beat.
@@ -34,13 +47,15 @@ static void list_plans(const Node *node, const PlanRules *rules G_GNUC_UNUSED, G
 }
 
 static Beat input_beat(const Unit *unit, int input) {
-    return (Beat){unit->plan.in.lanes, unit->node->inputs[input]->shape.channels};
+    Shape shape = unit->node->inputs[input]->shape;
+    return (Beat){unit->plan.in.lanes,
+                  unit->plan.beat_pixels > 1 ? shape_size(shape) : shape.channels};
 }
 
 static int64_t needs(const Unit *unit, int input, int64_t step) {
     const Node *node = unit->node;
     Shape shape = node->inputs[input]->shape;
-    int64_t pixels = step + 1;
+    int64_t pixels = (step + 1) * MAX(unit->plan.beat_pixels, 1);
     for (int i = 0; i < input && joins_pixels(node); i++)
         pixels -= shape_pixels(node->inputs[i]->shape);
     return CLAMP(pixels, 0, shape_pixels(shape)) * shape.channels;
@@ -60,8 +75,8 @@ static void describe(const Unit *unit, Instance *instance) {
         bits[i] = node->inputs[i]->format.bits;
         positions[i] = in_width;
         in_width += lanes * bits[i];
-        int64_t turn_pixels = joins_pixels(node) ? shape_pixels(shape) : 1;
-        beats[i] = (int)(ceil_div(shape.channels, lanes) * turn_pixels);
+        int64_t turn_codes = joins_pixels(node) ? shape_size(shape) : shape.channels;
+        beats[i] = (int)beat_count(input_beat(unit, i), turn_codes);
         longest = MAX(longest, beats[i]);
     }
     int beat_bits = unsigned_bits(longest - 1);

@@ -7,7 +7,7 @@
 
 static void list_plans(const Node *node, const PlanRules *rules G_GNUC_UNUSED, GArray *plans) {
     if (node->op == &constant_operator)
-        pixelwise_list_plans(&constant_unit, node->shape, 1, plans);
+        pointwise_list_plans(&constant_unit, node->shape, 1, plans);
 }
 
 static void describe(const Unit *unit, Instance *instance) {
@@ -15,17 +15,17 @@ static void describe(const Unit *unit, Instance *instance) {
     const Plan *plan = &unit->plan;
     int bits = unit->node->format.bits;
     int lanes = plan->out.lanes;
-    int channels = unit->node->shape.channels;
     int64_t words = plan->steps * plan->step_cycles;
     instance_set(instance, "WIDTH", lanes * bits);
     instance_set(instance, "WORDS", words);
     counter_describe(instance, words);
     pipeline_describe(instance, 1);
     Image *image = instance_rom(instance, "CODES", words, lanes * bits);
-    for (int64_t pixel = 0; image && pixel < plan->steps; pixel++)
-        for (int c = 0; c < channels; c++)
-            image_put(image, pixel * plan->step_cycles + c / lanes, c % lanes * bits, bits,
-                      constant->codes[pixel * channels + c]);
+    for (int64_t word = 0; image && word < words; word++) {
+        int64_t first = beat_codes(plan->out, word);
+        for (int lane = 0; first + lane < beat_codes(plan->out, word + 1); lane++)
+            image_put(image, word, lane * bits, bits, constant->codes[first + lane]);
+    }
 }
 
 const UnitKind constant_unit = {

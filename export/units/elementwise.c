@@ -33,7 +33,7 @@ static int stages(const Elementwise *elementwise) {
 
 static void list_plans(const Node *node, const PlanRules *rules G_GNUC_UNUSED, GArray *plans) {
     if (node->op == &elementwise_operator)
-        pixelwise_list_plans(&elementwise_unit, node->shape, stages(node->params) + RESCALE_LATENCY,
+        pointwise_list_plans(&elementwise_unit, node->shape, stages(node->params) + RESCALE_LATENCY,
                              plans);
 }
 

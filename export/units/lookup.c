@@ -20,7 +20,7 @@ static void list_plans(const Node *node, const PlanRules *rules G_GNUC_UNUSED, G
     int stages = lookup->fraction_bits ? INTERPOLATING_STAGES : TABLE_STAGES;
     if (lookup->is_centred)
         stages += CENTRING_STAGES;
-    pixelwise_list_plans(&lookup_unit, node->shape, stages, plans);
+    pointwise_list_plans(&lookup_unit, node->shape, stages, plans);
 }
 
 static int slope_bits(const Lookup *lookup, int entries) {

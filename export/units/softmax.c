@@ -31,6 +31,7 @@ static void list_plans(const Node *node, const PlanRules *rules G_GNUC_UNUSED, G
                        1 + RESCALE_LATENCY;
         g_array_append_val(plans, plan);
     }
+    pixelwise_list_copies(node->shape, plans);
 }
 
 // An o2h_replay: a memory and three counters.
@@ -86,4 +87,5 @@ static void describe(const Unit *unit, Instance *instance) {
     sum_stream_describe(instance, unit, 1, result_bits + 1, NULL);
 }
 
-const UnitKind softmax_unit = {.module = "softmax", .list_plans = list_plans, .describe = describe};
+const UnitKind softmax_unit = {
+    .module = "softmax", .list_plans = list_plans, .describe = describe, .is_copied = true};

@@ -27,13 +27,36 @@ Beat unit_input_beat(const Unit *unit, int input) {
 int64_t unit_needs(const Unit *unit, int input, int64_t step) {
     if (unit->plan.kind->needs)
         return unit->plan.kind->needs(unit, input, step);
+    if (unit->plan.beat_pixels > 1)
+        return beat_codes(unit_input_beat(unit, input), step + 1);
     return ceil_div(shape_size(unit->node->inputs[input]->shape) * (step + 1), unit->plan.steps);
 }
 
 int64_t unit_makes(const Unit *unit, int64_t step) {
     if (unit->plan.kind->makes)
         return unit->plan.kind->makes(unit, step);
+    if (unit->plan.beat_pixels > 1)
+        return beat_codes(unit->plan.out, step + 1);
     return shape_size(unit->node->shape) * (step + 1) / unit->plan.steps;
+}
+
+int unit_copies(const Unit *unit) {
+    return unit->plan.kind->is_copied ? MAX(unit->plan.beat_pixels, 1) : 1;
+}
+
+void unit_describe(const Unit *unit, Instance *instance) {
+    int copies = unit_copies(unit);
+    if (copies == 1) {
+        unit->plan.kind->describe(unit, instance);
+        return;
+    }
+    int in_channels = unit->plan.in.lanes / copies, out_channels = unit->plan.out.lanes / copies;
+    Unit copy = *unit;
+    copy.plan.beat_pixels = 1;
+    copy.plan.in = (Beat){in_channels, in_channels};
+    copy.plan.out = (Beat){out_channels, out_channels};
+    unit->plan.kind->describe(&copy, instance);
+    instance_repeat(instance, copies);
 }
 
 int64_t unit_cycles(const Unit *unit) {

@@ -24,6 +24,12 @@ static inline int64_t beat_count(Beat beat, int64_t elements) {
     return elements / beat.period * ceil_div(beat.period, beat.lanes);
 }
 
+// The codes that the first `beats` beats carry.
+static inline int64_t beat_codes(Beat beat, int64_t beats) {
+    int64_t run_beats = ceil_div(beat.period, beat.lanes);
+    return beats / run_beats * beat.period + beats % run_beats * beat.lanes;
+}
+
 typedef struct UnitKind UnitKind;
 
 // One way to build a node, as far as the scheduler must know it. A frame is `steps` equal steps.
@@ -37,6 +43,10 @@ typedef struct {
     // Both are 0 if results leave at an even pace. Otherwise a step computes `tile_pixels` pixels
     // side by side, and their results leave in bursts (folds) of `fold_channels` channels.
     int tile_pixels, fold_channels;
+
+    // Above 1 if a step is one beat of this many whole pixels. Such a plan is weighed only where
+    // those with fewer pixels are too slow.
+    int beat_pixels;
 
     // Optional: a lower bound on the multipliers that `describe` declares. It lets the search skip
     // a plan that is too large without describing it.
@@ -110,11 +120,16 @@ struct UnitKind {
     // The template has a signal `busy`, high on each cycle in which it computes.
     bool shows_busy;
 
+    // A plan with several beat_pixels is built as one copy of the template for each of them, side
+    // by side. `describe` sees a single copy. Its handshakes must not depend on the data.
+    bool is_copied;
+
     // The beats of an input, if the inputs do not all use plan.in.
     Beat (*input_beat)(const Unit *unit, int input);
 
     // The next three count elements from the start of the frame, up to the end of `step`, so they
-    // never fall from one step to the next. By default every step has an equal share.
+    // never fall from one step to the next. By default every step has an equal share, or
+    // with several beat_pixels one beat of each stream.
 
     // How much of an input must have arrived.
     int64_t (*needs)(const Unit *unit, int input, int64_t step);
@@ -133,6 +148,12 @@ Beat unit_input_beat(const Unit *unit, int input);
 int64_t unit_needs(const Unit *unit, int input, int64_t step);
 int64_t unit_makes(const Unit *unit, int64_t step);
 int plan_accumulator_bits(const Plan *plan); // 0 by default
+
+// The instances of the template that make up the unit.
+int unit_copies(const Unit *unit);
+
+// Sets the parameters of one of them, and the cost of all.
+void unit_describe(const Unit *unit, Instance *instance);
 
 // Cycles per frame: those of the steps, or of the busiest stream.
 int64_t unit_cycles(const Unit *unit);

@@ -1,4 +1,4 @@
-// The descriptor of o2h_wiring: concatenations and gathers that make each pixel from one beat of
+// The descriptor of o2h_wiring: concatenations and gathers that make whole pixels from one beat of
 // every input, so that they need no register.
 #include "export/units/kinds.h"
 #include "export/units/parts/pixelwise.h"
@@ -8,9 +8,16 @@
 // The handshake of one input.
 LOGIC_COST(wiring_input, .luts = 1);
 
+// The codes of an input that one pixel of the result is made from.
+static int input_share(const Node *node, int input) {
+    return (int)(shape_size(node->inputs[input]->shape) / shape_pixels(node->shape));
+}
+
 static Beat input_beat(const Unit *unit, int input) {
-    int64_t share = shape_size(unit->node->inputs[input]->shape) / unit->plan.steps;
-    return (Beat){(int)share, share};
+    int share = input_share(unit->node, input);
+    if (unit->plan.beat_pixels > 1)
+        return (Beat){unit->plan.beat_pixels * share, shape_size(unit->node->inputs[input]->shape)};
+    return (Beat){share, share};
 }
 
 static int64_t first_offset(const Gather *gather) {
@@ -45,10 +52,15 @@ static bool is_only_wires(const Node *node) {
 static void list_plans(const Node *node, const PlanRules *rules G_GNUC_UNUSED, GArray *plans) {
     if (!is_only_wires(node) || node->shape.channels > MAX_LANES)
         return;
-    Unit unit = {.node = node,
-                 .plan = pixelwise_plan(&wiring_unit, node->shape, node->shape.channels, 0)};
-    unit.plan.in = input_beat(&unit, 0);
-    g_array_append_val(plans, unit.plan);
+    int channels = node->shape.channels;
+    int most_pixels = MIN(most_beat_pixels(node->shape), MAX_LANES / input_share(node, 0));
+    for (int pixels = 1; pixels <= most_pixels; pixels++) {
+        Unit unit = {.node = node,
+                     .plan = pixels == 1 ? pixelwise_plan(&wiring_unit, node->shape, channels, 0)
+                                         : multi_pixel_plan(&wiring_unit, node->shape, pixels, 0)};
+        unit.plan.in = input_beat(&unit, 0);
+        g_array_append_val(plans, unit.plan);
+    }
 }
 
 // For each lane of the result, as o2h_wiring takes them. They start as zeros.
@@ -56,26 +68,32 @@ typedef struct {
     int *positions, *bits, *fill_codes;
 } Sources;
 
-static void wire_concat(const Node *node, const Sources *sources) {
-    int lane = 0, position = 0;
-    for (int i = 0; i < node->input_count; i++)
-        for (int c = 0; c < node->inputs[i]->shape.channels; c++) {
-            sources->positions[lane] = position;
-            sources->bits[lane] = node->inputs[i]->format.bits;
-            position += sources->bits[lane];
-            lane++;
+static void wire_concat(const Unit *unit, int pixel, const Sources *sources) {
+    const Node *node = unit->node;
+    int lane = pixel * node->shape.channels;
+    int input_position = 0;
+    for (int i = 0; i < node->input_count; i++) {
+        int channels = node->inputs[i]->shape.channels;
+        int bits = node->inputs[i]->format.bits;
+        for (int c = 0; c < channels; c++, lane++) {
+            sources->positions[lane] = input_position + (pixel * channels + c) * bits;
+            sources->bits[lane] = bits;
         }
+        input_position += input_beat(unit, i).lanes * bits;
+    }
 }
 
-static void wire_gather(const Node *node, const Sources *sources) {
+static void wire_gather(const Node *node, int pixel, const Sources *sources) {
     const Gather *gather = node->params;
     int bits = node->inputs[0]->format.bits;
-    for (int lane = 0; lane < node->shape.channels; lane++) {
-        int offset = gather->channel_offsets[lane];
+    int start = pixel * input_share(node, 0) + (int)first_offset(gather);
+    for (int c = 0; c < node->shape.channels; c++) {
+        int lane = pixel * node->shape.channels + c;
+        int offset = gather->channel_offsets[c];
         if (offset == GATHER_FILL) {
-            sources->fill_codes[lane] = gather->fill_codes[lane];
+            sources->fill_codes[lane] = gather->fill_codes[c];
         } else {
-            sources->positions[lane] = (int)(first_offset(gather) + offset) * bits;
+            sources->positions[lane] = (start + offset) * bits;
             sources->bits[lane] = bits;
         }
     }
@@ -83,7 +101,7 @@ static void wire_gather(const Node *node, const Sources *sources) {
 
 static void describe(const Unit *unit, Instance *instance) {
     const Node *node = unit->node;
-    int lanes = node->shape.channels;
+    int lanes = unit->plan.out.lanes;
     int in_width = 0;
     for (int i = 0; i < node->input_count; i++)
         in_width += input_beat(unit, i).lanes * node->inputs[i]->format.bits;
@@ -92,10 +110,11 @@ static void describe(const Unit *unit, Instance *instance) {
     g_autofree int *bits = g_new0(int, lanes);
     g_autofree int *fill_codes = g_new0(int, lanes);
     Sources sources = {positions, bits, fill_codes};
-    if (node->op == &concat_operator)
-        wire_concat(node, &sources);
-    else
-        wire_gather(node, &sources);
+    for (int pixel = 0; pixel < lanes / node->shape.channels; pixel++)
+        if (node->op == &concat_operator)
+            wire_concat(unit, pixel, &sources);
+        else
+            wire_gather(node, pixel, &sources);
 
     instance_set(instance, "INPUTS", node->input_count);
     instance_set(instance, "IN_WIDTH", in_width);

@@ -1,5 +1,5 @@
 // Makes each beat from one beat of every input, by wires alone: for concatenations, selections and
-// shuffles of channels at a whole pixel per beat.
+// shuffles of channels at one or more whole pixels per beat.
 //
 // Lists have 32 bits per lane, the first one lowest.
 module o2h_wiring #(

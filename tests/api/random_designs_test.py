@@ -1,6 +1,6 @@
 """Seeded random networks under random limits, on every bus: exact, and as fast as predicted.
 
-random_designs_test.py TOOL [--first SEED] [--count N]
+random_designs_test.py TOOL [--first SEED] [--count N] [--fast-count N]
 """
 
 import argparse
@@ -26,6 +26,17 @@ INTERFACES: list[tuple] = [
 ]
 
 
+class FastNetwork(RandomNetwork):
+    """Has so little arithmetic that its units can take several pixels a cycle."""
+
+    LAYERS = (
+        *[RandomNetwork.function, RandomNetwork.with_constant] * 2,
+        *[RandomNetwork.padding, RandomNetwork.selection] * 2,
+        *[RandomNetwork.softmax, RandomNetwork.shuffle, RandomNetwork.resizing],
+        *[RandomNetwork.convolution, RandomNetwork.pooling, RandomNetwork.gate],
+    )
+
+
 def check_speed(plan, measured):
     interval, latency = plan["cycles_per_frame"], plan["latency_cycles"]
     if plan["bus"] == "memory-mapped":
@@ -41,6 +52,16 @@ def check_speed(plan, measured):
     )
 
 
+def check_design(tool, network, outputs, options, simulator=()):
+    model = network.save(tool.folder / "model.onnx", *outputs)
+    design = tool.folder / "design"
+    plan = tool.report(model, "-o", design, "--calib", tool.save(network.inputs), *options)
+    # A mismatch or a deadlock fails the command.
+    simulate = ("sim", design, "--frames", FRAMES, *simulator)
+    check_speed(plan, tool.report(*simulate))
+    tool.report(*simulate, "--stall", network.pick([0.2, 0.6, 0.9]))
+
+
 def check(tool, seed):
     network = RandomNetwork(seed)
     outputs = network.grow()
@@ -49,18 +70,20 @@ def check(tool, seed):
         # Its first row needs no input, so this layer runs while its weights are loaded.
         image = Tensor(*next(iter(network.inputs.items())))
         outputs.append(network.conv(image, network.between(2, 4), (1, 2), pads=[1, 1, 0, 0]))
-    model = network.save(tool.folder / "model.onnx", *outputs)
     options = [
         *("--bits", network.pick([4, 6, 8, 8, 12, 16])),
         *network.pick([(), ("--device", "xc7z020"), ("--device", "lfe5u-85f")]),
         *network.pick([("--dsps", 12), ("--dsps", 40), ("--dsps", 150), ("--fps", 20000)]),
         *interface,
     ]
-    design = tool.folder / "design"
-    plan = tool.report(model, "-o", design, "--calib", tool.save(network.inputs), *options)
-    # A mismatch or a deadlock fails the command.
-    check_speed(plan, tool.report("sim", design, "--frames", FRAMES))
-    tool.report("sim", design, "--frames", FRAMES, "--stall", network.pick([0.2, 0.6, 0.9]))
+    check_design(tool, network, outputs, options)
+
+
+def check_fast(tool, seed):
+    network = FastNetwork(seed)
+    outputs = network.grow()
+    options = ["--bits", 8, "--dsps", 300, "--stream-bits", network.pick([64, 128, 256])]
+    check_design(tool, network, outputs, options, ("--simulator", "icarus"))
 
 
 def main():
@@ -68,8 +91,10 @@ def main():
     parser.add_argument("tool")
     parser.add_argument("--first", type=int, default=1000)
     parser.add_argument("--count", type=int, default=len(INTERFACES))
+    parser.add_argument("--fast-count", type=int, default=6)
     options = parser.parse_args()
-    return any_seed_fails(options.tool, options.first, options.count, check)
+    fails = any_seed_fails(options.tool, options.first, options.count, check)
+    return any_seed_fails(options.tool, options.first, options.fast_count, check_fast) or fails
 
 
 if __name__ == "__main__":

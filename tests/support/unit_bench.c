@@ -97,6 +97,9 @@ int64_t unit_expected_end(const Unit *unit) {
 GArray *unit_plans(const Node *node, const UnitKind *kind, const Family *family) {
     GArray *plans = plan_list_new();
     kind->list_plans(node, &(PlanRules){.family = family}, plans);
+    // Copies of a template exist only in a core, so whole designs test them.
+    while (kind->is_copied && g_array_index(plans, Plan, plans->len - 1).beat_pixels > 1)
+        g_array_set_size(plans, plans->len - 1);
     cr_assert_gt(plans->len, 0, "o2h_%s has no plan", kind->module);
     return plans;
 }

@@ -52,6 +52,8 @@ static void set_parameters(Instance *instance, const char *table, const TableCon
 static void fill_lane(Image *image, const ConstantTable *table, int row, int lane) {
     const LaneMap *map = &table->map;
     int channel = map->channel ? map->channel(map->context, row, lane) : row * map->lanes + lane;
+    if (!map->channel && map->rows == 1)
+        channel %= table->channels;
     if (channel < 0 || channel >= table->channels)
         return;
     Wide values[MAX_TABLE_CONSTANTS];

@@ -16,7 +16,8 @@ enum { MAX_TABLE_CONSTANTS = 6 };
 // Which channel each lane handles in each row of a table.
 typedef struct {
     int lanes, rows;
-    // Gives -1 for an idle lane. NULL means row * lanes + lane.
+    // Gives -1 for an idle lane. NULL means row * lanes + lane; a single row with more lanes
+    // than channels holds several pixels.
     int (*channel)(const void *context, int row, int lane);
     const void *context;
 } LaneMap;

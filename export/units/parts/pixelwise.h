@@ -1,4 +1,5 @@
-// Shared by the units whose step is one pixel, which they take some channels at a time.
+// Shared by the units whose step is one pixel, which they take some channels at a time, or one beat
+// of several whole pixels.
 #pragma once
 
 #include "export/units/unit.h"
@@ -15,3 +16,18 @@ Plan pixelwise_plan(const UnitKind *kind, Shape shape, int lanes, int latency);
 
 // Appends such a plan for every lane count worth weighing.
 void pixelwise_list_plans(const UnitKind *kind, Shape shape, int latency, GArray *plans);
+
+// The most pixels of `shape` that are worth putting into one beat.
+int most_beat_pixels(Shape shape);
+
+// A plan that takes and makes `pixels` whole pixels on every cycle. A frame's last beat may be
+// short.
+Plan multi_pixel_plan(const UnitKind *kind, Shape shape, int pixels, int latency);
+
+// For a unit that treats each code by itself, and so sees several pixels as one with more channels:
+// appends the plans of both sorts.
+void pointwise_list_plans(const UnitKind *kind, Shape shape, int latency, GArray *plans);
+
+// For a unit that is_copied. The last of `plans` takes a pixel of `input` per cycle, if any does.
+// Appends the plans that put copies of it side by side.
+void pixelwise_list_copies(Shape input, GArray *plans);
