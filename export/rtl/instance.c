@@ -3,13 +3,8 @@
 #include "base/integers.h"
 #include "ir/graph.h"
 
-// A bit of the product of DSPs whose input and output registers synthesis leaves in the fabric.
-LOGIC_COST(dsp_fabric_bit, .ffs = 2);
-// A bit of a row of o2h_shift_add, with the multiplexer that picks its multiple of a.
-LOGIC_COST(shift_add_row_bit, .luts = 1, .ffs = 1);
-// If b is a constant: a bit of a, in the two stages of registers, and in each adder that is left.
-LOGIC_COST(constant_product_bit, .ffs = 2);
-LOGIC_COST(constant_adder_bit, .luts = 1.5, .ffs = 1);
+// A bit of a row of o2h_shift_add, in the multiplexer that picks its multiple of a.
+LOGIC_COST(shift_add_row_bit, .luts = 1);
 
 Instance instance_new(const Family *family, bool wants_contents) {
     Instance instance = {.family = family, .wants_contents = wants_contents, .luts_per_block = 256};
@@ -161,62 +156,45 @@ static int64_t multiplier_pieces(int a_bits, int b_bits, MultiplierPorts ports) 
     return ceil_div(a_bits - 1, ports.a - 1) * ceil_div(b_bits - 1, ports.b - 1);
 }
 
-void instance_dsp_multiply(Instance *instance, const char *name, int a_bits, int b_bits,
-                           int copies) {
-    const Family *family = instance->family;
+// The way round that takes the fewest products.
+static MultiplierPorts dsp_ports(const Family *family, int a_bits, int b_bits) {
     MultiplierPorts ports = {family->wide_port, family->narrow_port};
     MultiplierPorts swapped = {family->narrow_port, family->wide_port};
     if (multiplier_pieces(a_bits, b_bits, swapped) < multiplier_pieces(a_bits, b_bits, ports))
-        ports = swapped;
+        return swapped;
+    return ports;
+}
+
+void instance_dsp_multiply(Instance *instance, const char *name, int a_bits, int b_bits,
+                           int copies) {
+    const Family *family = instance->family;
+    MultiplierPorts ports = dsp_ports(family, a_bits, b_bits);
     set_ports(instance, name, ports);
 
     int64_t pieces = multiplier_pieces(a_bits, b_bits, ports);
     double product_bits = (double)copies * (a_bits + b_bits);
     instance->cost.dsps += (double)ceil_div(pieces * copies, family->multipliers_per_dsp);
     instance_logic(instance, &adder_bit, (double)(pieces - 1) * product_bits);
-    if (pieces > 1 || !family->infers_dsp_registers)
-        instance_logic(instance, &dsp_fabric_bit, product_bits);
 }
 
-static bool takes_dsps(const Instance *instance, int a_bits, int b_bits) {
-    return !instance->lut_multipliers && MIN(a_bits, b_bits) > ADDER_MULTIPLIER_BITS + 1;
+int64_t instance_multiply_pieces(const Instance *instance, int a_bits, int b_bits) {
+    if (instance->lut_multipliers || MIN(a_bits, b_bits) <= ADDER_MULTIPLIER_BITS + 1)
+        return 0;
+    return multiplier_pieces(a_bits, b_bits, dsp_ports(instance->family, a_bits, b_bits));
 }
 
 void instance_multiply(Instance *instance, const char *name, int a_bits, int b_bits, int copies) {
-    if (takes_dsps(instance, a_bits, b_bits)) {
+    if (instance_multiply_pieces(instance, a_bits, b_bits) > 0) {
         instance_dsp_multiply(instance, name, a_bits, b_bits, copies);
         return;
     }
     int rows = 1 + MIN(a_bits, b_bits) / 2;
-    double row_bits = (double)copies * (MAX(a_bits, b_bits) + 1);
+    int row_bits = MAX(a_bits, b_bits) + 1;
+    int pairs_bits = (rows + 1) / 2 * (row_bits + 2);
     set_ports(instance, name, (MultiplierPorts){0, 0});
-    instance_logic(instance, &shift_add_row_bit, rows * row_bits);
-    instance_logic(instance, &adder_bit, (rows - 1) * row_bits);
-    instance_logic(instance, &register_bit, (double)copies * (a_bits + b_bits));
-}
-
-// The rows of o2h_shift_add that are not zero for this `b`: that of bit 0, and one for each Booth
-// digit of the other bits whose three bits are not all equal.
-static int nonzero_rows(int64_t b, int rows) {
-    int count = (int)(b & 1);
-    int64_t upper_bits = b & ~(int64_t)1;
-    for (int row = 1; row < rows; row++) {
-        int64_t digit = (upper_bits >> (2 * row - 2)) & 7;
-        count += digit != 0 && digit != 7;
-    }
-    return count;
-}
-
-void instance_multiply_by_constant(Instance *instance, const char *name, int a_bits, int b_bits,
-                                   int copies, int64_t b) {
-    if (takes_dsps(instance, a_bits, b_bits)) {
-        instance_dsp_multiply(instance, name, a_bits, b_bits, copies);
-        return;
-    }
-    int adders = MAX(nonzero_rows(b, 1 + b_bits / 2) - 1, 0);
-    set_ports(instance, name, (MultiplierPorts){0, 0});
-    instance_logic(instance, &constant_product_bit, (double)copies * a_bits);
-    instance_logic(instance, &constant_adder_bit, (double)copies * adders * a_bits);
+    instance_logic(instance, &shift_add_row_bit, (double)copies * rows * row_bits);
+    instance_logic(instance, &adder_bit, (double)copies * (rows - 1) * row_bits);
+    instance_logic(instance, &register_bit, (double)copies * (pairs_bits + a_bits + b_bits));
 }
 
 void instance_repeat(Instance *instance, int copies) {

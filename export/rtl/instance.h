@@ -69,13 +69,12 @@ void instance_ram(Instance *instance, const char *name, int64_t depth, int64_t w
 // their cost. An operand of at most ADDER_MULTIPLIER_BITS and a sign takes no DSP.
 void instance_multiply(Instance *instance, const char *name, int a_bits, int b_bits, int copies);
 
-// The same where b is tied to a value, which saves adders.
-void instance_multiply_by_constant(Instance *instance, const char *name, int a_bits, int b_bits,
-                                   int copies, int64_t b);
-
 // The same in DSPs, however narrow the operands.
 void instance_dsp_multiply(Instance *instance, const char *name, int a_bits, int b_bits,
                            int copies);
+
+// The DSP products that instance_multiply cuts one multiplication into; 0 if it takes adders.
+int64_t instance_multiply_pieces(const Instance *instance, int a_bits, int b_bits);
 
 // The image that `parameter` names, or NULL. The instance must want contents.
 Image *instance_image(const Instance *instance, const char *parameter);

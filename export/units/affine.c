@@ -8,7 +8,7 @@
 
 static void list_plans(const Node *node, const PlanRules *rules G_GNUC_UNUSED, GArray *plans) {
     if (node->op == &affine_operator)
-        pointwise_list_plans(&affine_unit, node->shape, RESCALE_LATENCY, plans);
+        pointwise_list_plans(&affine_unit, node->shape, sum_stream_latency(node), plans);
 }
 
 static void describe(const Unit *unit, Instance *instance) {
@@ -18,7 +18,7 @@ static void describe(const Unit *unit, Instance *instance) {
     instance_set(instance, "IN_BITS", in_bits);
     int level_bits =
         unpack_describe(instance, "LEVEL_BITS", unit->node->inputs[0], unit->plan.in.lanes);
-    sum_stream_describe(instance, unit, beats, level_bits + 1, NULL);
+    sum_stream_describe(instance, unit, beats, (RescaleInput){.sum_bits = level_bits + 1});
 }
 
 const UnitKind affine_unit = {.module = "affine", .list_plans = list_plans, .describe = describe};

@@ -6,6 +6,7 @@
 #include "export/units/parts/parts.h"
 #include "export/units/parts/pixelwise.h"
 #include "export/units/parts/rescale.h"
+#include "export/units/parts/scale.h"
 #include "ir/golden/floating.h"
 
 // The constants of one term. The table has those of A, and then those of B.
@@ -26,25 +27,64 @@ typedef struct {
     Wide low, high;
 } WideRange;
 
-// Up to the rescale.
-static int stages(const Elementwise *elementwise) {
-    return elementwise->combine == COMBINE_MUL ? 6 : 5;
+// The source of the terms' table.
+typedef struct {
+    const Elementwise *elementwise;
+    int digits[2]; // of each term's o2h_scale
+} Terms;
+
+static Terms find_terms(const Node *node) {
+    Terms terms = {.elementwise = node->params};
+    for (int i = 0; i < 2; i++) {
+        const int32_t *multipliers = terms.elementwise->terms[i].multiplier;
+        int32_t least = 0, most = 0;
+        for (int c = 0; c < node->shape.channels; c++) {
+            least = MIN(least, multipliers[c]);
+            most = MAX(most, multipliers[c]);
+        }
+        terms.digits[i] = scale_digits(least, most);
+    }
+    return terms;
+}
+
+// The most stages that it takes to make the terms.
+static int most_term_stages(const Terms *terms) {
+    return MOST_TABLE_JOIN_STAGES +
+           MAX(scale_stages(terms->digits[0]), scale_stages(terms->digits[1]));
+}
+
+static int combine_stages(const Elementwise *elementwise) {
+    if (elementwise->combine == COMBINE_ADD)
+        return 1;
+    return elementwise->combine == COMBINE_MUL ? 3 : 2;
+}
+
+static int latency(const Node *node) {
+    Terms terms = find_terms(node);
+    return most_term_stages(&terms) + combine_stages(node->params) + sum_stream_latency(node);
 }
 
 static void list_plans(const Node *node, const PlanRules *rules G_GNUC_UNUSED, GArray *plans) {
     if (node->op == &elementwise_operator)
-        pointwise_list_plans(&elementwise_unit, node->shape, stages(node->params) + RESCALE_LATENCY,
-                             plans);
+        pointwise_list_plans(&elementwise_unit, node->shape, latency(node), plans);
 }
 
 // Multiplier and offset of each term. The offsets of a sum move into that of the rescale.
-static void term_values(const void *context, int channel, Wide *values) {
-    const Elementwise *elementwise = context;
+static void term_constants(const Elementwise *elementwise, int channel, Wide *values) {
     for (int i = 0; i < 2; i++) {
         const Term *term = &elementwise->terms[i];
         Wide *own = values + i * TERM_CONSTANTS;
         own[MULTIPLIER] = term->multiplier[channel];
         own[OFFSET] = elementwise->combine == COMBINE_ADD ? 0 : term->offset[channel];
+    }
+}
+
+static void table_values(const void *context, int channel, Wide *values) {
+    const Terms *terms = context;
+    term_constants(terms->elementwise, channel, values);
+    for (int i = 0; i < 2; i++) {
+        Wide *multiplier = &values[i * TERM_CONSTANTS + MULTIPLIER];
+        *multiplier = scale_multiplier_value(terms->digits[i], (int64_t)*multiplier);
     }
 }
 
@@ -59,7 +99,7 @@ static Widths measure(const Node *node) {
     WideRange term_ranges[2] = {least, least}, combined = least;
     for (int channel = 0; channel < node->shape.channels; channel++) {
         Wide values[2 * TERM_CONSTANTS];
-        term_values(elementwise, channel, values);
+        term_constants(elementwise, channel, values);
         for (int corner = 0; corner < 4; corner++) {
             Wide terms[2];
             for (int i = 0; i < 2; i++) {
@@ -83,59 +123,87 @@ static Widths measure(const Node *node) {
     return widths;
 }
 
-// The o2h_term of operand 0 or 1 in each lane.
-static void describe_term(const Unit *unit, const ConstantTable *table, int operand, int term_bits,
-                          Instance *instance) {
-    static const struct {
-        const char *bits, *level_bits, *term_bits, *multiply;
-    } names[] = {{"A_BITS", "A_LEVEL_BITS", "A_TERM_BITS", "A_MULTIPLY"},
-                 {"B_BITS", "B_LEVEL_BITS", "B_TERM_BITS", "B_MULTIPLY"}};
-    const Node *input = unit->node->inputs[operand];
-    int lanes = unit->plan.in.lanes;
-    int first = operand * TERM_CONSTANTS;
-    instance_set(instance, names[operand].bits, input->format.bits);
-    int level_bits = unpack_describe(instance, names[operand].level_bits, input, lanes);
-    instance_set(instance, names[operand].term_bits, term_bits);
-    constant_table_multiply(instance, names[operand].multiply, table, first + MULTIPLIER,
-                            level_bits + 1);
-    if (!table_constant_is_zero(&table->constants[first + OFFSET]))
-        instance_logic(instance, &adder_bit, lanes * term_bits);
-    instance_logic(instance, &register_bit, lanes * (level_bits + term_bits));
-}
+// The parameters of operand 0 and 1.
+static const struct {
+    const char *bits, *level_bits, *term_bits, *scale;
+} names[] = {{"A_BITS", "A_LEVEL_BITS", "A_TERM_BITS", "A_SCALE"},
+             {"B_BITS", "B_LEVEL_BITS", "B_TERM_BITS", "B_SCALE"}};
 
-static void describe_terms(const Unit *unit, const Widths *widths, Instance *instance) {
-    ConstantTable table = {
+static ConstantTable new_table(const Unit *unit, const Terms *terms) {
+    return (ConstantTable){
         .map = {.lanes = unit->plan.in.lanes, .rows = (int)unit->plan.step_cycles},
         .channels = unit->node->shape.channels,
-        .values = term_values,
-        .context = unit->node->params,
+        .values = table_values,
+        .context = terms,
         .count = 2 * TERM_CONSTANTS,
         .constants =
             {
-                {"A_MULTIPLIER", .is_signed = true, .bits = 2, .may_grow = true},
-                {"A_OFFSET", .is_signed = true, .bits = 1, .may_grow = true, .delay = 2},
-                {"B_MULTIPLIER", .is_signed = true, .bits = 2, .may_grow = true},
-                {"B_OFFSET", .is_signed = true, .bits = 1, .may_grow = true, .delay = 2},
+                scale_multiplier_constant("A_MULTIPLIER", terms->digits[0]),
+                {"A_OFFSET", .is_signed = true, .bits = 1, .may_grow = true},
+                scale_multiplier_constant("B_MULTIPLIER", terms->digits[1]),
+                {"B_OFFSET", .is_signed = true, .bits = 1, .may_grow = true},
             },
     };
+}
+
+// The table, and the two o2h_term of each lane. Returns the stages that they take.
+static int describe_terms(const Unit *unit, const Terms *terms, const Widths *widths,
+                          Instance *instance) {
+    ConstantTable table = new_table(unit, terms);
     constant_table_describe(instance, "TERMS", &table);
     if (table.lane_bits > 0)
         counter_describe(instance, table.map.rows);
-    for (int operand = 0; operand < 2; operand++)
-        describe_term(unit, &table, operand, widths->terms[operand], instance);
+
+    Scale scales[2];
+    int stages = 0, waiting_bits = 0;
+    for (int i = 0; i < 2; i++) {
+        const Node *input = unit->node->inputs[i];
+        int level_bits = unpack_describe(instance, names[i].level_bits, input, table.map.lanes);
+        instance_set(instance, names[i].bits, input->format.bits);
+        instance_set(instance, names[i].term_bits, widths->terms[i]);
+        scales[i] = (Scale){.table = &table,
+                            .multiplier = i * TERM_CONSTANTS + MULTIPLIER,
+                            .digits = terms->digits[i],
+                            .value_bits = level_bits + 1,
+                            .result_bits = widths->terms[i]};
+        stages = MAX(stages, scale_least_stages(instance, &scales[i]));
+        waiting_bits += level_bits;
+    }
+    table_join_describe(instance, &table, waiting_bits);
+    instance_set(instance, "TERM_STAGES", stages);
+    for (int i = 0; i < 2; i++) {
+        scales[i].stages = stages;
+        scale_describe(instance, names[i].scale, &scales[i]);
+    }
+    return table_join_stages(&table) + stages;
+}
+
+static void describe_combine(const Elementwise *elementwise, const Widths *widths, int lanes,
+                             Instance *instance) {
+    int bits = lanes * widths->combined;
+    instance_set_mode(instance, "COMBINE", combine_modes[elementwise->combine]);
+    instance_logic(instance, &register_bit, bits);
+    if (elementwise->combine == COMBINE_MUL) {
+        instance_multiply(instance, "PRODUCT", widths->terms[0], widths->terms[1], lanes);
+    } else if (elementwise->combine == COMBINE_ADD) {
+        instance_logic(instance, &adder_bit, bits);
+    } else {
+        instance_logic(instance, &maximum_bit, bits);
+        instance_logic(instance, &register_bit, 2 * bits + lanes);
+    }
 }
 
 static void describe(const Unit *unit, Instance *instance) {
     const Node *node = unit->node;
     const Elementwise *elementwise = node->params;
-    int lanes = unit->plan.in.lanes;
     int beats = (int)unit->plan.step_cycles;
+    Terms terms = find_terms(node);
     Widths widths = measure(node);
-    instance_set_mode(instance, "COMBINE", combine_modes[elementwise->combine]);
     instance_set(instance, "BEATS", beats);
     instance_set(instance, "SUM_BITS", widths.combined);
-    describe_terms(unit, &widths, instance);
-    pipeline_describe(instance, stages(elementwise));
+    int term_stages = describe_terms(unit, &terms, &widths, instance);
+    describe_combine(elementwise, &widths, unit->plan.in.lanes, instance);
+    instance_logic(instance, &register_bit, term_stages + combine_stages(elementwise));
 
     g_autofree int64_t *sum_bias = NULL;
     if (elementwise->combine == COMBINE_ADD) {
@@ -143,14 +211,10 @@ static void describe(const Unit *unit, Instance *instance) {
         for (int c = 0; c < node->shape.channels; c++)
             sum_bias[c] = elementwise->terms[0].offset[c] + elementwise->terms[1].offset[c];
     }
-    if (elementwise->combine == COMBINE_MUL) {
-        instance_multiply(instance, "PRODUCT", widths.terms[0], widths.terms[1], lanes);
-    } else {
-        bool adds = elementwise->combine == COMBINE_ADD;
-        instance_logic(instance, adds ? &adder_bit : &maximum_bit, lanes * widths.combined);
-        instance_logic(instance, &register_bit, lanes * widths.combined);
-    }
-    sum_stream_describe(instance, unit, beats, widths.combined, sum_bias);
+    RescaleInput sums = {.sum_bits = widths.combined,
+                         .sum_bias = sum_bias,
+                         .spare_stages = most_term_stages(&terms) - term_stages};
+    sum_stream_describe(instance, unit, beats, sums);
 }
 
 const UnitKind elementwise_unit = {

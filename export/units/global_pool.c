@@ -4,14 +4,15 @@
 #include "export/units/parts/parts.h"
 #include "export/units/parts/pixelwise.h"
 #include "export/units/parts/rescale.h"
+#include "export/units/parts/result_queue.h"
 #include "ir/ops/pool.h"
 
 // A bit of the running values that are kept in registers, in the gate that clears it for a frame.
 LOGIC_COST(global_pool_clear_bit, .luts = 1);
+// The handshake, the valid bits, and the flags for the first and the last pixel.
+LOGIC_COST(global_pool_control, .luts = 4, .ffs = 9);
 
 enum { STAGES = 3 };
-// The flags for the first and the last pixel cost about as much as this many more stages.
-enum { FLAG_STAGES = 3 };
 // A running value takes this many cycles to come round through a memory.
 enum { LEAST_BEATS_IN_MEMORY = 4 };
 
@@ -25,8 +26,9 @@ static void list_plans(const Node *node, const PlanRules *rules G_GNUC_UNUSED, G
     const Pool *pool = node->params;
     Shape in = node->inputs[0]->shape;
     if (covers(pool->window.rows, in.height) && covers(pool->window.columns, in.width))
-        pixelwise_list_plans(&global_pool_unit, in,
-                             STAGES + (pool->kind == POOL_SUM ? RESCALE_LATENCY : 0), plans);
+        pixelwise_list_plans(
+            &global_pool_unit, in,
+            STAGES + (pool->kind == POOL_SUM ? sum_stream_latency(node) : QUEUE_LATENCY), plans);
 }
 
 static void describe(const Unit *unit, Instance *instance) {
@@ -46,7 +48,7 @@ static void describe(const Unit *unit, Instance *instance) {
     instance_set(instance, "IN_BITS", in_bits);
     instance_set(instance, "SUM", sums);
     instance_set(instance, "TOTAL_BITS", total_bits);
-    pipeline_describe(instance, STAGES + FLAG_STAGES);
+    instance_logic(instance, &global_pool_control, 1);
     counter_describe(instance, beats);
     counter_describe(instance, unit->plan.steps);
     instance_logic(instance, sums ? &adder_bit : &maximum_bit, width);
@@ -62,10 +64,11 @@ static void describe(const Unit *unit, Instance *instance) {
         instance_logic(instance, &register_bit, (beats - 1) * width);
     }
     if (sums) {
-        sum_stream_describe(instance, unit, beats, total_bits + 1, NULL);
+        sum_stream_describe(instance, unit, beats, (RescaleInput){.sum_bits = total_bits + 1});
     } else {
         instance_set(instance, "LANES", lanes);
         instance_set(instance, "OUT_BITS", in_bits);
+        beat_queue_describe(instance, unit);
     }
 }
 

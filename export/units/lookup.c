@@ -5,6 +5,7 @@
 #include "export/units/kinds.h"
 #include "export/units/parts/parts.h"
 #include "export/units/parts/pixelwise.h"
+#include "export/units/parts/result_queue.h"
 
 // A lane's o2h_centred_position: a bit of its input, and its registers of a fixed size.
 LOGIC_COST(centring_bit, .luts = 7, .ffs = 2);
@@ -20,7 +21,7 @@ static void list_plans(const Node *node, const PlanRules *rules G_GNUC_UNUSED, G
     int stages = lookup->fraction_bits ? INTERPOLATING_STAGES : TABLE_STAGES;
     if (lookup->is_centred)
         stages += CENTRING_STAGES;
-    pointwise_list_plans(&lookup_unit, node->shape, stages, plans);
+    pointwise_list_plans(&lookup_unit, node->shape, stages + QUEUE_LATENCY, plans);
 }
 
 static int slope_bits(const Lookup *lookup, int entries) {
@@ -48,7 +49,8 @@ static void describe(const Unit *unit, Instance *instance) {
     instance_set(instance, "FRACTION_BITS", fraction_bits);
     instance_set(instance, "WORDS", entries);
     instance_set(instance, "SLOPE_BITS", slope);
-    pipeline_describe(instance, unit->plan.latency);
+    pipeline_describe(instance, unit->plan.latency - QUEUE_LATENCY);
+    beat_queue_describe(instance, unit);
     instance_logic(instance, &register_bit, lanes * in_bits);
     if (lookup->is_centred) {
         instance_set(instance, "IS_CENTRED", 1);

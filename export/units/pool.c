@@ -34,7 +34,7 @@ static void list_plans(const Node *node, const PlanRules *rules G_GNUC_UNUSED, G
                      .fold_channels = lanes};
         plan.latency = sweep_latency(&sweep) + drain_latency(&plan) + QUEUE_LATENCY;
         if (pool->kind == POOL_SUM)
-            plan.latency += RESCALE_LATENCY;
+            plan.latency += rescale_latency(node);
         plan_list_add(plans, plan, &sweep, sizeof sweep);
     }
 }
@@ -57,9 +57,8 @@ static void describe(const Unit *unit, Instance *instance) {
     instance_logic(instance, maximum ? &pool_maximum_bit : &pool_sum_bit, sweep->lanes * bits);
     drain_describe(&drain, sweep, bits, instance);
     drain_describe_queue(unit, sweep, instance);
-    instance_set(instance, "RESCALE_LATENCY", RESCALE_LATENCY);
     if (!maximum)
-        rescale_describe(instance, node, &(RescaleInput){drain_map(&drain), bits, NULL});
+        rescale_describe(instance, node, &(RescaleInput){drain_map(&drain), bits, NULL, 0});
 }
 
 static int64_t needs(const Unit *unit, int input G_GNUC_UNUSED, int64_t step) {

@@ -28,7 +28,7 @@ static void list_plans(const Node *node, const PlanRules *rules G_GNUC_UNUSED, G
         // Each later pass waits for a reduction, replays the pixel and adds or subtracts.
         int pass = channel_reduce_latency(lanes) + (int)plan.step_cycles + 1;
         plan.latency = 2 * pass + POWER_STAGES * (softmax->logarithm ? 1 : 2) + LOGARITHM_STAGES -
-                       1 + RESCALE_LATENCY;
+                       1 + sum_stream_latency(node);
         g_array_append_val(plans, plan);
     }
     pixelwise_list_copies(node->shape, plans);
@@ -84,7 +84,7 @@ static void describe(const Unit *unit, Instance *instance) {
     instance_logic(instance, &logarithm_shifter_bit, fraction_bits * exponent_bits);
     instance_logic(instance, &logarithm_exponent_bit, exponent_bits);
     int result_bits = softmax->logarithm ? level_bits : POWER_BITS;
-    sum_stream_describe(instance, unit, 1, result_bits + 1, NULL);
+    sum_stream_describe(instance, unit, 1, (RescaleInput){.sum_bits = result_bits + 1});
 }
 
 const UnitKind softmax_unit = {

@@ -60,7 +60,7 @@ module o2h_dot #(
         o2h_multiply #(
             .A_BITS(A_BITS), .B_BITS(B_BITS), .A_PORT(A_PORT), .B_PORT(B_PORT)
         ) u_multiply (
-            .clk_i, .enable_i, .a_i(a_i[n*A_BITS+:A_BITS]), .b_i(b), .product_o(product));
+            .clk_i, .a_i(a_i[n*A_BITS+:A_BITS]), .b_i(b), .product_o(product));
         assign sum = BITS'(product);
         assign unused = ^product;  // its top bits may only repeat the sign
       end else if (2 * n + 1 < nodes(l - 1)) begin : g_add

@@ -1,9 +1,10 @@
-// Signed product, two enabled cycles after its operands.
+// Signed product, two cycles after its operands.
 //
 // The operands are cut into near-equal pieces that fit signed ports of A_PORT and B_PORT bits, and
 // each pair of pieces takes one DSP: ceil((A_BITS-1)/(A_PORT-1)) * ceil((B_BITS-1)/(B_PORT-1)) in
 // all. Both operands need two bits or more. Yosys leaves a product of under 11 bits (9 on Xilinx
-// parts) to LUTs. A_PORT = 0 builds the whole product from adders.
+// parts) to LUTs. With several pieces `product_o` is their sum, which should go into a register.
+// A_PORT = 0 builds the whole product from adders.
 module o2h_multiply #(
     parameter int A_BITS = 20,
     parameter int B_BITS = 8,
@@ -11,7 +12,6 @@ module o2h_multiply #(
     parameter int B_PORT = 18
 ) (
     input  logic                            clk_i,
-    input  logic                            enable_i,
     input  logic signed [       A_BITS-1:0] a_i,
     input  logic signed [       B_BITS-1:0] b_i,
     output logic signed [A_BITS+B_BITS-1:0] product_o
@@ -30,19 +30,18 @@ module o2h_multiply #(
     localparam int A_STEP = (A_BITS + A_PIECES - 2) / A_PIECES;
     localparam int B_STEP = (B_BITS + B_PIECES - 2) / B_PIECES;
 
-    logic signed [A_BITS-1:0] a_q;
-    logic signed [B_BITS-1:0] b_q;
-
     // The top piece of an operand is signed and the others are unsigned.
     for (genvar p = 0; p < A_PIECES * B_PIECES; p++) begin : g_piece
       localparam int I = p % A_PIECES;
       localparam int J = p / A_PIECES;
       wire signed [A_STEP:0] a = I == A_PIECES - 1 ?
-          (A_STEP + 1)'(a_q >>> (I * A_STEP)) : {1'b0, A_STEP'(a_q >> (I * A_STEP))};
+          (A_STEP + 1)'(a_i >>> (I * A_STEP)) : {1'b0, A_STEP'(a_i >> (I * A_STEP))};
       wire signed [B_STEP:0] b = J == B_PIECES - 1 ?
-          (B_STEP + 1)'(b_q >>> (J * B_STEP)) : {1'b0, B_STEP'(b_q >> (J * B_STEP))};
-      wire signed [A_STEP+B_STEP+1:0] product = a * b;
+          (B_STEP + 1)'(b_i >>> (J * B_STEP)) : {1'b0, B_STEP'(b_i >> (J * B_STEP))};
+      logic signed [A_STEP+B_STEP+1:0] product;
       logic signed [BITS-1:0] sum;
+      o2h_product #(.A_BITS(A_STEP + 1), .B_BITS(B_STEP + 1)) dsp (
+          .clk_i, .a_i(a), .b_i(b), .product_o(product));
       if (p == 0) begin : g_first
         assign sum = BITS'(product);
       end else begin : g_later
@@ -50,11 +49,6 @@ module o2h_multiply #(
       end
     end
 
-    always_ff @(posedge clk_i)
-      if (enable_i) begin
-        a_q <= a_i;
-        b_q <= b_i;
-        product_o <= g_piece[A_PIECES*B_PIECES-1].sum;
-      end
+    assign product_o = g_piece[A_PIECES*B_PIECES-1].sum;
   end
 endmodule

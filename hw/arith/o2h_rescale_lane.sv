@@ -1,33 +1,30 @@
-// One lane of o2h_rescale. Stages: 0 the sum waits for its constants, 1 and 2 multiply, 3 offset,
-// 4 shift, 5 round, 6 clamp.
+// One lane of o2h_rescale: o2h_scale, o2h_round, a stage that compares with the limits if there
+// are any, and one that clamps. Spare stages make up the latency at the end, where the data is
+// narrowest.
 //
 // Roundings that are the same as adding a constant come as "floor", with that constant and `zero`
-// in the offset. "floating" is "floor" too, but stage 5 packs the level into a floating code.
+// in the offset.
 module o2h_rescale_lane #(
     parameter int SUM_BITS = 16,
     parameter int OUT_BITS = 8,
+    parameter int TABLE_STAGES = 1,  // the part of RESCALE_LATENCY that has passed before `sum_i`
     `include "o2h_rescale_declare.svh"
     parameter int ROW_BITS = 1
 ) (
     input  logic                       clk_i,
-    input  logic        [         6:0] advance_i,
     input  logic signed [SUM_BITS-1:0] sum_i,
     input  logic        [ROW_BITS-1:0] row_i,
     output logic        [OUT_BITS-1:0] code_o
 );
-  function automatic integer larger(input integer a, input integer b);
-    larger = a > b ? a : b;
-  endfunction
-
-  localparam int PRODUCT_BITS = SUM_BITS + RESCALE_MULTIPLIER_BITS;
-  localparam int TOTAL_BITS =
-      larger(larger(PRODUCT_BITS, RESCALE_OFFSET_BITS), RESCALE_LEAST_SHIFT) + 1;
-  localparam int QUOTIENT_BITS = TOTAL_BITS - RESCALE_LEAST_SHIFT;
-  localparam int ROUNDED_BITS = larger(larger(QUOTIENT_BITS, RESCALE_ZERO_BITS), OUT_BITS + 1) + 1;
   // A limit at the end of the code's range needs no comparator.
   localparam logic HAS_LOW = RESCALE_LOW_STORED_BITS != 0 || RESCALE_LOW_SHARED[OUT_BITS-1:0] != '0;
   localparam logic HAS_HIGH =
       RESCALE_HIGH_STORED_BITS != 0 || RESCALE_HIGH_SHARED[OUT_BITS-1:0] != '1;
+
+  // Cycles after `sum_i` until each result is there.
+  localparam int SCALED = RESCALE_SCALE_STAGES;
+  localparam int ROUNDED = SCALED + (RESCALE_ROUNDING == "floor" ? 1 : 2);
+  localparam int CLAMPED = ROUNDED + (HAS_LOW || HAS_HIGH ? 2 : 1);
 
   // Where the stored bits of each constant start in `row_i`.
   localparam int OFFSET_POSITION = RESCALE_MULTIPLIER_STORED_BITS;
@@ -36,108 +33,76 @@ module o2h_rescale_lane #(
   localparam int LOW_POSITION = ZERO_POSITION + RESCALE_ZERO_STORED_BITS;
   localparam int HIGH_POSITION = LOW_POSITION + RESCALE_LOW_STORED_BITS;
 
-  logic signed [RESCALE_MULTIPLIER_BITS-1:0] multiplier;
-  logic signed [RESCALE_OFFSET_BITS-1:0] offset;
+  logic [RESCALE_MULTIPLIER_BITS-1:0] multiplier;
+  logic [RESCALE_OFFSET_BITS-1:0] offset;
   logic [RESCALE_SHIFT_BITS-1:0] shift;
-  logic signed [RESCALE_ZERO_BITS-1:0] zero;
+  logic [RESCALE_ZERO_BITS-1:0] zero;
   logic [OUT_BITS-1:0] low, high;
 
   o2h_table_constant #(
       .BITS(RESCALE_MULTIPLIER_BITS), .STORED_BITS(RESCALE_MULTIPLIER_STORED_BITS),
       .SHARED(RESCALE_MULTIPLIER_SHARED), .POSITION(0), .ROW_BITS(ROW_BITS)
   ) multipliers (
-      .clk_i, .advance_i(advance_i[0:0]), .row_i, .value_o(multiplier));
+      .clk_i, .row_i, .value_o(multiplier));
   o2h_table_constant #(
       .BITS(RESCALE_OFFSET_BITS), .STORED_BITS(RESCALE_OFFSET_STORED_BITS),
-      .SHARED(RESCALE_OFFSET_SHARED), .POSITION(OFFSET_POSITION), .ROW_BITS(ROW_BITS), .DELAY(2)
+      .SHARED(RESCALE_OFFSET_SHARED), .POSITION(OFFSET_POSITION), .ROW_BITS(ROW_BITS)
   ) offsets (
-      .clk_i, .advance_i(advance_i[2:0]), .row_i, .value_o(offset));
+      .clk_i, .row_i, .value_o(offset));
   o2h_table_constant #(
       .BITS(RESCALE_SHIFT_BITS), .STORED_BITS(RESCALE_SHIFT_STORED_BITS),
-      .SHARED(RESCALE_SHIFT_SHARED), .POSITION(SHIFT_POSITION), .ROW_BITS(ROW_BITS), .DELAY(3)
+      .SHARED(RESCALE_SHIFT_SHARED), .POSITION(SHIFT_POSITION), .ROW_BITS(ROW_BITS), .DELAY(SCALED)
   ) shifts (
-      .clk_i, .advance_i(advance_i[3:0]), .row_i, .value_o(shift));
+      .clk_i, .row_i, .value_o(shift));
   o2h_table_constant #(
       .BITS(RESCALE_ZERO_BITS), .STORED_BITS(RESCALE_ZERO_STORED_BITS),
-      .SHARED(RESCALE_ZERO_SHARED), .POSITION(ZERO_POSITION), .ROW_BITS(ROW_BITS), .DELAY(4)
+      .SHARED(RESCALE_ZERO_SHARED), .POSITION(ZERO_POSITION), .ROW_BITS(ROW_BITS),
+      .DELAY(SCALED + 1)
   ) zeros (
-      .clk_i, .advance_i(advance_i[4:0]), .row_i, .value_o(zero));
+      .clk_i, .row_i, .value_o(zero));
   o2h_table_constant #(
       .BITS(OUT_BITS), .STORED_BITS(RESCALE_LOW_STORED_BITS), .SHARED(RESCALE_LOW_SHARED),
-      .POSITION(LOW_POSITION), .ROW_BITS(ROW_BITS), .DELAY(5)
+      .POSITION(LOW_POSITION), .ROW_BITS(ROW_BITS), .DELAY(ROUNDED)
   ) lows (
-      .clk_i, .advance_i(advance_i[5:0]), .row_i, .value_o(low));
+      .clk_i, .row_i, .value_o(low));
   o2h_table_constant #(
       .BITS(OUT_BITS), .STORED_BITS(RESCALE_HIGH_STORED_BITS), .SHARED(RESCALE_HIGH_SHARED),
-      .POSITION(HIGH_POSITION), .ROW_BITS(ROW_BITS), .DELAY(5)
+      .POSITION(HIGH_POSITION), .ROW_BITS(ROW_BITS), .DELAY(ROUNDED)
   ) highs (
-      .clk_i, .advance_i(advance_i[5:0]), .row_i, .value_o(high));
+      .clk_i, .row_i, .value_o(high));
 
-  logic signed [SUM_BITS-1:0] sum_q;
-  logic signed [PRODUCT_BITS-1:0] product;
-  logic signed [TOTAL_BITS-1:0] total_q;
-  logic signed [QUOTIENT_BITS-1:0] quotient_q;
-  logic half_q, sticky_q;  // the highest bit shifted out, and whether any below it is set
-  logic signed [ROUNDED_BITS-1:0] rounded, rounded_q;
-  logic round_up;
+  logic [RESCALE_TOTAL_BITS-1:0] total;
+  logic [OUT_BITS-1:0] rounded, code_q;
+  logic below, above;
 
-  o2h_multiply #(
-      .A_BITS(SUM_BITS),
-      .B_BITS(RESCALE_MULTIPLIER_BITS),
-      .A_PORT(RESCALE_A_PORT),
-      .B_PORT(RESCALE_B_PORT)
-  ) multiply (
-      .clk_i,
-      .enable_i(advance_i[1] || advance_i[2]),
-      .a_i(sum_q),
-      .b_i(multiplier),
-      .product_o(product)
-  );
+  o2h_scale #(
+      .VALUE_BITS(SUM_BITS), .MULTIPLIER_BITS(RESCALE_MULTIPLIER_BITS),
+      .OFFSET_BITS(RESCALE_OFFSET_BITS), .RESULT_BITS(RESCALE_TOTAL_BITS), .DIGITS(RESCALE_DIGITS),
+      .STAGES(SCALED), .A_PORT(RESCALE_A_PORT), .B_PORT(RESCALE_B_PORT)
+  ) scale (
+      .clk_i, .value_i(sum_i), .multiplier_i(multiplier), .offset_i(offset), .result_o(total));
+  o2h_round #(
+      .ROUNDING(RESCALE_ROUNDING), .TOTAL_BITS(RESCALE_TOTAL_BITS),
+      .LEAST_SHIFT(RESCALE_LEAST_SHIFT), .SHIFT_BITS(RESCALE_SHIFT_BITS),
+      .ZERO_BITS(RESCALE_ZERO_BITS), .CODE_BITS(OUT_BITS)
+  ) round (
+      .clk_i, .total_i(total), .shift_i(shift), .zero_i(zero), .code_o(rounded), .below_o(below),
+      .above_o(above));
 
-  // With one more bit below it, the shift leaves the half that rounding looks at.
-  wire signed [TOTAL_BITS:0] doubled = {total_q, 1'b0};
-  wire signed [QUOTIENT_BITS:0] upper = doubled[TOTAL_BITS:RESCALE_LEAST_SHIFT];
-  wire [TOTAL_BITS:0] kept = ({(TOTAL_BITS + 1) {1'b1}} << RESCALE_LEAST_SHIFT) << shift;
-  wire negative = quotient_q[QUOTIENT_BITS-1];
-  wire odd = quotient_q[0];
-
-  always_comb
-    case (RESCALE_ROUNDING)
-      "floor", "floating": round_up = 1'b0;
-      "half_even": round_up = half_q && (sticky_q || odd);
-      "half_away": round_up = half_q && (sticky_q || !negative);
-      "half_toward_zero": round_up = half_q && (sticky_q || negative);
-      "toward_zero": round_up = (half_q || sticky_q) && negative;
-      default: round_up = (half_q || sticky_q) && !negative;  // "away"
-    endcase
-
-  if (RESCALE_ROUNDING == "floating") begin : g_floating
-    localparam int MANTISSA_BITS = OUT_BITS - 4;  // below an exponent of 0 to 15
-    localparam int LEVEL_BITS = MANTISSA_BITS + 15;
-    logic [OUT_BITS-1:0] code;
-    wire is_too_large = |(quotient_q >> LEVEL_BITS);
-    wire unused = &{zero, round_up};
-    o2h_pack #(.LEVEL_BITS(LEVEL_BITS), .MANTISSA_BITS(MANTISSA_BITS)) pack (
-        .level_i(LEVEL_BITS'(quotient_q)), .code_o(code));
-    assign rounded = negative ? '1 : ROUNDED_BITS'({is_too_large, code});
-  end else begin : g_linear
-    assign rounded = ROUNDED_BITS'(quotient_q) + ROUNDED_BITS'(zero) + ROUNDED_BITS'(round_up);
+  if (HAS_LOW || HAS_HIGH) begin : g_limits
+    logic [OUT_BITS-1:0] rounded_q, low_q, high_q;
+    logic below_q, above_q, under_low_q, over_high_q;
+    always_ff @(posedge clk_i) begin
+      {rounded_q, low_q, high_q, below_q, above_q} <= {rounded, low, high, below, above};
+      under_low_q <= HAS_LOW && rounded < low;
+      over_high_q <= HAS_HIGH && rounded > high;
+      if (below_q || (under_low_q && !above_q)) code_q <= low_q;
+      else code_q <= above_q || over_high_q ? high_q : rounded_q;
+    end
+  end else begin : g_whole_range
+    always_ff @(posedge clk_i) code_q <= below ? low : above ? high : rounded;
   end
 
-  always_ff @(posedge clk_i) begin
-    if (advance_i[0]) sum_q <= sum_i;
-    if (advance_i[3]) total_q <= TOTAL_BITS'(product) + TOTAL_BITS'(offset);
-    if (advance_i[4]) begin
-      {quotient_q, half_q} <= upper >>> shift;
-      sticky_q <= |(doubled & ~kept);
-    end
-    if (advance_i[5]) rounded_q <= rounded;
-    if (advance_i[6]) begin
-      if (rounded_q[ROUNDED_BITS-1]) code_o <= low;
-      else if (|rounded_q[ROUNDED_BITS-2:OUT_BITS]) code_o <= high;
-      else if (HAS_LOW && rounded_q[OUT_BITS-1:0] < low) code_o <= low;
-      else if (HAS_HIGH && rounded_q[OUT_BITS-1:0] > high) code_o <= high;
-      else code_o <= rounded_q[OUT_BITS-1:0];
-    end
-  end
+  o2h_delay #(.WIDTH(OUT_BITS), .STAGES(RESCALE_LATENCY - TABLE_STAGES - CLAMPED)) spare_stages (
+      .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(code_q), .data_o(code_o));
 endmodule

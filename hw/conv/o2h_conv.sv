@@ -43,7 +43,6 @@ module o2h_conv #(
     `include "o2h_rescale_declare.svh"
     parameter logic [8*16-1:0] RESCALE_STYLE = "logic",
     parameter RESCALE_FILE = "",
-    parameter int RESCALE_LATENCY = 1,
     `include "o2h_queue_declare.svh"
     parameter int PLACE_BITS = 1  // with several PIXELS; see o2h_pixel_order
 ) (
@@ -167,13 +166,14 @@ module o2h_conv #(
 
   logic rescaled_valid;
   logic [OUT_LANES*OUT_BITS-1:0] rescaled;
+  logic unused_tag;
   o2h_rescale #(
       .LANES(OUT_LANES), .SUM_BITS(SUM_BITS), .OUT_BITS(OUT_BITS), .ROWS(DRAIN_ROWS),
       `include "o2h_rescale_forward.svh"
       .RESCALE_STYLE(RESCALE_STYLE), .RESCALE_FILE(RESCALE_FILE)
   ) u_rescale (
-      .clk_i, .rst_i, .enable_i(enable), .valid_i(sums_valid), .index_i(sums_row), .sums_i(sums),
-      .valid_o(rescaled_valid), .codes_o(rescaled));
+      .clk_i, .rst_i, .tag_i(1'b0), .valid_i(sums_valid), .index_i(sums_row), .sums_i(sums),
+      .valid_o(rescaled_valid), .tag_o(unused_tag), .codes_o(rescaled));
 
   logic is_last, is_in_order;
   logic [PLACE_BITS-1:0] result_place;

@@ -5,6 +5,7 @@ module o2h_affine #(
     parameter int IN_BITS = 8,
     parameter int LEVEL_BITS = IN_BITS,  // more if the codes are floating
     parameter int OUT_BITS = 8,
+    `include "o2h_queue_declare.svh"
     `include "o2h_rescale_declare.svh"
     parameter logic [8*16-1:0] RESCALE_STYLE = "logic",
     parameter RESCALE_FILE = ""
@@ -21,6 +22,8 @@ module o2h_affine #(
   localparam int SUM_BITS = LEVEL_BITS + 1;
 
   logic [LANES*SUM_BITS-1:0] sums;
+  wire take = in_valid_i && in_ready_o;
+
   for (genvar l = 0; l < LANES; l++) begin : g_lane
     logic [LEVEL_BITS-1:0] level;
     o2h_unpack #(.CODE_BITS(IN_BITS), .LEVEL_BITS(LEVEL_BITS)) unpack (
@@ -30,11 +33,13 @@ module o2h_affine #(
 
   o2h_sum_stream #(
       .LANES(LANES), .BEATS(BEATS), .SUM_BITS(SUM_BITS), .OUT_BITS(OUT_BITS),
+      .QUEUE_CREDITS(QUEUE_CREDITS), .QUEUE_STYLE(QUEUE_STYLE),
       `include "o2h_rescale_forward.svh"
       .RESCALE_STYLE(RESCALE_STYLE), .RESCALE_FILE(RESCALE_FILE)
   ) rescale (
-      .enable_o(in_ready_o),
-      .valid_i(in_valid_i),
+      .credit_o(in_ready_o),
+      .spend_i(take),
+      .valid_i(take),
       .sums_i(sums),
       .*
   );

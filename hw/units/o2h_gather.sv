@@ -184,16 +184,19 @@ module o2h_gather #(
       .read_i(read), .read_address_i(address_q), .read_data_o(word));
 
   for (genvar l = 0; l < LANES; l++) begin : g_lane
-    logic [BITS-1:0] fill_code;
+    logic [BITS-1:0] early_fill_code, early_fill_code_q, fill_code;
     o2h_table_constant #(
         .BITS(BITS), .STORED_BITS(FILL_CODE_STORED_BITS), .SHARED(FILL_CODE_SHARED),
-        .ROW_BITS(FILL_ROW_BITS), .DELAY(2)
+        .ROW_BITS(FILL_ROW_BITS)
     ) fills (
         .clk_i,
-        .advance_i({read, advance, advance}),
         .row_i(fill_rows[l*FILL_ROW_BITS+:FILL_ROW_BITS]),
-        .value_o(fill_code)
+        .value_o(early_fill_code)
     );
+    always_ff @(posedge clk_i) begin
+      if (advance) early_fill_code_q <= early_fill_code;
+      if (read) fill_code <= early_fill_code_q;
+    end
     assign out_data_o[l*BITS+:BITS] = out_is_fill_q ? fill_code : word[l%IN_LANES*BITS+:BITS];
   end
 endmodule

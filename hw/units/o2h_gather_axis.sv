@@ -50,27 +50,27 @@ module o2h_gather_axis #(
       .BITS(BITS), .STORED_BITS(ADDRESS_STORED_BITS), .SHARED(ADDRESS_SHARED), .POSITION(0),
       .ROW_BITS(ROW_BITS)
   ) address (
-      .clk_i, .advance_i(enable_i), .row_i(row), .value_o(moves_o[0+:BITS]));
+      .clk_i, .row_i(row), .value_o(moves_o[0+:BITS]));
   o2h_table_constant #(
       .BITS(BITS), .STORED_BITS(SPARE_STORED_BITS), .SHARED(SPARE_SHARED),
       .POSITION(SPARE_POSITION), .ROW_BITS(ROW_BITS)
   ) spare (
-      .clk_i, .advance_i(enable_i), .row_i(row), .value_o(moves_o[BITS+:BITS]));
+      .clk_i, .row_i(row), .value_o(moves_o[BITS+:BITS]));
   o2h_table_constant #(
       .BITS(BITS), .STORED_BITS(HELD_STORED_BITS), .SHARED(HELD_SHARED), .POSITION(HELD_POSITION),
       .ROW_BITS(ROW_BITS)
   ) held (
-      .clk_i, .advance_i(enable_i), .row_i(row), .value_o(moves_o[2*BITS+:BITS]));
+      .clk_i, .row_i(row), .value_o(moves_o[2*BITS+:BITS]));
   o2h_table_constant #(
       .BITS(1), .STORED_BITS(FREES_STORED_BITS), .SHARED(FREES_SHARED), .POSITION(FREES_POSITION),
       .ROW_BITS(ROW_BITS)
   ) frees_inside (
-      .clk_i, .advance_i(enable_i), .row_i(row), .value_o(frees_inside_o));
+      .clk_i, .row_i(row), .value_o(frees_inside_o));
   o2h_table_constant #(
       .BITS(1), .STORED_BITS(FILL_STORED_BITS), .SHARED(FILL_SHARED), .POSITION(FILL_POSITION),
       .ROW_BITS(ROW_BITS)
   ) fill (
-      .clk_i, .advance_i(enable_i), .row_i(row), .value_o(fill_o));
+      .clk_i, .row_i(row), .value_o(fill_o));
 
   always_ff @(posedge clk_i) if (enable_i) last_o <= last;
 endmodule

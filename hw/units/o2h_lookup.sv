@@ -13,6 +13,7 @@ module o2h_lookup #(
     parameter int SLOPE_BITS = 4,  // signed; 0 without a fraction
     parameter int SLOPE_A_PORT = 0,
     parameter int SLOPE_B_PORT = 0,
+    `include "o2h_queue_declare.svh"
     parameter TABLE_FILE = "",
     parameter logic [8*16-1:0] TABLE_STYLE = "logic"
 ) (
@@ -32,11 +33,17 @@ module o2h_lookup #(
 
   logic [EARLY_STAGES+STAGES-1:0] all_advance;
   wire [STAGES-1:0] advance = all_advance[EARLY_STAGES+:STAGES];
-  assign in_ready_o = out_ready_i || !out_valid_o;
+  logic finished;
+  logic [LANES*OUT_BITS-1:0] codes;
+  wire take = in_valid_i && in_ready_o;
 
   o2h_pipeline #(.STAGES(EARLY_STAGES + STAGES)) pipeline (
-      .clk_i, .rst_i, .enable_i(in_ready_o), .valid_i(in_valid_i), .advance_o(all_advance),
-      .valid_o(out_valid_o));
+      .clk_i, .rst_i, .enable_i(1'b1), .valid_i(take), .advance_o(all_advance),
+      .valid_o(finished));
+  o2h_result_queue #(
+      .WIDTH(LANES * OUT_BITS), .CREDITS(QUEUE_CREDITS), .STYLE(QUEUE_STYLE)
+  ) results (
+      .credit_o(in_ready_o), .spend_i(take), .valid_i(finished), .last_i(1'b1), .data_i(codes), .*);
 
   for (genvar l = 0; l < LANES; l++) begin : g_lane
     wire [IN_BITS-1:0] code = in_data_i[l*IN_BITS+:IN_BITS];
@@ -60,7 +67,7 @@ module o2h_lookup #(
         .data_o(word));
 
     if (FRACTION_BITS == 0) begin : g_direct
-      assign out_data_o[l*OUT_BITS+:OUT_BITS] = word;
+      assign codes[l*OUT_BITS+:OUT_BITS] = word;
     end else begin : g_interpolate
       localparam int FINE_BITS = OUT_BITS + FRACTION_BITS;
       logic [FRACTION_BITS-1:0] fraction_q;
@@ -73,7 +80,7 @@ module o2h_lookup #(
           .A_BITS(SLOPE_BITS), .B_BITS(FRACTION_BITS + 1), .A_PORT(SLOPE_A_PORT),
           .B_PORT(SLOPE_B_PORT)
       ) multiply (
-          .clk_i, .enable_i(advance[2] || advance[3]), .a_i(word[OUT_BITS+:SLOPE_BITS]),
+          .clk_i, .a_i(word[OUT_BITS+:SLOPE_BITS]),
           .b_i({1'b0, fraction_q}), .product_o(rise));
 
       always_ff @(posedge clk_i) begin
@@ -83,7 +90,7 @@ module o2h_lookup #(
         if (advance[4])
           fine_q <= (FINE_BITS'({later_entry_q, 1'b1}) << (FRACTION_BITS - 1)) + FINE_BITS'(rise);
       end
-      assign out_data_o[l*OUT_BITS+:OUT_BITS] = fine_q[FRACTION_BITS+:OUT_BITS];
+      assign codes[l*OUT_BITS+:OUT_BITS] = fine_q[FRACTION_BITS+:OUT_BITS];
     end
   end
 endmodule

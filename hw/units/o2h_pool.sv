@@ -12,7 +12,6 @@ module o2h_pool #(
     parameter int DRAIN_ROWS = 1,
     parameter int DRAIN_LAST_BEATS = 1,
     `include "o2h_queue_declare.svh"
-    parameter int RESCALE_LATENCY = 1,
     `include "o2h_rescale_declare.svh"
     parameter logic [8*16-1:0] RESCALE_STYLE = "logic",
     parameter RESCALE_FILE = ""
@@ -73,13 +72,14 @@ module o2h_pool #(
     assign result_valid = drain_valid;
     assign result = drained;
   end else begin : g_sum
+    logic unused_tag;
     o2h_rescale #(
         .LANES(OUT_LANES), .SUM_BITS(SUM_BITS), .OUT_BITS(OUT_BITS), .ROWS(DRAIN_ROWS),
         `include "o2h_rescale_forward.svh"
         .RESCALE_STYLE(RESCALE_STYLE), .RESCALE_FILE(RESCALE_FILE)
     ) u_rescale (
-        .clk_i, .rst_i, .enable_i(1'b1), .valid_i(drain_valid), .index_i(row), .sums_i(drained),
-        .valid_o(result_valid), .codes_o(result));
+        .clk_i, .rst_i, .tag_i(1'b0), .valid_i(drain_valid), .index_i(row), .sums_i(drained),
+        .valid_o(result_valid), .tag_o(unused_tag), .codes_o(result));
   end
 
   o2h_result_queue #(

@@ -16,6 +16,7 @@ module o2h_softmax #(
     parameter logic [8*16-1:0] POWER_STYLE = "logic",
     parameter LOG_FILE = "",
     parameter logic [8*16-1:0] LOG_STYLE = "logic",
+    `include "o2h_queue_declare.svh"
     `include "o2h_rescale_declare.svh"
     parameter logic [8*16-1:0] RESCALE_STYLE = "logic",
     parameter RESCALE_FILE = ""
@@ -123,11 +124,13 @@ module o2h_softmax #(
 
   o2h_sum_stream #(
       .LANES(LANES), .BEATS(1), .SUM_BITS(SUM_BITS), .OUT_BITS(OUT_BITS),
+      .QUEUE_CREDITS(QUEUE_CREDITS), .QUEUE_STYLE(QUEUE_STYLE),
       `include "o2h_rescale_forward.svh"
       .RESCALE_STYLE(RESCALE_STYLE), .RESCALE_FILE(RESCALE_FILE)
   ) rescale (
-      .enable_o(enable),
-      .valid_i(finished),
+      .credit_o(enable),
+      .spend_i(enable && finished),
+      .valid_i(enable && finished),
       .sums_i(sums),
       .*
   );

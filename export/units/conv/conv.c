@@ -114,8 +114,8 @@ static void describe_rescale(const Unit *unit, const Drain *drain, Instance *ins
     }
     instance_set(instance, "SUM_BITS", conv->sum_bits);
     instance_set(instance, "OUT_BITS", node->format.bits);
-    instance_set(instance, "RESCALE_LATENCY", RESCALE_LATENCY);
-    rescale_describe(instance, node, &(RescaleInput){drain_map(drain), conv->sum_bits, sum_bias});
+    rescale_describe(instance, node,
+                     &(RescaleInput){drain_map(drain), conv->sum_bits, sum_bias, 0});
 }
 
 // Sizes o2h_pixel_order to hold unit->out_capacity.

@@ -64,8 +64,8 @@ static Plan plan_with_outputs(const Node *node, const ConvPlan *conv, int output
                  .multipliers = count_multipliers(conv, outputs),
                  .details = conv};
     int tree_stages = unsigned_bits(conv_products(conv) - 1);
-    plan.latency =
-        sweep_latency(sweep) + ARRAY_STAGES + tree_stages + drain_latency(&plan) + RESCALE_LATENCY;
+    plan.latency = sweep_latency(sweep) + ARRAY_STAGES + tree_stages + drain_latency(&plan) +
+                   rescale_latency(node);
     // The timing model charges FIFO_LATENCY to the edge behind o2h_pixel_order.
     plan.latency += sweep->pixels > 1 ? ORDER_LATENCY - FIFO_LATENCY : QUEUE_LATENCY;
     if (conv->form == FORM_WINOGRAD || conv->form == FORM_PAIRED)

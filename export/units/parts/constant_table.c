@@ -1,5 +1,7 @@
 #include "export/units/parts/constant_table.h"
 
+#include "export/units/parts/parts.h"
+
 typedef unsigned __int128 WideBits;
 
 static int bit_length(WideBits bits) {
@@ -78,25 +80,19 @@ void constant_table_describe(Instance *instance, const char *name, ConstantTable
     const LaneMap *map = &table->map;
     for (int i = 0; map->rows > 1 && i < table->count; i++) {
         const TableConstant *constant = &table->constants[i];
-        instance_logic(instance, &register_bit,
-                       map->lanes * constant->stored_bits * constant->delay);
+        delay_describe(instance, map->lanes * constant->stored_bits, constant->delay);
     }
+    double blocks_before = instance->cost.ram_blocks;
     Image *image = instance_rom(instance, name, map->rows, (int64_t)map->lanes * table->lane_bits);
+    table->is_block_rom = instance->cost.ram_blocks > blocks_before;
     for (int row = 0; image && row < map->rows; row++)
         for (int lane = 0; lane < map->lanes; lane++)
             fill_lane(image, table, row, lane);
 }
 
-void constant_table_multiply(Instance *instance, const char *name, const ConstantTable *table,
-                             int index, int a_bits) {
-    const TableConstant *b = &table->constants[index];
-    if (b->stored_bits > 0 && table->map.rows > 1) {
-        instance_multiply(instance, name, a_bits, b->bits, table->map.lanes);
-        return;
-    }
-    // Each lane's b never changes. For the cost, that of channel 0 stands for them all.
-    Wide values[MAX_TABLE_CONSTANTS];
-    table->values(table->context, 0, values);
-    instance_multiply_by_constant(instance, name, a_bits, b->bits, table->map.lanes,
-                                  (int64_t)values[index]);
+void table_join_describe(Instance *instance, const ConstantTable *table, int bits) {
+    int lanes = table->map.lanes;
+    delay_describe(instance, lanes * bits, table_join_stages(table));
+    if (table->is_block_rom)
+        delay_describe(instance, lanes * table->lane_bits, 1);
 }

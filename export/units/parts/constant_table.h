@@ -44,7 +44,9 @@ typedef struct {
     int count;
     TableConstant constants[MAX_TABLE_CONSTANTS];
 
-    int lane_bits; // stored for each lane; set by constant_table_describe
+    // Set by constant_table_describe.
+    int lane_bits; // stored for each lane
+    bool is_block_rom;
 } ConstantTable;
 
 // Sizes the constants and adds the cost of the table. It sets these parameters:
@@ -54,10 +56,14 @@ typedef struct {
 //   NAME_CONSTANT_SHARED         likewise
 void constant_table_describe(Instance *instance, const char *name, ConstantTable *table);
 
-// Declares an o2h_multiply called `name` in each lane. Its operand b is the constant at `index` of
-// a table that has been described.
-void constant_table_multiply(Instance *instance, const char *name, const ConstantTable *table,
-                             int index, int a_bits);
+// An o2h_table_join reads a table that has been described, while `bits` of each lane wait.
+void table_join_describe(Instance *instance, const ConstantTable *table, int bits);
+
+enum { MOST_TABLE_JOIN_STAGES = 2 };
+
+static inline int table_join_stages(const ConstantTable *table) {
+    return table->is_block_rom ? MOST_TABLE_JOIN_STAGES : 1;
+}
 
 static inline bool table_constant_is_zero(const TableConstant *constant) {
     return constant->stored_bits == 0 && constant->shared == 0;

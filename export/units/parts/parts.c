@@ -25,6 +25,10 @@ void pipeline_describe(Instance *instance, int stages) {
     instance_logic(instance, &pipeline_stage, stages);
 }
 
+void delay_describe(Instance *instance, double bits, int stages) {
+    instance_logic(instance, &register_bit, bits * stages);
+}
+
 void rotate_describe(Instance *instance, double bits, double stages) {
     instance_logic(instance, &rotate_bit, bits * stages);
 }

@@ -7,6 +7,9 @@
 void counter_describe(Instance *instance, int64_t count);
 void pipeline_describe(Instance *instance, int stages);
 
+// Adds the cost of an o2h_delay of data, with no enable and no reset.
+void delay_describe(Instance *instance, double bits, int stages);
+
 // Adds the cost of an o2h_rotate of `bits` bits in all. A stage takes two bits of the amount.
 void rotate_describe(Instance *instance, double bits, double stages);
 

@@ -19,3 +19,11 @@ void result_queue_describe(Instance *instance, CreditUse use) {
     credits_describe(instance, credits);
     fifo_add_cost(instance, "QUEUE", use.width + mark_bits, credits * use.beats);
 }
+
+void beat_queue_describe(Instance *instance, const Unit *unit) {
+    CreditUse use = {.width = unit->plan.out.lanes * unit->node->format.bits,
+                     .beats = 1,
+                     .period = 1,
+                     .pipeline = unit->plan.latency - QUEUE_LATENCY};
+    result_queue_describe(instance, use);
+}

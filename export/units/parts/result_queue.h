@@ -17,5 +17,9 @@ typedef struct {
 // Sets QUEUE_CREDITS to the fewest that keep up the full rate, and QUEUE_STYLE.
 void result_queue_describe(Instance *instance, CreditUse use);
 
+// The same for a unit that spends a credit on each beat, at most the plan's latency before the
+// beat leaves.
+void beat_queue_describe(Instance *instance, const Unit *unit);
+
 // Adds the cost of an o2h_credits.
 void credits_describe(Instance *instance, int64_t count);
