@@ -25,25 +25,38 @@ static void list_plans(const Node *node, const PlanRules *rules G_GNUC_UNUSED, G
         return;
     const Pool *pool = node->params;
     Shape in = node->inputs[0]->shape;
-    if (covers(pool->window.rows, in.height) && covers(pool->window.columns, in.width))
-        pixelwise_list_plans(
-            &global_pool_unit, in,
-            STAGES + (pool->kind == POOL_SUM ? sum_stream_latency(node) : QUEUE_LATENCY), plans);
+    if (!covers(pool->window.rows, in.height) || !covers(pool->window.columns, in.width))
+        return;
+    int latency = STAGES + (pool->kind == POOL_SUM ? sum_stream_latency(node) : QUEUE_LATENCY);
+    pixelwise_list_plans(&global_pool_unit, in, latency, plans);
+
+    // The tree would take the idle lanes of a short beat for pixels.
+    for (int pixels = 2; pixels <= most_beat_pixels(in); pixels++) {
+        if (shape_pixels(in) % pixels != 0)
+            continue;
+        Plan plan =
+            multi_pixel_plan(&global_pool_unit, in, pixels, latency + reduce_tree_latency(pixels));
+        plan.out = (Beat){in.channels, in.channels};
+        g_array_append_val(plans, plan);
+    }
 }
 
 static void describe(const Unit *unit, Instance *instance) {
     const Pool *pool = unit->node->params;
     bool sums = pool->kind == POOL_SUM;
-    int lanes = unit->plan.in.lanes;
+    const Node *input = unit->node->inputs[0];
+    int lanes = unit->plan.out.lanes;
+    int beat_pixels = unit->plan.in.lanes / lanes;
     int beats = (int)unit->plan.step_cycles;
-    int in_bits = unit->node->inputs[0]->format.bits;
+    int in_bits = input->format.bits;
     int level_bits = in_bits, total_bits = in_bits;
     if (sums) {
-        level_bits = unpack_describe(instance, "LEVEL_BITS", unit->node->inputs[0], lanes);
-        total_bits = unsigned_bits(unit->plan.steps * ((1 << level_bits) - 1));
+        level_bits = unpack_describe(instance, "LEVEL_BITS", input, unit->plan.in.lanes);
+        total_bits = unsigned_bits(shape_pixels(input->shape) * ((1 << level_bits) - 1));
     }
     int width = lanes * total_bits;
     instance_set(instance, "BEATS", beats);
+    instance_set(instance, "BEAT_PIXELS", beat_pixels);
     instance_set(instance, "PIXELS", unit->plan.steps);
     instance_set(instance, "IN_BITS", in_bits);
     instance_set(instance, "SUM", sums);
@@ -52,7 +65,8 @@ static void describe(const Unit *unit, Instance *instance) {
     counter_describe(instance, beats);
     counter_describe(instance, unit->plan.steps);
     instance_logic(instance, sums ? &adder_bit : &maximum_bit, width);
-    instance_logic(instance, &register_bit, width + lanes * (in_bits + level_bits));
+    instance_logic(instance, &register_bit, width + unit->plan.in.lanes * (in_bits + level_bits));
+    reduce_tree_describe(instance, beat_pixels, level_bits, sums, lanes);
 
     if (beats >= LEAST_BEATS_IN_MEMORY) {
         instance_ram(instance, "TOTALS", beats, width, 1);

@@ -26,6 +26,10 @@ module o2h_rescale_lane #(
   localparam int ROUNDED = SCALED + (RESCALE_ROUNDING == "floor" ? 1 : 2);
   localparam int CLAMPED = ROUNDED + (HAS_LOW || HAS_HIGH ? 2 : 1);
 
+  // Rounding down does not look at the bits that every channel shifts out.
+  localparam int DROPPED_BITS =
+      RESCALE_ROUNDING == "floor" || RESCALE_ROUNDING == "floating" ? RESCALE_LEAST_SHIFT : 0;
+
   // Where the stored bits of each constant start in `row_i`.
   localparam int OFFSET_POSITION = RESCALE_MULTIPLIER_STORED_BITS;
   localparam int SHIFT_POSITION = OFFSET_POSITION + RESCALE_OFFSET_STORED_BITS;
@@ -71,19 +75,20 @@ module o2h_rescale_lane #(
   ) highs (
       .clk_i, .row_i, .value_o(high));
 
-  logic [RESCALE_TOTAL_BITS-1:0] total;
+  logic [RESCALE_TOTAL_BITS-DROPPED_BITS-1:0] total;
   logic [OUT_BITS-1:0] rounded, code_q;
   logic below, above;
 
   o2h_scale #(
       .VALUE_BITS(SUM_BITS), .MULTIPLIER_BITS(RESCALE_MULTIPLIER_BITS),
-      .OFFSET_BITS(RESCALE_OFFSET_BITS), .RESULT_BITS(RESCALE_TOTAL_BITS), .DIGITS(RESCALE_DIGITS),
-      .STAGES(SCALED), .A_PORT(RESCALE_A_PORT), .B_PORT(RESCALE_B_PORT)
+      .OFFSET_BITS(RESCALE_OFFSET_BITS), .RESULT_BITS(RESCALE_TOTAL_BITS),
+      .DROPPED_BITS(DROPPED_BITS), .DIGITS(RESCALE_DIGITS), .STAGES(SCALED),
+      .A_PORT(RESCALE_A_PORT), .B_PORT(RESCALE_B_PORT)
   ) scale (
       .clk_i, .value_i(sum_i), .multiplier_i(multiplier), .offset_i(offset), .result_o(total));
   o2h_round #(
-      .ROUNDING(RESCALE_ROUNDING), .TOTAL_BITS(RESCALE_TOTAL_BITS),
-      .LEAST_SHIFT(RESCALE_LEAST_SHIFT), .SHIFT_BITS(RESCALE_SHIFT_BITS),
+      .ROUNDING(RESCALE_ROUNDING), .TOTAL_BITS(RESCALE_TOTAL_BITS - DROPPED_BITS),
+      .LEAST_SHIFT(RESCALE_LEAST_SHIFT - DROPPED_BITS), .SHIFT_BITS(RESCALE_SHIFT_BITS),
       .ZERO_BITS(RESCALE_ZERO_BITS), .CODE_BITS(OUT_BITS)
   ) round (
       .clk_i, .total_i(total), .shift_i(shift), .zero_i(zero), .code_o(rounded), .below_o(below),

@@ -19,9 +19,8 @@ module o2h_table_constant #(
     assign value_o = SHARED[BITS-1:0];
   end else begin : g_stored
     logic [STORED_BITS-1:0] bits;
-    o2h_delay #(.WIDTH(STORED_BITS), .STAGES(DELAY)) line (
-        .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(row_i[POSITION+:STORED_BITS]),
-        .data_o(bits));
+    o2h_operand_delay #(.WIDTH(STORED_BITS), .STAGES(DELAY)) line (
+        .clk_i, .data_i(row_i[POSITION+:STORED_BITS]), .data_o(bits));
     assign value_o = SHARED[BITS-1:0] | BITS'(bits);
   end
 endmodule

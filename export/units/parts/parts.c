@@ -41,6 +41,19 @@ int unpack_describe(Instance *instance, const char *name, const Node *input, int
     return bits;
 }
 
+int reduce_tree_latency(int count) {
+    return unsigned_bits(count - 1);
+}
+
+void reduce_tree_describe(Instance *instance, int count, int bits, bool sums, int copies) {
+    for (; count > 1; count = (count + 1) / 2) {
+        int pairs = count / 2;
+        instance_logic(instance, sums ? &adder_bit : &maximum_bit, copies * pairs * bits);
+        bits += sums ? 1 : 0;
+        instance_logic(instance, &register_bit, copies * (count - pairs) * bits);
+    }
+}
+
 int channel_reduce_latency(int lanes) {
     return unsigned_bits(lanes - 1) + 2;
 }

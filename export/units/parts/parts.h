@@ -17,6 +17,10 @@ void rotate_describe(Instance *instance, double bits, double stages);
 // of a level, and returns them.
 int unpack_describe(Instance *instance, const char *name, const Node *input, int lanes);
 
+// An o2h_reduce_tree that finds the sum of `count` values of `bits` bits, or else their maximum.
+int reduce_tree_latency(int count);
+void reduce_tree_describe(Instance *instance, int count, int bits, bool sums, int copies);
+
 // An o2h_channel_reduce that finds the sum of values of `bits` bits, or else their maximum.
 int channel_reduce_latency(int lanes);
 void channel_reduce_describe(Instance *instance, Beat beat, int bits, bool sums);

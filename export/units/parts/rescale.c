@@ -135,7 +135,8 @@ static void channel_values(const void *context, int channel, Wide *values) {
     values[MULTIPLIER] = scale_multiplier_value(source->digits, (int64_t)values[MULTIPLIER]);
 }
 
-// The signed bits of sum * multiplier + offset, for any sum of `sum_bits`.
+// The signed bits of sum * multiplier + offset, for any sum of `sum_bits`. At least the sign is
+// left after the shift.
 static int total_bits(const RescaleSource *source, int channels, int sum_bits) {
     Wide low = 0, high = 0;
     for (int channel = 0; channel < channels; channel++) {
@@ -145,7 +146,7 @@ static int total_bits(const RescaleSource *source, int channels, int sum_bits) {
         low = MIN(low, values[OFFSET] - reach);
         high = MAX(high, values[OFFSET] + reach);
     }
-    return wide_signed_bits(low, high);
+    return MAX(wide_signed_bits(low, high), source->common_shift + 1);
 }
 
 // The cost of o2h_round.
@@ -222,7 +223,7 @@ void rescale_describe(Instance *instance, const Node *node, const RescaleInput *
                    .value_bits = input->sum_bits,
                    .result_bits = total_bits(&source, node->shape.channels, input->sum_bits)};
     if (!rounding_modes[node->rescale.rounding])
-        scale.unused_bits = MIN(shift, scale.result_bits - 1);
+        scale.dropped_bits = shift;
     scale.stages = scale_least_stages(instance, &scale);
     scale_describe(instance, "RESCALE", &scale);
     add_rounding(instance, node, &scale, shift);

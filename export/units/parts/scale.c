@@ -88,13 +88,13 @@ static void add_digit_stages(Instance *instance, const Scale *scale) {
         sum_varies |= adds;
 
         bool is_last = place == 2 * scale->digits - 2;
-        int dropped = is_last ? scale->unused_bits : MIN(scale->unused_bits, place + 2);
+        int dropped = is_last ? scale->dropped_bits : MIN(scale->dropped_bits, place + 2);
         int registers = sum_varies ? MAX(bits - dropped, 0) : 0;
         if (place > 0)
             registers += scale->value_bits + MAX(varying - place, 0);
         instance_logic(instance, &register_bit, lanes * registers);
     }
-    delay_describe(instance, lanes * (scale->result_bits - scale->unused_bits),
+    delay_describe(instance, lanes * (scale->result_bits - scale->dropped_bits),
                    scale->stages - scale->digits);
 }
 
@@ -113,7 +113,7 @@ static void describe_multiply(Instance *instance, const char *name, const Scale 
     delay_describe(instance, lanes * scale->result_bits, scale->stages - MULTIPLY_STAGES);
     if (!table_constant_is_zero(&table->constants[scale->multiplier + 1]))
         instance_logic(instance, &adder_bit, lanes * scale->result_bits);
-    instance_logic(instance, &register_bit, lanes * (scale->result_bits - scale->unused_bits));
+    instance_logic(instance, &register_bit, lanes * (scale->result_bits - scale->dropped_bits));
 }
 
 void scale_describe(Instance *instance, const char *name, const Scale *scale) {

@@ -21,7 +21,7 @@ typedef struct {
     int multiplier;             // its index in the table; the offset comes next
     int digits;
     int value_bits, result_bits; // signed
-    int unused_bits;             // of the result, at the low end
+    int dropped_bits;            // of the result, at the low end
     int stages;
 } Scale;
 
