@@ -50,23 +50,61 @@ json_t *synth_load_statistics(const char *path, GError **error) {
     return modules;
 }
 
-static const json_t *find_module(const json_t *statistics, const char *name) {
+static const json_t *find_module(const Statistics *statistics, const char *name) {
     g_autofree char *key = g_strconcat(name[0] == '$' ? "" : "\\", name, NULL);
-    return json_object_get(statistics, key);
+    return json_object_get(statistics->modules, key);
 }
 
-Resources synth_count(const json_t *statistics, const char *module) {
-    const json_t *found = find_module(statistics, module);
-    for (size_t i = 0; !found && i < G_N_ELEMENTS(cells); i++)
-        if (g_pattern_match_simple(cells[i].pattern, module))
-            return cells[i].takes;
+// With parameters, Yosys names a module $paramod$HASH\NAME or $paramod\NAME\PARAMETER=VALUE. An
+// o2h_mac without an o2h_product is built from LUTs.
+char *synth_select_whole_dsps(const char *design_name) {
+    GString *selection = g_string_new("*@_product *@_product\\\\* %u *@_mac/t:*_product* %u "
+                                      "*@_mac\\\\*/t:*_product* %u %m");
+    g_string_replace(selection, "@", design_name, 0);
+    return g_string_free(selection, FALSE);
+}
 
+static bool is_whole_dsp(const Statistics *statistics, const char *module) {
+    if (!statistics->whole_dsps_of)
+        return false;
+    g_autofree char *pattern =
+        g_strdup_printf("(^|\\\\)%s_(mac|product)($|\\\\)", statistics->whole_dsps_of);
+    return g_regex_match_simple(pattern, module, 0, 0);
+}
+
+// Sums what `takes` says of each primitive cell under `module`.
+static Resources count_cells(const Statistics *statistics, const char *module,
+                             Resources (*takes)(const char *cell)) {
+    const json_t *found = find_module(statistics, module);
+    if (!found)
+        return takes(module);
     Resources total = {0};
     const char *type;
     const json_t *count;
     json_object_foreach(json_object_get(found, "num_cells_by_type"), type, count) {
-        total = resources_add(
-            total, resources_times(synth_count(statistics, type), json_number_value(count)));
+        Resources each = count_cells(statistics, type, takes);
+        total = resources_add(total, resources_times(each, json_number_value(count)));
     }
-    return total;
+    return total.dsps == 1 && is_whole_dsp(statistics, module) ? (Resources){.dsps = 1} : total;
+}
+
+static Resources resources_of(const char *cell) {
+    for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
+        if (g_pattern_match_simple(cells[i].pattern, cell))
+            return cells[i].takes;
+    return (Resources){0};
+}
+
+static Resources logic_resources_of(const char *cell) {
+    Resources takes = resources_of(cell);
+    takes.luts = g_pattern_match_simple("*LUT?", cell);
+    return takes;
+}
+
+Resources synth_count(const Statistics *statistics, const char *module) {
+    return count_cells(statistics, module, resources_of);
+}
+
+double synth_count_lut_cells(const Statistics *statistics, const char *module) {
+    return count_cells(statistics, module, logic_resources_of).luts;
 }

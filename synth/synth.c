@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "export/folder/snapshot.h"
 #include "synth/route.h"
+#include "synth/structure/structure.h"
 
 static bool copy_design(const Synthesis *synthesis, char **edited, GError **error) {
     const Folder *folder = synthesis->folder;
@@ -54,21 +55,29 @@ static json_t *count_layers(const Schedule *schedule, const Resources *unit_coun
 static json_t *synthesize(const Synthesis *synthesis, GError **error) {
     const Schedule *schedule = synthesis->folder->schedule;
     g_autofree Resources *units = g_new0(Resources, schedule->unit_count);
-    SynthCounts counts = {.units = units};
+    g_autoptr(GPtrArray) unit_modules = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_set_size(unit_modules, schedule->unit_count);
+    SynthCounts counts = {.units = units, .unit_modules = unit_modules};
     bool synthesized = synth_run_yosys(synthesis, &counts, error);
     g_autofree char *tool = counts.tool;
     if (!synthesized || (synthesis->options->netlist && !copy_netlist(synthesis, error)))
         return NULL;
     for (int i = 0; synthesis->options->unit_counts && i < schedule->unit_count; i++)
         synthesis->options->unit_counts[i] = units[i];
-    json_t *findings = compared(counts.total, schedule->total.resources);
+    json_auto_t *findings = compared(counts.total, schedule->total.resources);
     json_object_set_new(findings, "tool", json_string(tool));
     json_object_set_new(findings, "device", json_string(schedule->device));
     if (schedule->has_capacity)
         json_object_set_new(findings, "capacity", resources_put(json_object(), schedule->capacity));
     json_object_set_new(findings, "clock_mhz", json_real(schedule->clock_mhz));
-    json_object_set_new(findings, "layers", count_layers(schedule, units));
-    return findings;
+    if (synthesis->options->flat)
+        json_object_set_new(findings, "lut_cells", json_integer((json_int_t)counts.lut_cells));
+    else
+        json_object_set_new(findings, "layers", count_layers(schedule, units));
+    if (synthesis->family->has_cell_delays &&
+        !structure_measure(synthesis, &counts, findings, error))
+        return NULL;
+    return json_incref(findings);
 }
 
 static bool check_fit(const json_t *findings, GError **error) {

@@ -6,6 +6,7 @@
 
 typedef struct {
     bool route;             // where the family has an open place-and-route tool
+    bool flat;              // map the whole design as one module
     const char *router;     // the nextpnr program; NULL for the family's usual one
     int seed;               // of the placement
     const char *netlist;    // optional: a file for the mapped design, as Verilog
@@ -17,6 +18,7 @@ typedef struct {
 #define DESIGN_COPY "design"
 #define VERILOG_NETLIST "netlist.v"
 #define ROUTE_NETLIST "flat.json"
+#define MAPPED_PART "mapped%d.il"
 
 typedef struct {
     const Folder *folder;

@@ -6,9 +6,11 @@
 #include "synth/yosys.h"
 
 #include "base/json_fields.h"
-#include "base/process.h"
 #include "export/folder/parts/yosys_script.h"
+#include "export/rtl/template.h"
 #include "synth/cells.h"
+
+#define PRIMITIVES "primitives.v"
 
 // Estimated LUTs and flip-flops at which a part is full.
 enum { PART_CELLS = 12000 };
@@ -37,7 +39,7 @@ static GArray *divide_into_parts(const Synthesis *synthesis) {
         int index = schedule->units[part.unit_end].layer;
         if (index <= last_layer)
             continue;
-        if (only_counts(synthesis) && cells >= PART_CELLS) {
+        if (only_counts(synthesis) && !synthesis->options->flat && cells >= PART_CELLS) {
             g_array_append_val(parts, part);
             part.first_unit = part.unit_end;
             cells = 0;
@@ -63,6 +65,8 @@ static void append_sources(GString *script, const Synthesis *synthesis, const Pa
             how = part->has_core ? "" : "-lib";
         g_string_append_printf(script, "read_verilog -sv %s " DESIGN_COPY "/%s\n", how, source);
     }
+    if (synthesis->family->primitives)
+        g_string_append(script, "read_verilog -defer -overwrite " PRIMITIVES "\n");
     if (synthesis->routes)
         g_string_append_printf(script, "read_verilog -defer " DESIGN_COPY "/syn/%s_pins.v\n", name);
     if (part->has_shell)
@@ -74,27 +78,45 @@ static void append_sources(GString *script, const Synthesis *synthesis, const Pa
     g_string_append_c(script, '\n');
 }
 
-static char *write_script(const Synthesis *synthesis, const Part *part, guint index) {
+static void append_kept_modules(GString *script, const Synthesis *synthesis) {
+    const char *name = synthesis->folder->name;
+    const char *keep = "setattr -mod -set keep_hierarchy 1";
+    if (synthesis->family->counts_whole_dsps) {
+        g_autofree char *dsps = synth_select_whole_dsps(name);
+        g_string_append_printf(script, "%s %s\n", keep, dsps);
+    }
+    g_string_append_printf(script, "%s %s\n", keep, name);
+    if (synthesis->options->flat)
+        return;
+    g_string_append_printf(script, "%s *%s_multiply*/t:$mul *%s_multiply*/t:*_product* %%u %%m\n",
+                           keep, name, name);
+    g_string_append_printf(script, "%s *%s_core*\n", keep, name);
+    if (!synthesis->family->shares_cells) // small parts need the cells that flattening saves
+        g_string_append_printf(script, "%s *%s_dot* *%s_rescale_lane*\n", keep, name, name);
+    g_string_append_printf(script, "setattr -set keep_hierarchy 1 *%s_core*/c:u*\n", name);
+}
+
+static char *write_script(const Synthesis *synthesis, const Part *part, int index) {
     const char *name = synthesis->folder->name;
     // Few parts have the pins for a design, so it is routed behind shift registers.
     const char *suffix = part->has_shell ? "" : "_core";
     g_autofree char *top = g_strconcat(name, synthesis->routes ? "_pins" : suffix, NULL);
     GString *script = g_string_new("");
     append_sources(script, synthesis, part);
-    g_string_append_printf(script, "hierarchy -check -top %s\nproc\n", top);
-    g_string_append_printf(script, "setattr -mod -set keep_hierarchy 1 *%s_multiply*/t:$mul %%m\n",
-                           name);
-    g_string_append_printf(script, "setattr -mod -set keep_hierarchy 1 %s *%s_core*\n", name, name);
-    if (!synthesis->family->shares_cells) // small parts need the cells that flattening saves
-        g_string_append_printf(
-            script, "setattr -mod -set keep_hierarchy 1 *%s_dot* *%s_rescale_lane*\n", name, name);
-    g_string_append_printf(script, "setattr -set keep_hierarchy 1 *%s_core*/c:u*\nflatten\n", name);
-    g_autofree char *mapping = yosys_mapping_script(synthesis->family, top, only_counts(synthesis));
-    g_string_append_printf(script, "%s\n", mapping);
-    g_string_append_printf(script, "tee -q -o cells%u.json stat -json -top %s\n", index, top);
-    g_string_append_printf(script, "json -o units%u.json *%s_core*/c:u*\n", index, name);
+    g_string_append_printf(script, "hierarchy -top %s\nproc\n", top);
+    append_kept_modules(script, synthesis);
+    MappingOptions options = {only_counts(synthesis), synthesis->options->flat};
+    g_autofree char *mapping = yosys_mapping_script(synthesis->family, top, options);
+    g_string_append_printf(script, "flatten\n%s\n", mapping);
+    g_string_append_printf(script, "tee -q -o cells%d.json stat -json -top %s\n", index, top);
+    g_string_append_printf(script, "json -o units%d.json *%s_core*/c:u*\n", index, name);
     if (synthesis->options->netlist)
         g_string_append(script, "write_verilog -noattr " VERILOG_NETLIST "\n");
+    if (synthesis->family->has_cell_delays)
+        g_string_append_printf(script,
+                               "delete =A:blackbox\nsetattr -unset src -unset hdlname\n"
+                               "write_rtlil " MAPPED_PART "\n",
+                               index);
     if (synthesis->routes)
         g_string_append(script,
                         "setattr -mod -unset keep_hierarchy\nsetattr -unset keep_hierarchy\n"
@@ -102,71 +124,69 @@ static char *write_script(const Synthesis *synthesis, const Part *part, guint in
     return g_string_free(script, FALSE);
 }
 
-json_t *synth_load_json(const Synthesis *synthesis, const char *name, GError **error) {
-    g_autofree char *path = g_build_filename(synthesis->work, name, NULL);
-    json_error_t fault;
-    json_t *json = json_load_file(path, 0, &fault);
-    if (!json)
-        (void)fail(error, "cannot read the tool's %s: %s", name, fault.text);
-    return json;
-}
-
-// With all the copies of its template.
-static Resources count_unit(const json_t *statistics, const json_t *cells, const char *instance) {
-    Resources one = synth_count(statistics, field_text(json_object_get(cells, instance), "type"));
+// Of the unit's template, among the `cells` of the core.
+static int count_copies(const json_t *cells, const char *instance) {
     for (int copies = 1;; copies++) {
         g_autofree char *next = g_strdup_printf("%s" COPY_INFIX "%d", instance, copies);
         if (!json_object_get(cells, next))
-            return resources_times(one, copies);
+            return copies;
     }
 }
 
-static void read_counts(const Synthesis *synthesis, Part *part, guint index,
-                        Resources *unit_counts) {
-    g_autofree char *cells_path = g_strdup_printf("%s/cells%u.json", synthesis->work, index);
-    g_autofree char *units_name = g_strdup_printf("units%u.json", index);
-    json_auto_t *statistics = synth_load_statistics(cells_path, &part->error);
-    json_auto_t *listing = statistics ? synth_load_json(synthesis, units_name, &part->error) : NULL;
+static void read_counts(const Synthesis *synthesis, Part *part, int index, SynthCounts *counts) {
+    g_autofree char *cells_path = g_strdup_printf("%s/cells%d.json", synthesis->work, index);
+    g_autofree char *units_name = g_strdup_printf("units%d.json", index);
+    json_auto_t *modules = synth_load_statistics(cells_path, &part->error);
+    json_auto_t *listing = modules ? synth_load_json(synthesis, units_name, &part->error) : NULL;
     if (!listing)
         return;
     part->tool = g_strdup(field_text(listing, "creator"));
-    g_autofree char *top =
-        g_strconcat(synthesis->folder->name, part->has_shell ? "" : "_core", NULL);
-    part->between_units = synth_count(statistics, top);
+    const char *name = synthesis->folder->name;
+    Statistics statistics = {modules, synthesis->family->counts_whole_dsps ? name : NULL};
+    g_autofree char *top = g_strconcat(name, part->has_shell ? "" : "_core", NULL);
+    part->between_units = synth_count(&statistics, top);
+    if (synthesis->options->flat) {
+        counts->lut_cells = synth_count_lut_cells(&statistics, top);
+        return;
+    }
 
     const json_t *core =
         json_object_iter_value(json_object_iter(json_object_get(listing, "modules")));
     for (int unit = part->first_unit; unit < part->unit_end; unit++) {
         const char *instance = synthesis->folder->schedule->units[unit].instance;
-        unit_counts[unit] = count_unit(statistics, json_object_get(core, "cells"), instance);
+        const json_t *cells = json_object_get(core, "cells");
+        const char *module = field_text(json_object_get(cells, instance), "type");
+        counts->unit_modules->pdata[unit] = g_strdup(module);
+        counts->units[unit] =
+            resources_times(synth_count(&statistics, module), count_copies(cells, instance));
         part->between_units =
-            resources_add(part->between_units, resources_times(unit_counts[unit], -1));
+            resources_add(part->between_units, resources_times(counts->units[unit], -1));
     }
 }
 
-static void run_part(const Synthesis *synthesis, Part *part, guint index, Resources *unit_counts) {
+static void run_part(const Synthesis *synthesis, Part *part, int index, SynthCounts *counts) {
     g_autofree char *script = write_script(synthesis, part, index);
-    g_autofree char *path = g_strdup_printf("%s/part%u.ys", synthesis->work, index);
-    if (!g_file_set_contents(path, script, -1, &part->error))
-        return;
-    const char *arguments[] = {"yosys", "-q", "-q", path, NULL};
-    g_autofree char *output = process_run(&(Process){.arguments = arguments,
-                                                     .package = "yosys",
-                                                     .folder = synthesis->work,
-                                                     .progress = synthesis->options->progress},
-                                          &part->error);
-    if (output)
-        read_counts(synthesis, part, index, unit_counts);
+    g_autofree char *name = g_strdup_printf("part%d.ys", index);
+    if (synth_run_script(synthesis, name, script, &part->error))
+        read_counts(synthesis, part, index, counts);
 }
 
-static void run_parts(const Synthesis *synthesis, GArray *parts, Resources *unit_counts) {
+static bool write_primitives(const Synthesis *synthesis, GError **error) {
+    if (!synthesis->family->primitives)
+        return true;
+    g_autofree char *text =
+        template_renamed(synthesis->family->primitives, synthesis->folder->name);
+    return synth_write_file(synthesis, PRIMITIVES, text, error);
+}
+
+static void run_parts(const Synthesis *synthesis, GArray *parts, SynthCounts *counts) {
     int done = 0, failed = 0;
     progress_report(synthesis->options->progress, "synthesizing", 0, parts->len);
 #pragma omp parallel for schedule(dynamic)
     for (guint i = 0; i < parts->len; i++) {
         Part *part = &g_array_index(parts, Part, i);
         if (!g_atomic_int_get(&failed))
-            run_part(synthesis, part, i, unit_counts);
+            run_part(synthesis, part, (int)i, counts);
         if (part->error)
             g_atomic_int_set(&failed, 1);
 #pragma omp critical
@@ -175,8 +195,11 @@ static void run_parts(const Synthesis *synthesis, GArray *parts, Resources *unit
 }
 
 bool synth_run_yosys(const Synthesis *synthesis, SynthCounts *counts, GError **error) {
+    if (!write_primitives(synthesis, error))
+        return false;
     g_autoptr(GArray) parts = divide_into_parts(synthesis);
-    run_parts(synthesis, parts, counts->units);
+    counts->part_count = (int)parts->len;
+    run_parts(synthesis, parts, counts);
 
     bool succeeded = true;
     for (guint i = 0; i < parts->len; i++) {

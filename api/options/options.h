@@ -93,7 +93,7 @@ typedef struct {
     } explore;
 
     struct {
-        bool no_route;
+        bool no_route, flat;
         const char *nextpnr, *netlist;
     } synth;
 

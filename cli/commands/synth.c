@@ -29,6 +29,34 @@ static void print_timing(const json_t *result) {
     }
 }
 
+static void print_path(const json_t *path) {
+    printf("%.2f ns, from %s to %s\n    through", number_at(path, "ns"), text_at(path, "from"),
+           text_at(path, "to"));
+    size_t index;
+    const json_t *cell;
+    json_array_foreach(json_object_get(path, "cells"), index, cell) {
+        printf(" %s", json_string_value(cell));
+    }
+    putchar('\n');
+}
+
+static void print_structure(const json_t *result) {
+    printf("\nLongest path, in xc7 cell delay without routing, so no estimate of the clock:\n  ");
+    print_path(json_object_get(result, "longest_path"));
+    size_t index;
+    const json_t *type;
+    json_array_foreach(json_object_get(result, "untimed_cells"), index, type) {
+        printf("  Paths through %s are left out: Yosys has no delays for it.\n",
+               json_string_value(type));
+    }
+    const json_t *enable = json_object_get(result, "largest_enable");
+    if (json_is_object(enable))
+        printf("Largest enable that logic drives:\n  %.0f loads on %s\n    such as %s\n",
+               number_at(enable, "loads"), text_at(enable, "net"), text_at(enable, "register"));
+    else
+        printf("No enable is driven by logic.\n");
+}
+
 static void print(const Answer *answer) {
     const json_t *result = answer->json;
     Table *table = table_new("layer|>DSPs||>LUTs||>FFs||>RAM blocks||>large RAMs|");
@@ -42,6 +70,10 @@ static void print(const Answer *answer) {
         add_counts(table, text_at(result, "device"), json_object_get(result, "capacity"));
     table_print(table);
     printf("Counted by %s; estimates in brackets.\n", text_at(result, "tool"));
+    if (json_object_get(result, "lut_cells"))
+        printf("%.0f of the LUTs are LUT cells.\n", number_at(result, "lut_cells"));
+    if (json_object_get(result, "longest_path"))
+        print_structure(result);
     if (json_object_get(result, "fmax_mhz"))
         print_timing(result);
 }

@@ -24,7 +24,8 @@ static const RamShape ecp5_lut_ram[] = {{16, 4, 6}, {0, 0, 0}};
     .luts_per_input = 0.55, .luts_per_rom_lut = 1.35
 #define XILINX                                                                                     \
     SIX_INPUT_LUTS, .narrow_port = 18, .multipliers_per_dsp = 1, .ram_shapes = xilinx_ram,         \
-                    .block_score = 514, .write_lane = 9
+                    .block_score = 514, .write_lane = 9, .memory_step = "map_memory",              \
+                    .has_cell_delays = true
 
 enum { XCUP, XC7, ARRIA10, ECP5, ICE40 };
 
@@ -34,14 +35,13 @@ static const Family families[] = {
               .wide_port = 27,
               .lut_ram_shapes = xcup_lut_ram,
               .large_ram = {4096, 72, 1},
-              .synthesis = "synth_xilinx -family xcup",
-              .memory_step = "map_memory"},
+              .synthesis = "synth_xilinx -family xcup -noiopad -noclkbuf",
+              .counts_whole_dsps = true},
     [XC7] = {.name = "xc7",
              XILINX,
              .wide_port = 25,
              .lut_ram_shapes = xc7_lut_ram,
-             .synthesis = "synth_xilinx -family xc7",
-             .memory_step = "map_memory",
+             .synthesis = "synth_xilinx -family xc7 -noiopad -noclkbuf",
              .infers_dsp_registers = true},
     [ARRIA10] = {.name = "arria10",
                  SIX_INPUT_LUTS,
@@ -67,7 +67,8 @@ static const Family families[] = {
               .ram_shapes = ecp5_ram,
               .block_score = 256,
               .write_lane = 9,
-              .synthesis = "synth_ecp5"},
+              .synthesis = "synth_ecp5",
+              .primitives = "export/templates/yosys/o2h_ecp5.v"},
     [ICE40] = {.name = "ice40",
                .wide_port = 16,
                .narrow_port = 16,

@@ -1,11 +1,12 @@
 #include "export/folder/parts/yosys_script.h"
 
-char *yosys_mapping_script(const Family *family, const char *top, bool only_counts) {
-    g_autofree char *run = g_strdup_printf("%s -top %s -run", family->synthesis, top);
+char *yosys_mapping_script(const Family *family, const char *top, MappingOptions options) {
+    g_autofree char *run = g_strdup_printf("%s%s -top %s -run", family->synthesis,
+                                           options.for_delay ? " -abc9" : "", top);
     GString *script = g_string_new(run);
     g_string_append(script, " :");
     // Yosys takes half a second to lay out the contents of each block, which change no count.
-    if (only_counts && family->memory_step)
+    if (options.only_counts && family->memory_step)
         g_string_append_printf(
             script, "%s; setparam -set INIT 1'bx t:$mem_v2 a:rom_style=block %%i; %s %s:",
             family->memory_step, run, family->memory_step);

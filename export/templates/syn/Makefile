@@ -20,9 +20,10 @@ synth: build/$(TOP).json
 route: build/$(TOP).routed
 
 # Yosys looks for a memory image beside the source that names it.
-build/$(TOP).json: $(SOURCES) $(BOARD_SOURCES) $(MEMORY_IMAGES)
+build/$(TOP).json: $(SOURCES) $(PRIMITIVES) $(BOARD_SOURCES) $(MEMORY_IMAGES)
 	mkdir -p build
 	$(YOSYS) -q -l build/yosys.log -p 'read_verilog -sv -defer $(SOURCES) $(BOARD_SOURCES)' \
+	  $(if $(PRIMITIVES),-p 'read_verilog -defer -overwrite $(PRIMITIVES)') \
 	  -p '$(SYNTHESIS); tee -o build/cells.txt stat; write_json $@'
 
 build/$(TOP).routed: build/$(TOP).json
