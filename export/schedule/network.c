@@ -61,18 +61,23 @@ static void describe_component(const Network *network, Component *component) {
     }
 }
 
-static int total_width(const Network *network, const GArray *ports) {
-    int bits = 0;
-    for (guint i = 0; i < ports->len; i++)
-        bits += stream_width(network_stream(network, g_array_index(ports, int, i)));
-    return bits;
+static void count_ports(const Network *network, const GArray *streams, ShellPorts *ports) {
+    for (guint i = 0; i < streams->len; i++) {
+        const Stream *stream = network_stream(network, g_array_index(streams, int, i));
+        int64_t beats = beat_count(stream->beat, shape_size(stream->node->shape));
+        ports->count++;
+        if (shell_has_mailbox(network->problem->options.bus, beats, network->interval))
+            ports->mailbox_bits += stream_width(stream);
+        else
+            ports->skid_bits += stream_width(stream);
+    }
 }
 
 void network_describe(Network *network, bool wants_contents) {
-    const DesignOptions *options = &network->problem->options;
-    int ports = (int)(network->inputs->len + network->outputs->len);
-    int port_bits = total_width(network, network->inputs) + total_width(network, network->outputs);
-    network->shell = shell_logic(options, ports, port_bits);
+    ShellPorts ports = {0};
+    count_ports(network, network->inputs, &ports);
+    count_ports(network, network->outputs, &ports);
+    network->shell = shell_logic(&network->problem->options, ports);
     network->usage = (Usage){shell_cost(&network->shell, network->problem->family), 0};
     for (guint i = 0; i < network->components->len; i++) {
         Component *component = network_component(network, i);
@@ -98,8 +103,7 @@ void network_fill_weights(Network *network) {
 }
 
 int64_t network_latency(const Network *network, LatencyModel model) {
-    return timing_latency(&network->timing, model) +
-           shell_latency_cycles(network->problem->options.bus);
+    return timing_latency(&network->timing, model) + SHELL_LATENCY_CYCLES;
 }
 
 const char *component_module(const Network *network, const Component *component) {

@@ -12,6 +12,7 @@ module o2h_control #(
     output logic ready_o,       // frames may flow
     output logic sending_o,     // and results too
 
+    input  logic [ INPUTS-1:0] input_taken_i,   // a beat moves
     input  logic               inside_frame_i,  // an input has part of a frame
     input  logic [ INPUTS-1:0] input_done_i,
     input  logic [OUTPUTS-1:0] output_done_i,
@@ -21,22 +22,20 @@ module o2h_control #(
     output logic [       31:0] frames_out_o,
     output logic [       31:0] cycles_o
 );
-  logic [3:0] reset_left_q;
-  logic ready_q, started_q, inputs_uneven, unused_done, unused_uneven;
+  logic [4:0] reset_age_q;  // stops at 16
+  logic inputs_uneven, unused_done, unused_uneven;
 
-  wire resetting = rst_i || soft_reset_i || reset_left_q != '0;
-  assign ready_o = ready_q && !rst_i;  // AXI wants valid low throughout a reset
-
-  // Padding and constants need no input. Sent at once, they would be lost in the DMA's own reset.
-  assign sending_o = ready_o && started_q;
-  always_ff @(posedge clk_i)
-    started_q <= !core_reset_o && (started_q || inside_frame_i || |input_done_i);
+  wire reset_starts = rst_i || soft_reset_i;
+  wire resetting = reset_starts || !reset_age_q[4];
+  wire will_be_ready = loaded_i && !resetting;
 
   always_ff @(posedge clk_i) begin
-    if (rst_i || soft_reset_i) reset_left_q <= '1;
-    else if (resetting) reset_left_q <= reset_left_q - 1'b1;
+    if (reset_starts) reset_age_q <= 5'd1;
+    else if (!reset_age_q[4]) reset_age_q <= reset_age_q + 1'b1;
     core_reset_o <= resetting;
-    ready_q <= loaded_i && !resetting;
+    ready_o <= will_be_ready;
+    // Padding and constants need no input. Sent at once, they would be lost in the DMA's own reset.
+    sending_o <= will_be_ready && (sending_o || |input_taken_i);
   end
 
   o2h_frame_counter #(

@@ -10,18 +10,19 @@ module o2h_frame_counter #(
     output logic             uneven_o,     // some port has passed a frame that is not counted yet
     output logic [     31:0] count_o
 );
-  localparam int LEAD_BITS = PORTS > 1 ? 16 : 1;
+  localparam int LEAD_BITS = PORTS > 1 ? 17 : 1;
 
   logic [PORTS-1:0] leads;
   assign done_o   = &leads;
   assign uneven_o = |{leads, port_done_i};
 
   for (genvar port = 0; port < PORTS; port++) begin : g_port
-    logic [LEAD_BITS-1:0] lead_q;
-    assign leads[port] = lead_q != '0;
+    // Minus the port's lead, so that the sign bit says whether it has one.
+    logic [LEAD_BITS-1:0] lag_q;
+    assign leads[port] = lag_q[LEAD_BITS-1];
     always_ff @(posedge clk_i)
-      if (rst_i) lead_q <= '0;
-      else if (port_done_i[port] != done_o) lead_q <= lead_q + (done_o ? '1 : LEAD_BITS'(1));
+      if (rst_i) lag_q <= '0;
+      else if (port_done_i[port] != done_o) lag_q <= lag_q + (port_done_i[port] ? '1 : LEAD_BITS'(1));
   end
 
   always_ff @(posedge clk_i)

@@ -1,5 +1,6 @@
 // Takes frames of CODES codes from an AXI4-Stream, a byte per code or two above 8 bits, and hands
 // them to the core at LANES codes per beat. It passes a beat per cycle, one cycle after it came.
+// TREADY is a register, and so is all that goes to the core.
 //
 // Each packet makes exactly one frame: one that ends early is filled up with zeros, and the rest of
 // one that runs on is dropped. With unframed_i, TLAST and TKEEP are ignored and beats are counted.
@@ -11,7 +12,6 @@ module o2h_frame_in #(
 ) (
     input logic clk_i,
     input logic rst_i,
-    input logic enable_i,
     input logic unframed_i,
 
     input  logic                  tvalid_i,
@@ -25,6 +25,7 @@ module o2h_frame_in #(
     output logic [LANES*CODE_BITS-1:0] data_o,
 
     output logic [30:0] position_o,  // bus beats of the current frame so far
+    output logic        taken_o,     // a beat moves on the bus
     output logic        done_o,      // these three are pulses
     output logic        short_o,
     output logic        long_o
@@ -41,12 +42,13 @@ module o2h_frame_in #(
   logic [LANES*SLOT_BITS-1:0] slots;
   logic [LANES*CODE_BITS-1:0] codes;
 
-  assign tready_o = enable_i && room && !filling_q;
-  wire taken = tvalid_i && tready_o;
-  wire used = taken && !dropping_q;
+  assign taken_o = tvalid_i && tready_o;
+  wire used = taken_o && !dropping_q;
   wire step = used || (filling_q && room);
   wire ends = unframed_i ? last : tlast_i;
   wire bytes_lack = !unframed_i && !(&tkeep_i[LAST_BYTES-1:0]);
+  wire will_fill = step ? !last && (filling_q || ends) : filling_q;
+  wire will_lack_room = valid_o && !ready_i && (!room || (step && code_complete));
   wire unused = &{tdata_i, tkeep_i, slots};
 
   o2h_counter #(
@@ -62,14 +64,16 @@ module o2h_frame_in #(
 
   always_ff @(posedge clk_i)
     if (rst_i) begin
+      tready_o <= 1'b0;
       filling_q <= 1'b0;
       dropping_q <= 1'b0;
       done_o <= 1'b0;
       short_o <= 1'b0;
       long_o <= 1'b0;
     end else begin
-      if (step) filling_q <= !last && (filling_q || ends);
-      if (taken) dropping_q <= !tlast_i && !unframed_i && (dropping_q || last);
+      tready_o  <= !will_fill && !will_lack_room;
+      filling_q <= will_fill;
+      if (taken_o) dropping_q <= !tlast_i && !unframed_i && (dropping_q || last);
       done_o  <= step && last;
       short_o <= used && ends && (!last || bytes_lack);
       long_o  <= used && last && !ends;

@@ -1,6 +1,7 @@
 // Takes the weight blob word by word after start_i: BUILD_HASH, then WORDS words for the core, then
 // the CRC-32 of all those. Only a blob that is right in every word raises loaded_o. The core then
 // gets a reset, since it may have fetched weights before they were there.
+// Words must be two cycles apart or more, as on AXI4-Lite, and each step takes one of the two.
 module o2h_loader #(
     parameter int WORDS = 2,
     parameter logic [31:0] BUILD_HASH = 32'h0
@@ -32,13 +33,15 @@ module o2h_loader #(
   endfunction
 
   logic [2:0] state_q;
-  logic [31:0] crc_q;
-  logic valid_q, last_word, settled;
+  logic [31:0] crc_q, crc_with_word_q;
+  logic valid_q, is_hash_q, crc_is_right_q, last_word, settled;
   logic [(WORDS > 1 ? $clog2(WORDS) : 1)-1:0] unused_word;
   logic [$clog2(SETTLE_CYCLES)-1:0] unused_cycle;
 
+  wire expects_weights = state_q == FIRST || state_q == REST;
   assign load_first_o = state_q == FIRST;
-  assign load_valid_o = valid_q && (state_q == FIRST || state_q == REST);
+  assign load_valid_o = word_valid_i && expects_weights;
+  assign load_data_o  = word_i;
   assign reset_core_o = state_q == SETTLE && settled;
 
   o2h_counter #(
@@ -46,7 +49,7 @@ module o2h_loader #(
   ) words (
       .clk_i,
       .rst_i(start_i),
-      .step_i(load_valid_o),
+      .step_i(valid_q && expects_weights),
       .value_o(unused_word),
       .last_o(last_word)
   );
@@ -62,9 +65,11 @@ module o2h_loader #(
 
   always_ff @(posedge clk_i) begin
     valid_q <= word_valid_i;
-    if (word_valid_i) load_data_o <= word_i;
+    is_hash_q <= word_i == BUILD_HASH;
+    crc_with_word_q <= crc_q ^ word_i;
+    crc_is_right_q <= crc_q == RESIDUE;
     if (start_i) crc_q <= '1;
-    else if (valid_q) crc_q <= crc_shifted(crc_q ^ load_data_o);
+    else if (valid_q) crc_q <= crc_shifted(crc_with_word_q);
   end
 
   always_ff @(posedge clk_i)
@@ -74,11 +79,11 @@ module o2h_loader #(
       failed_o <= 1'b0;
     end else if (reset_core_o) begin
       state_q  <= IDLE;
-      loaded_o <= crc_q == RESIDUE;
-      failed_o <= crc_q != RESIDUE;
+      loaded_o <= crc_is_right_q;
+      failed_o <= !crc_is_right_q;
     end else if (valid_q && state_q == HASH) begin
-      state_q  <= load_data_o == BUILD_HASH ? FIRST : IDLE;
-      failed_o <= load_data_o != BUILD_HASH;
-    end else if (load_valid_o) state_q <= last_word ? CHECKSUM : REST;
+      state_q  <= is_hash_q ? FIRST : IDLE;
+      failed_o <= !is_hash_q;
+    end else if (valid_q && expects_weights) state_q <= last_word ? CHECKSUM : REST;
     else if (valid_q && state_q == CHECKSUM) state_q <= SETTLE;
 endmodule

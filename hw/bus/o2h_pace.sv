@@ -14,11 +14,11 @@ module o2h_pace #(
 );
   logic [(LEADER_BEATS > 1 ? $clog2(LEADER_BEATS) : 1)-1:0] leader_position;
   logic [(BEATS > 1 ? $clog2(BEATS) : 1)-1:0] unused_position;
-  logic [15:0] owed_q;
+  logic [16:0] balance_q;  // minus the frames that are owed, so the sign bit says if any are
   logic last, unused_last;
 
-  assign out_valid_o = in_valid_i && owed_q != '0;
-  assign in_ready_o  = out_ready_i && owed_q != '0;
+  assign out_valid_o = in_valid_i && balance_q[16];
+  assign in_ready_o  = out_ready_i && balance_q[16];
   wire step = out_valid_o && out_ready_i;
   wire begins = leader_step_i && leader_position == '0;
   wire ends = step && last;
@@ -29,6 +29,6 @@ module o2h_pace #(
       .clk_i, .rst_i, .step_i(step), .value_o(unused_position), .last_o(last));
 
   always_ff @(posedge clk_i)
-    if (rst_i) owed_q <= '0;
-    else if (begins != ends) owed_q <= owed_q + (ends ? '1 : 16'd1);
+    if (rst_i) balance_q <= '0;
+    else if (begins != ends) balance_q <= balance_q + (ends ? 17'd1 : '1);
 endmodule

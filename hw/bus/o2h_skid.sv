@@ -1,5 +1,6 @@
 // A skid buffer: passes a beat per cycle, one cycle after it came, with every output a register.
-// The beat that arrives as the reader stalls waits in a spare register.
+// The beat that arrives as the reader stalls waits in a spare register. It is not ready during a
+// reset, nor in the cycle after.
 module o2h_skid #(
     parameter int WIDTH = 8
 ) (
@@ -15,15 +16,16 @@ module o2h_skid #(
   logic [WIDTH-1:0] spare_q;
 
   wire advance = out_ready_i || !out_valid_o;
-  wire offered = in_valid_i || !in_ready_o;
+  // Not ready and valid means that the spare register is full; not ready alone, a recent reset.
+  wire offered = in_ready_o ? in_valid_i : out_valid_o;
 
   always_ff @(posedge clk_i)
     if (rst_i) begin
-      in_ready_o  <= 1'b1;
+      in_ready_o  <= 1'b0;
       out_valid_o <= 1'b0;
     end else begin
-      in_ready_o <= advance || !offered;
-      if (advance) out_valid_o <= offered;
+      in_ready_o  <= advance || !offered;
+      out_valid_o <= offered || !advance;
     end
 
   always_ff @(posedge clk_i) begin

@@ -1,5 +1,7 @@
 #include "export/rtl/bus/dneuro.h"
 
+#include "export/rtl/bus/shell_cost.h"
+
 #include <string.h>
 
 // DNeuro's default. It is accepted whatever the sums need, as each accumulator is sized to fit.
@@ -60,18 +62,39 @@ static void append_lanes(GString *top, const ShellPort *port, const char *to, co
     g_string_append_printf(top, "%s[%s*%d+:%d]};\n", from, lane, from_bits, bits);
 }
 
-void dneuro_append_port(GString *top, const ShellPort *port) {
-    int k = port->index;
-    g_autofree char *core_data = g_strdup_printf("%s%d_data", port->is_output ? "out" : "in", k);
-    if (port->is_output) {
-        g_string_append_printf(top,
-                               "  assign %s = out%d_valid && rstn;\n  assign out%d_ready = %s;\n",
-                               port->valid, k, k, port->ready);
-        append_lanes(top, port, port->data, core_data);
-    } else {
-        g_string_append_printf(top,
-                               "  assign in%d_valid = %s;\n  assign %s = in%d_ready && rstn;\n", k,
-                               port->valid, port->ready, k);
-        append_lanes(top, port, core_data, port->data);
-    }
+const char *dneuro_port_cell(const Shell *shell, const ShellPort *port) {
+    return shell_has_mailbox(shell->bus, port->beats, shell->schedule->cycles_per_frame) ? "mailbox"
+                                                                                         : "skid";
+}
+
+static void append_side(GString *top, bool is_in, const char *valid, const char *ready,
+                        const char *data) {
+    const char *side = is_in ? "in" : "out";
+    char with = is_in ? 'i' : 'o', against = is_in ? 'o' : 'i';
+    g_string_append_printf(top,
+                           ",\n      .%s_valid_%c(%s),\n      .%s_ready_%c(%s),\n"
+                           "      .%s_data_%c(%s)",
+                           side, with, valid, side, against, ready, side, with, data);
+}
+
+void dneuro_append_port(GString *top, const Shell *shell, const ShellPort *port) {
+    g_autofree char *stream = g_strdup_printf("%s%d", port->is_output ? "out" : "in", port->index);
+    g_autofree char *valid = g_strconcat(stream, "_valid", NULL);
+    g_autofree char *ready = g_strconcat(stream, "_ready", NULL);
+    g_autofree char *data = g_strconcat(stream, "_data", NULL);
+    g_autofree char *codes = g_strconcat(port->data, "_codes", NULL);
+    int width = port->lanes * port->port->node->format.bits;
+    g_string_append_printf(top, "  wire [%d:0] %s;\n", width - 1, codes);
+    if (port->is_output)
+        append_lanes(top, port, port->data, codes);
+    else
+        append_lanes(top, port, codes, port->data);
+    // The pins fall silent with `rstn`, and stay so until the core has had its reset.
+    g_string_append_printf(top,
+                           "  %s_%s #(\n      .WIDTH(%d)\n  ) %s_slice (\n      .clk_i(clk),\n"
+                           "      .rst_i(!rstn || core_reset)",
+                           shell->name, dneuro_port_cell(shell, port), width, stream);
+    append_side(top, !port->is_output, port->valid, port->ready, codes);
+    append_side(top, port->is_output, valid, ready, data);
+    g_string_append(top, "\n  );\n\n");
 }

@@ -17,5 +17,8 @@ void dneuro_list_generics(const Shell *shell, Generic generics[DNEURO_GENERICS])
 // Verilog that stops elaboration if a generic has a value that the design cannot honour.
 void dneuro_append_checks(GString *top, const Shell *shell);
 
-// Verilog that joins the pins of a port to the wires inK_ or outK_ of the core.
-void dneuro_append_port(GString *top, const ShellPort *port);
+// The module of hw/bus/, without its prefix, that registers the port.
+const char *dneuro_port_cell(const Shell *shell, const ShellPort *port);
+
+// Verilog that joins the pins of a port to the wires inK_ or outK_ of the core, through that cell.
+void dneuro_append_port(GString *top, const Shell *shell, const ShellPort *port);

@@ -82,60 +82,75 @@ static char *wire_name(const Register *reg, const BitField *field) {
     return g_ascii_strdown(name, -1);
 }
 
-static void append_strobes(GString *verilog, const char *wire, const char *suffix, bool is_write,
-                           const Register *reg, int copies) {
-    g_string_append_printf(verilog, "  wire [%d:0] %s%s;\n", copies - 1, wire, suffix);
+static bool is_readable(const Register *reg) {
+    return reg->access != WRITE && reg->access != PUSH;
+}
+
+// REGISTER_written or REGISTER_read has a bit for each copy, high in the cycle after the bus's
+// pulse.
+static void append_strobes(GString *verilog, const Register *reg, int copies, bool is_write) {
+    g_autofree char *name = g_ascii_strdown(reg->name, -1);
+    const char *suffix = is_write ? "written" : "read";
+    g_string_append_printf(verilog, "  reg [%d:0] %s_%s;\n", copies - 1, name, suffix);
     for (int copy = 0; copy < copies; copy++)
-        g_string_append_printf(verilog, "  assign %s%s[%d] = %s == 12'h%03X;\n", wire, suffix, copy,
+        g_string_append_printf(verilog, "  always @(posedge aclk) %s_%s[%d] <= %s == 12'h%03X;\n",
+                               name, suffix, copy,
                                is_write ? "bus_write && write_offset" : "bus_read && read_offset",
                                reg->offset + 4 * copy);
+}
+
+// A field that holds what is written to it, byte by byte. It starts at a byte's lowest bit.
+static void append_setting(GString *verilog, const char *wire, const char *written,
+                           const BitField *field) {
+    g_string_append_printf(verilog, "  reg [%d:0] %s;\n", field->width - 1, wire);
+    for (int low = 0; low < field->width; low += 8) {
+        int bits = MIN(8, field->width - low), bus_bit = field->bit + low;
+        g_string_append_printf(verilog,
+                               "  always @(posedge aclk)\n"
+                               "    if (bus_reset) %s[%d+:%d] <= %d'd0;\n"
+                               "    else if (%s && write_bytes[%d]) %s[%d+:%d] <= "
+                               "write_data[%d+:%d];\n",
+                               wire, low, bits, bits, written, bus_bit / 8, wire, low, bits,
+                               bus_bit, bits);
+    }
 }
 
 static void append_field_logic(GString *verilog, const Register *reg, const BitField *field,
                                int copies) {
     g_autofree char *wire = wire_name(reg, field);
-    int width = field->width;
-    g_autofree char *bits = g_strdup_printf("[%d:%d]", field->bit + width - 1, field->bit);
-    g_autofree char *written =
-        g_strdup_printf("bus_write && write_offset == 12'h%03X", reg->offset);
+    g_autofree char *name = g_ascii_strdown(reg->name, -1);
+    g_autofree char *written = g_strconcat(name, "_written", NULL);
+    g_autofree char *one_written = g_strdup_printf("%s && write_bytes[%d] && write_data[%d]",
+                                                   written, field->bit / 8, field->bit);
     if (reg->access == READ || reg->access == POP)
-        g_string_append_printf(verilog, "  wire [%d:0] %s;\n", copies * width - 1, wire);
-    if (reg->access == PUSH || reg->access == POP)
-        append_strobes(verilog, wire, reg->access == POP ? "_pop" : "", reg->access == PUSH, reg,
-                       copies);
+        g_string_append_printf(verilog, "  wire [%d:0] %s;\n", copies * field->width - 1, wire);
     if (reg->access == WRITE)
-        g_string_append_printf(verilog, "  wire %s = %s && write_ones%s;\n", wire, written, bits);
+        g_string_append_printf(verilog, "  wire %s = %s;\n", wire, one_written);
     if (reg->access == STICKY)
         g_string_append_printf(verilog,
                                "  wire %s_set;\n  reg %s;\n"
                                "  always @(posedge aclk)\n"
-                               "    if (!aresetn) %s <= 1'b0;\n"
+                               "    if (bus_reset) %s <= 1'b0;\n"
                                "    else if (%s_set) %s <= 1'b1;\n"
-                               "    else if (%s && write_ones%s) %s <= 1'b0;\n",
-                               wire, wire, wire, wire, wire, written, bits, wire);
+                               "    else if (%s) %s <= 1'b0;\n",
+                               wire, wire, wire, wire, wire, one_written, wire);
     if (reg->access == READ_WRITE)
-        g_string_append_printf(verilog,
-                               "  reg [%d:0] %s;\n"
-                               "  always @(posedge aclk)\n"
-                               "    if (!aresetn) %s <= %d'd0;\n"
-                               "    else if (%s)\n"
-                               "      %s <= (%s & ~write_mask%s) | write_ones%s;\n",
-                               width - 1, wire, wire, width, written, wire, wire, bits, bits);
+        append_setting(verilog, wire, written, field);
 }
 
-static void append_read_cases(GString *verilog, const Register *reg, int copies) {
-    for (int copy = 0; copy < copies; copy++) {
-        g_string_append_printf(verilog, "      12'h%03X: begin\n", reg->offset + 4 * copy);
+// At most one strobe is high, so the fields are joined by OR, which is shallower than a choice.
+static void append_read_terms(GString *verilog, const Register *reg, int copies) {
+    g_autofree char *name = g_ascii_strdown(reg->name, -1);
+    for (int copy = 0; copy < copies; copy++)
         for (const BitField *field = reg->fields; field->width; field++) {
             g_autofree char *wire = wire_name(reg, field);
-            g_string_append_printf(verilog, "        bus_read_data[%d+:%d] = %s", field->bit,
-                                   field->width, wire);
+            g_autofree char *bits = g_strdup_printf("read_data[%d+:%d]", field->bit, field->width);
+            g_string_append_printf(verilog, "    %s = %s | {%d{%s_read[%d]}} & %s", bits, bits,
+                                   field->width, name, copy, wire);
             if (copies > 1)
                 g_string_append_printf(verilog, "[%d+:%d]", copy * field->width, field->width);
             g_string_append(verilog, ";\n");
         }
-        g_string_append(verilog, "      end\n");
-    }
 }
 
 void registers_append_logic(const Shell *shell, GString *verilog) {
@@ -144,15 +159,18 @@ void registers_append_logic(const Shell *shell, GString *verilog) {
         if (!copies)
             continue;
         g_string_append_printf(verilog, "  // %s: %s\n", reg->name, reg->description);
+        if (is_readable(reg))
+            append_strobes(verilog, reg, copies, false);
+        if (reg->access != READ && reg->access != POP)
+            append_strobes(verilog, reg, copies, true);
         for (const BitField *field = reg->fields; field->width; field++)
             append_field_logic(verilog, reg, field, copies);
     }
-    g_string_append(verilog, "\n  always @* begin\n    bus_read_data = 32'd0;\n"
-                             "    case (read_offset)\n");
+    g_string_append(verilog, "\n  always @* begin\n    read_data = 32'd0;\n");
     for (const Register *reg = registers; reg->name; reg++)
-        if (reg->access != WRITE && reg->access != PUSH)
-            append_read_cases(verilog, reg, copies_in(shell, reg));
-    g_string_append(verilog, "      default: ;\n    endcase\n  end\n");
+        if (is_readable(reg))
+            append_read_terms(verilog, reg, copies_in(shell, reg));
+    g_string_append(verilog, "  end\n");
 }
 
 static uint32_t field_mask(const BitField *field) {

@@ -64,35 +64,34 @@ static int64_t core_beats(const ShellPort *port) {
 }
 
 // Between the core's wires outK_free_ and the shell's outK_.
-static void append_pacing(GString *top, const Shell *shell, const ShellPort *port,
-                          const char *reset) {
+static void append_pacing(GString *top, const Shell *shell, const ShellPort *port) {
     int k = port->index;
     g_string_append_printf(
         top,
         "  wire out%d_free_valid, out%d_free_ready;\n"
         "  %s_pace #(\n      .LEADER_BEATS(%" G_GINT64_FORMAT "),\n      .BEATS(%" G_GINT64_FORMAT
         ")\n"
-        "  ) pace%d (\n      .clk_i(%s),\n      .rst_i(%s),\n"
+        "  ) pace%d (\n      .clk_i(%s),\n      .rst_i(core_reset),\n"
         "      .leader_step_i(in0_valid && in0_ready),\n"
         "      .in_valid_i(out%d_free_valid),\n      .in_ready_o(out%d_free_ready),\n"
         "      .out_valid_o(out%d_valid),\n      .out_ready_i(out%d_ready)\n  );\n",
         k, k, shell->name, core_beats(&shell->ports[0]), core_beats(port), k,
-        shell_pin(shell, 0)->name, reset, k, k, k, k);
+        shell_pin(shell, 0)->name, k, k, k, k);
 }
 
-static void append_core(GString *top, const Shell *shell, const char *reset) {
+static void append_core(GString *top, const Shell *shell) {
     for (int i = 0; i < shell_port_count(shell); i++) {
         const ShellPort *port = &shell->ports[i];
         g_autofree char *stream = g_strdup_printf("%s%d", side(port), port->index);
         g_string_append_printf(top, "  wire %s_valid, %s_ready;\n  wire [%d:0] %s_data;\n", stream,
                                stream, port->lanes * port->port->node->format.bits - 1, stream);
         if (port->is_constant)
-            append_pacing(top, shell, port, reset);
+            append_pacing(top, shell, port);
     }
     g_string_append_printf(top,
                            "\n  %s_core #(\n      .MEMORY_DIR(MEMORY_DIR)\n  ) core (\n"
-                           "      .clk_i(%s),\n      .rst_i(%s)",
-                           shell->name, shell_pin(shell, 0)->name, reset);
+                           "      .clk_i(%s),\n      .rst_i(core_reset)",
+                           shell->name, shell_pin(shell, 0)->name);
     for (int i = 0; i < shell_port_count(shell); i++) {
         const ShellPort *port = &shell->ports[i];
         g_autofree char *stream = g_strdup_printf("%s%d", side(port), port->index);
@@ -116,15 +115,15 @@ static void append_register_stream(GString *top, const ShellPort *port) {
     if (port->is_output)
         g_string_append_printf(top,
                                "  wire %s, %s;\n  wire [31:0] %s;\n  wire [3:0] %s;\n"
-                               "  wire %s = output_data_pop[%d];\n"
+                               "  wire %s = output_data_read[%d];\n"
                                "  wire unused_framing%d = &{%s, %s};\n"
                                "  assign output_data[%d+:32] = %s ? %s : 32'd0;\n",
                                port->valid, port->last, port->data, port->keep, port->ready, k, k,
                                port->keep, port->last, 32 * k, port->valid, port->data);
     else
         g_string_append_printf(top,
-                               "  wire %s;\n  wire %s = input_data[%d];\n"
-                               "  wire [31:0] %s = s_axi_wdata;\n"
+                               "  wire %s;\n  wire %s = input_data_written[%d];\n"
+                               "  wire [31:0] %s = write_data;\n"
                                "  wire [3:0] %s = 4'hF;\n  wire %s = 1'b0;\n",
                                port->ready, port->valid, k, port->data, port->keep, port->last);
 }
@@ -136,8 +135,8 @@ static void append_framing(GString *top, const Shell *shell, const ShellPort *po
     g_string_append_printf(top,
                            "  %s_frame_%s #(\n      .BUS_BITS(%d),\n      .CODE_BITS(%d),\n"
                            "      .LANES(%d),\n      .CODES(%" G_GINT64_FORMAT ")\n"
-                           "  ) frame_%s%d (\n      .clk_i(aclk),\n      .rst_i(core_reset),\n"
-                           "      .enable_i(%s),\n",
+                           "  ) frame_%s%d (\n      .clk_i(aclk),\n"
+                           "      .rst_i(!aresetn || !%s),\n",
                            shell->name, in_or_out, 8 * port->beat_bytes,
                            port->port->node->format.bits, port->lanes,
                            shape_size(port->port->node->shape), in_or_out, k,
@@ -154,8 +153,9 @@ static void append_framing(GString *top, const Shell *shell, const ShellPort *po
     if (!port->is_output)
         g_string_append_printf(top,
                                "      .unframed_i(%s),\n      .short_o(input_short[%d]),\n"
-                               "      .long_o(input_long[%d]),\n",
-                               shell->bus == BUS_MEMORY_MAPPED ? "1'b1" : "config_unframed", k, k);
+                               "      .long_o(input_long[%d]),\n      .taken_o(input_taken[%d]),\n",
+                               shell->bus == BUS_MEMORY_MAPPED ? "1'b1" : "config_unframed", k, k,
+                               k);
     g_string_append_printf(top,
                            "      .position_o(%sput_beats[%d+:31]),\n"
                            "      .done_o(%sput_done[%d])\n  );\n"
@@ -185,16 +185,17 @@ static void append_axi_body(GString *top, const Shell *shell) {
     registers_append_logic(shell, registers);
     g_string_replace(top, "@REGISTERS@", registers->str, 1);
     append_loading(top, shell);
-    append_core(top, shell, "core_reset");
+    append_core(top, shell);
     for (int i = 0; i < shell_port_count(shell); i++) {
         if (shell->bus == BUS_MEMORY_MAPPED)
             append_register_stream(top, &shell->ports[i]);
         append_framing(top, shell, &shell->ports[i]);
     }
-    g_string_append_printf(top, "  assign events_data_lost_set = %s;\n",
-                           shell->bus == BUS_MEMORY_MAPPED
-                               ? "|{input_data & ~input_ready, output_data_pop & ~output_ready}"
-                               : "1'b0");
+    g_string_append_printf(
+        top, "  assign events_data_lost_set = %s;\n",
+        shell->bus == BUS_MEMORY_MAPPED
+            ? "|{input_data_written & ~input_ready, output_data_read & ~output_ready}"
+            : "1'b0");
 }
 
 static void add_bus_modules(const Shell *shell, Files *files, GPtrArray *sources) {
@@ -232,9 +233,13 @@ void shell_emit(const Shell *shell, Files *files, GPtrArray *sources) {
     append_header(top, shell);
     if (shell->bus == BUS_DNEURO) {
         dneuro_append_checks(top, shell);
-        append_core(top, shell, "!rstn");
-        for (int i = 0; i < shell_port_count(shell); i++)
-            dneuro_append_port(top, &shell->ports[i]);
+        g_string_append(top, "  reg core_reset;\n  always @(posedge clk) core_reset <= !rstn;\n\n");
+        append_core(top, shell);
+        for (int i = 0; i < shell_port_count(shell); i++) {
+            dneuro_append_port(top, shell, &shell->ports[i]);
+            template_add_module(dneuro_port_cell(shell, &shell->ports[i]), shell->name, files,
+                                sources);
+        }
     } else {
         append_axi_body(top, shell);
         add_bus_modules(shell, files, sources);

@@ -1,12 +1,12 @@
+  // Only the handshakes and the start of the core's reset take the pin itself.
+  reg bus_reset;
+  always @(posedge aclk) bus_reset <= !aresetn;
+
   wire bus_write, bus_read;
-  reg [31:0] bus_read_data;
-  wire [11:0] write_offset = {s_axi_awaddr[11:2], 2'b00};
-  wire [11:0] read_offset = {s_axi_araddr[11:2], 2'b00};
-  wire [31:0] write_mask = {
-    {8{s_axi_wstrb[3]}}, {8{s_axi_wstrb[2]}}, {8{s_axi_wstrb[1]}}, {8{s_axi_wstrb[0]}}
-  };
-  wire [31:0] write_ones = s_axi_wdata & write_mask;
-  wire unused = &{bus_read, s_axi_awaddr[1:0], s_axi_araddr[1:0]};
+  wire [11:0] write_offset, read_offset;
+  wire [31:0] write_data;
+  wire [3:0] write_bytes;
+  reg [31:0] read_data;
   assign s_axi_bresp = 2'b00;
   assign s_axi_rresp = 2'b00;
 
@@ -15,23 +15,31 @@
       .rst_i(!aresetn),
       .awvalid_i(s_axi_awvalid),
       .awready_o(s_axi_awready),
+      .awaddr_i(s_axi_awaddr),
       .wvalid_i(s_axi_wvalid),
       .wready_o(s_axi_wready),
+      .wdata_i(s_axi_wdata),
+      .wstrb_i(s_axi_wstrb),
       .bvalid_o(s_axi_bvalid),
       .bready_i(s_axi_bready),
       .arvalid_i(s_axi_arvalid),
       .arready_o(s_axi_arready),
+      .araddr_i(s_axi_araddr),
       .rvalid_o(s_axi_rvalid),
       .rready_i(s_axi_rready),
       .rdata_o(s_axi_rdata),
       .write_o(bus_write),
+      .write_offset_o(write_offset),
+      .write_data_o(write_data),
+      .write_bytes_o(write_bytes),
       .read_o(bus_read),
-      .read_data_i(bus_read_data)
+      .read_offset_o(read_offset),
+      .read_data_i(read_data)
   );
 
 @REGISTERS@
   wire core_reset, sending, loaded, loader_reset;
-  wire [INPUTS-1:0] input_done, input_short, input_long;
+  wire [INPUTS-1:0] input_taken, input_done, input_short, input_long;
   wire [OUTPUTS-1:0] output_done;
 
   o2h_control #(
@@ -45,6 +53,7 @@
       .core_reset_o(core_reset),
       .ready_o(status_ready),
       .sending_o(sending),
+      .input_taken_i(input_taken),
       .inside_frame_i(|input_beats),
       .input_done_i(input_done),
       .output_done_i(output_done),
@@ -63,5 +72,5 @@
 
   wire [3:0] events = {events_data_lost, events_long_frame, events_short_frame, events_frame_done};
   reg interrupt_q;
-  always @(posedge aclk) interrupt_q <= aresetn && |(events & interrupts);
+  always @(posedge aclk) interrupt_q <= aresetn && !bus_reset && |(events & interrupts);
   assign irq = interrupt_q;

@@ -6,10 +6,10 @@
       .BUILD_HASH(BUILD_HASH)
   ) loader (
       .clk_i(aclk),
-      .rst_i(!aresetn),
+      .rst_i(bus_reset),
       .start_i(load_start),
-      .word_valid_i(load_data),
-      .word_i(s_axi_wdata),
+      .word_valid_i(load_data_written),
+      .word_i(write_data),
       .load_valid_o(load_valid),
       .load_first_o(load_first),
       .load_data_o(load_word),
