@@ -10,11 +10,23 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
+from designs import edit
 from harness import ToolCase, convolution, dense_layers, save_model
 from onnx import helper
 
 SHAPE = (2, 4, 4)
 ULTRARAM_BITS = 4096 * 72
+# For the top level: the larger enable comes from a flip-flop, and the smaller from a gate.
+TWO_ENABLES = """
+  (* keep *) reg [299:0] by_gate, second, third;
+  reg enable_q;
+  always @(posedge aclk) begin
+    enable_q <= s_axis_tvalid;
+    if (s_axis_tvalid ^ s_axis_tlast) by_gate <= {third[298:0], s_axis_tkeep[0]};
+    if (enable_q) {third, second} <= {second, by_gate};
+  end
+endmodule
+"""
 
 
 class SmallDesign(ToolCase):
@@ -71,7 +83,33 @@ class Synthesis(SmallDesign):
         compiled = self.report(model, "--target", "dneuro", "-o", "design", "--dsps", 96)
         first = compiled["layers"][0]
         self.assertGreater(first["luts"] + first["ffs"], 12000, "it would be a single part")
-        self.check_counts(self.report("synth", "design"), compiled)
+        found = self.report("synth", "design")
+        self.check_counts(found, compiled)
+        self.assertLessEqual(set(found["untimed_cells"]), {"DSP48E2"})
+        longest = max(layer["longest_path"]["ns"] for layer in found["layers"])
+        self.assertGreaterEqual(found["longest_path"]["ns"], longest)
+
+    def test_structure_is_found_across_units(self):
+        self.compile("xc7z020")
+        edit("design/rtl/network.v", "endmodule\n", TWO_ENABLES)
+        edit("design/rtl/network_core.sv", "= in0_data_i;", "= in0_data_i * in0_data_i;")
+        found = self.report("synth", "design")
+        path = found["longest_path"]
+        self.assertRegex(path["from"], "^(frame_in0|in0_data)")
+        self.assertRegex(path["to"], r"^core\.")
+        self.assertGreater(path["ns"], found["layers"][0]["longest_path"]["ns"])
+        self.assertEqual(found["largest_enable"]["loads"], 300)
+        self.assertRegex(found["largest_enable"]["register"], "^by_gate")
+
+    def test_a_flat_run(self):
+        compiled = self.compile("xc7z020")
+        text = self.call("synth", "design", "--flat").stdout
+        found = json.loads(Path("design/synth.json").read_text())
+        self.assertEqual(found["dsps"], compiled["dsps"])
+        self.assertLess(found["luts"] / 2, found["lut_cells"])
+        self.assertLess(found["lut_cells"], found["luts"])
+        self.assertIn("cell delay without routing", text)
+        self.assertIn(f"{found['longest_path']['ns']:.2f} ns", text)
 
     def test_large_loadable_weights_go_into_ultraram(self):
         model = dense_layers(512, 256)
@@ -82,6 +120,8 @@ class Synthesis(SmallDesign):
         self.assertGreaterEqual(len(cells) * ULTRARAM_BITS, 512 * 256 * 8)
         self.assertEqual(found["large_ram_blocks"], len(cells))
         self.assertEqual(compiled["large_ram_blocks"], len(cells))
+        self.assertLessEqual(set(found["untimed_cells"]), {"DSP48E2"})
+        self.assertGreaterEqual(found["longest_path"]["ns"], 2.45, "the UltraRAM's own output")
         self.check_counts(found, compiled)
 
     def test_a_failed_route_does_not_fit(self):
