@@ -52,7 +52,7 @@ static void append_stand_ins(GString *script, const Synthesis *synthesis) {
     g_string_append(script, "read_verilog -lib -specify +/xilinx/cells_sim.v " STAND_INS "\n"
                             "chtype -set stand_in_block_ram t:RAMB* t:URAM288\n"
                             "chtype -set stand_in_lut_ram t:RAM32M16 t:RAM64M8\n"
-"chtype -map MUXF9 MUXF8\n");
+                            "chtype -map MUXF9 MUXF8\n");
     if (synthesis->family->counts_whole_dsps) {
         g_autofree char *dsps = synth_select_whole_dsps(synthesis->folder->name);
         g_string_append_printf(script, "chtype -set stand_in_dsp %s %%C\n", dsps);

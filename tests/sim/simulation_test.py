@@ -79,7 +79,7 @@ class Command(DesignCase):
 
         source = Path("design/rtl/network_frame_out.sv")
         times = source.stat()
-        edit(source, "step && code_complete", "1'b0 && code_complete")
+        edit(source, "entering_data = slots;", "entering_data =~slots;")
         os.utime(source, ns=(times.st_atime_ns, times.st_mtime_ns))
         self.refused(["sim", "design"], "differ", "network_frame_out.sv")
 

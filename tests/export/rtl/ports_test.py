@@ -72,7 +72,9 @@ class RegisteredPorts(DesignCase):
 
     def test_a_path_past_the_registers_is_found(self):
         self.chain("--bus", "dneuro")
-        edit("design/rtl/network.v", ".out0_ready_i(out0_ready)", ".out0_ready_i(out0_ready & i_en)")
+        edit(
+            "design/rtl/network.v", ".out0_ready_i(out0_ready)", ".out0_ready_i(out0_ready & i_en)"
+        )
         edit("design/rtl/network.v", ".rst_i(core_reset)", ".rst_i(core_reset & in0_valid)")
         edit("design/rtl/network_skid.sv", "in_ready_o  <= 1'b0;", "")
         edit("design/rtl/network_skid.sv", "in_ready_o  <= advance || !offered;", "")

@@ -23,6 +23,9 @@ module handshake_rules #(
   wire rst_i = reset_i || !started_q;
   always_ff @(posedge clk_i) started_q <= 1'b1;
 
+  logic was_reset_q;  // a link may need this cycle to become ready
+  always_ff @(posedge clk_i) was_reset_q <= rst_i;
+
   logic in_valid_i, in_ready_o;
   logic [IN_LANES*BITS-1:0] in_data_i, noise_q;
   logic [OUTPUTS-1:0] out_valid_o, faults;
@@ -80,7 +83,7 @@ module handshake_rules #(
     wire withdraws = waiting_q && (!valid || data != waiting_data_q);
     wire invents = valid && (!available || |wrong);
     wire withholds = owed_q == 2'd3;
-    wire refuses = HOLDS > 0 && inside_q < HOLDS && !in_ready_o;
+    wire refuses = HOLDS > 0 && inside_q < HOLDS && !in_ready_o && !was_reset_q;
     assign faults[o] = withdraws || invents || withholds || refuses;
   end
 

@@ -60,6 +60,12 @@ Test(proofs, skid_buffer) {
     cr_assert(is_proved("skid", &instance, (Rules){{1, 1}, {1, 1}, 1, 2}));
 }
 
+Test(proofs, mailbox) {
+    g_auto(Instance) instance = instance_new(family_find("xc7"), true);
+    instance_set(&instance, "WIDTH", BITS);
+    cr_assert(is_proved("mailbox", &instance, (Rules){{1, 1}, {1, 1}, 1, 1}));
+}
+
 Test(proofs, fifo) {
     for (int depth = 1; depth <= 4; depth++)
         cr_assert(fifo_is_proved(depth, depth), "depth %d", depth);
