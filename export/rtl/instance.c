@@ -92,7 +92,9 @@ static MemoryStyle add_memory(Instance *instance, int64_t depth, int64_t width, 
                               int copies) {
     Resources logic = memory_in_logic(instance->family, depth, width, writable);
     Resources blocks = memory_in_blocks(instance->family, depth, width, writable);
-    bool use_blocks = logic.luts - blocks.luts > blocks.ram_blocks * instance->luts_per_block;
+    // Where a flip-flop takes a whole logic cell, each stored bit costs as much as a LUT.
+    double cells = logic.luts + (writable && instance->family->shares_cells ? logic.ffs : 0);
+    bool use_blocks = cells - blocks.luts > blocks.ram_blocks * instance->luts_per_block;
     instance->cost =
         resources_add(instance->cost, resources_times(use_blocks ? blocks : logic, copies));
     if (use_blocks)
@@ -136,8 +138,19 @@ void instance_trim_rom(Instance *instance, const Image *image) {
         memory_in_blocks(family, image->depth, image->width, false).ram_blocks;
 }
 
-void instance_ram(Instance *instance, const char *name, int64_t depth, int64_t width, int copies) {
-    instance_set_style(instance, name, add_memory(instance, depth, width, true, copies));
+MemoryStyle instance_ram(Instance *instance, const char *name, int64_t depth, int64_t width,
+                         int copies) {
+    MemoryStyle style = add_memory(instance, depth, width, true, copies);
+    instance_set_style(instance, name, style);
+    instance->activation_bits += depth * width * copies;
+    return style;
+}
+
+void instance_logic_ram(Instance *instance, const char *name, int64_t depth, int64_t width,
+                        int copies) {
+    Resources logic = memory_in_logic(instance->family, depth, width, true);
+    instance->cost = resources_add(instance->cost, resources_times(logic, copies));
+    instance_set_style(instance, name, memory_logic_ram_style(instance->family));
     instance->activation_bits += depth * width * copies;
 }
 

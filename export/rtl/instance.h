@@ -62,8 +62,13 @@ Image *instance_rom(Instance *instance, const char *name, int64_t depth, int64_t
 Image *instance_roms(Instance *instance, const char *name, int64_t depth, int64_t width,
                      int copies);
 
-// Declares `copies` o2h_ram of activations: sets NAME_STYLE and adds their cost.
-void instance_ram(Instance *instance, const char *name, int64_t depth, int64_t width, int copies);
+// Declares `copies` o2h_ram of activations: sets NAME_STYLE, adds their cost and returns the style.
+MemoryStyle instance_ram(Instance *instance, const char *name, int64_t depth, int64_t width,
+                         int copies);
+
+// The same for small ones that must not be in blocks.
+void instance_logic_ram(Instance *instance, const char *name, int64_t depth, int64_t width,
+                        int copies);
 
 // Declares `copies` o2h_multiply of signed operands: sets NAME_A_PORT and NAME_B_PORT and adds
 // their cost. An operand of at most ADDER_MULTIPLIER_BITS and a sign takes no DSP.

@@ -153,8 +153,7 @@ static PendingEdge connect(Builder *builder, const Node *node, Reader reader, in
     }
     if (needs_gearbox) {
         add_link(network, COMPONENT_GEARBOX, reader.layer, stream, reader.beat);
-        bool is_simple = beat.lanes % reader.beat.lanes == 0 || reader.beat.lanes % beat.lanes == 0;
-        pending.edge.latency += is_simple ? GEARBOX_LATENCY - 1 : GEARBOX_LATENCY;
+        pending.edge.latency += gearbox_latency(beat, reader.beat);
     }
     if (!reader_is_slower && !reader.has_store) {
         Component *fifo = add_link(network, COMPONENT_FIFO, reader.layer, stream, reader.beat);

@@ -6,6 +6,11 @@
 // Where a memory is built: the STYLE parameter of o2h_rom, o2h_ram and o2h_weights.
 typedef enum { MEMORY_LOGIC, MEMORY_BLOCK, MEMORY_LARGE, MEMORY_LUT_RAM } MemoryStyle;
 
+// Such a memory is slow to read, so its output must go straight into a register.
+static inline bool memory_is_in_blocks(MemoryStyle style) {
+    return style == MEMORY_BLOCK || style == MEMORY_LARGE;
+}
+
 // The style of a writable memory_in_logic: LUT RAM where there is any, else flip-flops.
 MemoryStyle memory_logic_ram_style(const Family *family);
 

@@ -12,42 +12,41 @@ module o2h_ring_cursor #(
     input  logic                      rst_i,
     input  logic                      step_i,
     output logic                      ends_run_o,
+    output logic                      next_ends_run_o,  // the same for the beat after
     output logic [     BANK_BITS-1:0] first_bank_o,
-    output logic [         BANKS-1:0] banks_o,       // those that the beat touches
-    output logic [BANKS*ROW_BITS-1:0] rows_o         // the next row of each bank
+    output logic [         BANKS-1:0] banks_o,          // those that the beat touches
+    output logic [BANKS*ROW_BITS-1:0] rows_o            // the next row of each bank
 );
   localparam int BEATS = (RUN + LANES - 1) / LANES;
   localparam int REST = RUN - (BEATS - 1) * LANES;
+  localparam int BEAT_BITS = BEATS > 1 ? $clog2(BEATS) : 1;
+  localparam int THIRD_LAST_BEAT = (3 * BEATS - 3) % BEATS;
 
-  logic [(BEATS > 1 ? $clog2(BEATS) : 1)-1:0] unused_beat;
+  logic [BEAT_BITS-1:0] beat;
   o2h_counter #(.COUNT(BEATS)) beats (
-      .value_o(unused_beat), .last_o (ends_run_o), .*);
-
-  function automatic logic [BANK_BITS-1:0] moved(input logic [BANK_BITS-1:0] bank,
-                                                 input logic [BANK_BITS:0] items);
-    logic [BANK_BITS:0] sum;
-    sum   = {1'b0, bank} + items;
-    moved = BANK_BITS'(sum >= (BANK_BITS + 1)'(BANKS) ? sum - (BANK_BITS + 1)'(BANKS) : sum);
-  endfunction
+      .value_o(beat), .last_o(ends_run_o), .*);
+  always_ff @(posedge clk_i)
+    if (rst_i) next_ends_run_o <= BEATS <= 2;
+    else if (step_i) next_ends_run_o <= beat == BEAT_BITS'(THIRD_LAST_BEAT);
 
   if (RUN == BANKS && LANES == BANKS) begin : g_whole_rows
     assign first_bank_o = '0;
     assign banks_o = '1;
   end else begin : g_moving
+    // A table of constants is shallower than an adder and a comparator.
+    logic [BANK_BITS-1:0] next_first_bank;
+    always @* begin
+      next_first_bank = '0;
+      for (int b = 0; b < BANKS; b++)
+        if (first_bank_o == BANK_BITS'(b))
+          next_first_bank = BANK_BITS'(ends_run_o ? (b + REST) % BANKS : (b + LANES) % BANKS);
+    end
+    wire [BANKS-1:0] lanes = ends_run_o ? BANKS'({REST{1'b1}}) : BANKS'({LANES{1'b1}});
+    assign banks_o = BANKS'(({lanes, lanes} << first_bank_o) >> BANKS);
+
     always_ff @(posedge clk_i)
       if (rst_i) first_bank_o <= '0;
-      else if (step_i)
-        first_bank_o <= moved(first_bank_o, (BANK_BITS + 1)'(ends_run_o ? REST : LANES));
-
-    o2h_rotate #(
-        .WIDTH(1),
-        .COUNT(BANKS),
-        .UP(1)
-    ) touched (
-        .items_i (ends_run_o ? BANKS'({REST{1'b1}}) : BANKS'({LANES{1'b1}})),
-        .amount_i(first_bank_o),
-        .items_o (banks_o)
-    );
+      else if (step_i) first_bank_o <= next_first_bank;
   end
 
   for (genvar b = 0; b < BANKS; b++) begin : g_bank

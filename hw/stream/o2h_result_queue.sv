@@ -21,9 +21,12 @@ module o2h_result_queue #(
     output logic [WIDTH-1:0] out_data_o
 );
   localparam int STORED_BITS = BEATS > 1 ? WIDTH + 1 : WIDTH;
+  // The output register holds one of the beats. While it is empty, at most two are in the memory.
+  localparam int MOST_BEATS = CREDITS * BEATS;
+  localparam int WORDS = MOST_BEATS > 3 ? MOST_BEATS - 1 : MOST_BEATS > 2 ? 3 : 2;
 
   logic [STORED_BITS-1:0] stored;
-  logic refund_q, unused_ready;
+  logic refund_q, unused_freed;
   wire unused = last_i;
   assign out_data_o = stored[WIDTH-1:0];
   always_ff @(posedge clk_i)
@@ -31,7 +34,7 @@ module o2h_result_queue #(
 
   o2h_credits #(.COUNT(CREDITS)) u_credits (
       .clk_i, .rst_i, .spend_i, .refund_i(refund_q), .available_o(credit_o));
-  o2h_fifo #(.WIDTH(STORED_BITS), .DEPTH(CREDITS * BEATS), .STORE_STYLE(STYLE)) u_fifo (
-      .clk_i, .rst_i, .in_valid_i(valid_i), .in_ready_o(unused_ready),
-      .in_data_i(STORED_BITS'({last_i, data_i})), .out_valid_o, .out_ready_i, .out_data_o(stored));
+  o2h_fifo_store #(.WIDTH(STORED_BITS), .DEPTH(WORDS), .STYLE(STYLE)) u_store (
+      .clk_i, .rst_i, .write_i(valid_i), .data_i(STORED_BITS'({last_i, data_i})),
+      .freed_o(unused_freed), .out_valid_o, .out_ready_i, .out_data_o(stored));
 endmodule

@@ -1,4 +1,4 @@
-// The o2h_result_queue at the end of a unit, and its o2h_credits.
+// The o2h_result_queue at the end of a unit.
 #pragma once
 
 #include "export/units/parts/links.h"
@@ -20,6 +20,3 @@ void result_queue_describe(Instance *instance, CreditUse use);
 // The same for a unit that spends a credit on each beat, at most the plan's latency before the
 // beat leaves.
 void beat_queue_describe(Instance *instance, const Unit *unit);
-
-// Adds the cost of an o2h_credits.
-void credits_describe(Instance *instance, int64_t count);

@@ -85,7 +85,21 @@ Test(links, gearbox_keeps_the_rate_of_its_slower_side) {
         cr_assert_eq(last_interval(timing),
                      MAX(beat_count(beats[0], frame), beat_count(beats[1], frame)), "seed %d",
                      seed);
+        // In other cases several output beats may follow the last input.
+        if (beats[0].period == beats[1].period && beats[1].lanes % beats[0].lanes == 0)
+            cr_assert_eq(timing.frame_ends[0] - timing.last_input,
+                         gearbox_latency(beats[0], beats[1]), "seed %d", seed);
     }
+}
+
+Test(links, gearbox_ring_has_the_stated_latency) {
+    g_autoptr(GRand) rand = g_rand_new_with_seed(0);
+    g_auto(Instance) instance = instance_new(random_family(rand), true);
+    BenchStream input = {.bits = 8, .beat = {2, 12}, .frame_size = 12};
+    Beat out = {3, 12};
+    gearbox_describe(&instance, input.bits, input.beat, out);
+    BenchTiming timing = pass_through("gearbox", &instance, input, out, 1, rand, 0);
+    cr_assert_eq(timing.frame_ends[0] - timing.last_input, gearbox_latency(input.beat, out));
 }
 
 Test(links, gearbox_takes_the_widest_beats) {

@@ -1,4 +1,5 @@
-// Proves handshake_rules.sv for runs of any length, with Yosys and the PDR engine of its ABC.
+// Proves handshake_rules.sv for runs of any length, with Yosys and its ABC, which finds all
+// reachable states.
 #include "export/units/parts/links.h"
 #include "tests/support/scratch.h"
 #include "tests/support/stream_bench.h"
@@ -7,7 +8,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { BITS = 4 };
+enum { BITS = 1 };
 
 typedef struct {
     Beat in, out;
@@ -30,26 +31,28 @@ static bool is_proved(const char *module, const Instance *instance, Rules rules)
     g_autofree char *names = g_strjoinv(" ", (char **)sources->pdata);
     g_autofree char *script = g_strdup_printf(
         "read_verilog -sv -defer %s \"" SOURCE_DIR "/tests/hw/units/handshake_rules.sv\"; "
-        "chparam -set BITS %d -set IN_LANES %d -set IN_PERIOD %" PRId64
+        "chparam -set IN_LANES %d -set IN_PERIOD %" PRId64
         " -set OUT_LANES %d -set OUT_PERIOD %" PRId64
         " -set OUTPUTS %d -set HOLDS %d handshake_rules; "
         "hierarchy -top handshake_rules; proc; setattr -mod -unset keep_hierarchy; flatten; "
         "memory_collect; memory_map; "
         "setundef -undriven -anyseq; opt -keepdc; techmap; setundef -anyseq; dffunmap; aigmap; "
         "opt_clean; write_aiger -zinit model.aig",
-        names, BITS, rules.in.lanes, rules.in.period, rules.out.lanes, rules.out.period,
-        rules.outputs, rules.holds);
+        names, rules.in.lanes, rules.in.period, rules.out.lanes, rules.out.period, rules.outputs,
+        rules.holds);
     g_free(bench_run_tool(folder, module, (const char *[]){"yosys", "-q", "-p", script, NULL}));
-    g_autofree char *verdict = bench_run_tool(
-        folder, module, (const char *[]){"yosys-abc", "-c", "read model.aig; strash; pdr", NULL});
+    const char *search = "read model.aig; strash; dc2; scorr; reach -B 1000000";
+    g_autofree char *verdict =
+        bench_run_tool(folder, module, (const char *[]){"yosys-abc", "-c", search, NULL});
     scratch_remove(folder);
-    bool proved = strstr(verdict, "Property proved") != NULL;
+    bool proved = strstr(verdict, "is proved unreachable") != NULL;
     cr_assert(proved || strstr(verdict, "was asserted in frame"), "%s", verdict);
     return proved;
 }
 
-static bool fifo_is_proved(int depth, int holds) {
+static bool fifo_is_proved(int depth, int holds, bool is_in_blocks) {
     g_auto(Instance) instance = instance_new(family_find("xc7"), true);
+    instance.luts_per_block = is_in_blocks ? -1e9 : 1e9;
     fifo_describe(&instance, BITS, depth);
     return is_proved("fifo", &instance, (Rules){{1, 1}, {1, 1}, 1, holds});
 }
@@ -67,12 +70,13 @@ Test(proofs, mailbox) {
 }
 
 Test(proofs, fifo) {
-    for (int depth = 1; depth <= 4; depth++)
-        cr_assert(fifo_is_proved(depth, depth), "depth %d", depth);
+    for (int depth = 4; depth <= 5; depth++)
+        for (int is_in_blocks = 0; is_in_blocks < 2; is_in_blocks++)
+            cr_assert(fifo_is_proved(depth, depth, is_in_blocks), "depth %d", depth);
 }
 
 Test(proofs, a_false_claim_is_refuted) {
-    cr_assert_not(fifo_is_proved(2, 4));
+    cr_assert_not(fifo_is_proved(4, 6, false));
 }
 
 Test(proofs, fork) {

@@ -1,0 +1,75 @@
+// A FIFO without a ready: its writer must count the room. A beat is offered three cycles after it
+// came, from a register. Until it is read into a register it takes one of DEPTH words of memory;
+// `freed_o` is high in the cycle after that.
+//
+// Block RAM is slow to read, so a second register follows it. The other styles save that register,
+// and wait a cycle before they read a new word, so that the latency does not depend on the style.
+module o2h_fifo_store #(
+    parameter int WIDTH = 8,
+    parameter int DEPTH = 2,  // at least 2
+    parameter logic [8*16-1:0] STYLE = "logic"
+) (
+    input  logic             clk_i,
+    input  logic             rst_i,
+    input  logic             write_i,
+    input  logic [WIDTH-1:0] data_i,
+    output logic             freed_o,
+    output logic             out_valid_o,
+    input  logic             out_ready_i,
+    output logic [WIDTH-1:0] out_data_o
+);
+  localparam bit IS_IN_BLOCKS = STYLE == "block" || STYLE == "large";
+  localparam int BITS = $clog2(DEPTH);
+  // Addresses are cheapest if they wrap by themselves. Up to this depth the spare words are free.
+  localparam int FREE_DEPTH = IS_IN_BLOCKS ? 256 : STYLE == "lut_ram" ? 32 : 0;
+  localparam int WORDS = DEPTH <= FREE_DEPTH ? 1 << BITS : DEPTH;
+
+  logic [BITS-1:0] write_address, read_address;
+  logic [WIDTH-1:0] word;
+  logic arrives, may_read, unused_write_wraps, unused_read_wraps;
+
+  // The words that have arrived, modulo 2^BITS. To keep `out_ready_i` away from the adder, a
+  // word that is read counts for one more cycle, while `freed_o` is high.
+  logic [BITS-1:0] count_q;
+  logic has_word_q;
+  wire is_only_word = count_q == BITS'({freed_o, !freed_o});
+  wire read = has_word_q && may_read;
+  wire advance = out_ready_i || !out_valid_o;
+
+  always_ff @(posedge clk_i)
+    if (rst_i) begin
+      count_q <= '0;
+      has_word_q <= 1'b0;
+      freed_o <= 1'b0;
+    end else begin
+      count_q <= count_q + {BITS{freed_o}} + BITS'(arrives);
+      has_word_q <= arrives || (has_word_q && !(may_read && is_only_word));
+      freed_o <= read;
+    end
+
+  o2h_counter #(.COUNT(WORDS)) writes (
+      .clk_i, .rst_i, .step_i(write_i), .value_o(write_address), .last_o(unused_write_wraps));
+  o2h_counter #(.COUNT(WORDS)) reads (
+      .clk_i, .rst_i, .step_i(read), .value_o(read_address), .last_o(unused_read_wraps));
+  o2h_ram #(.WIDTH(WIDTH), .DEPTH(WORDS), .STYLE(STYLE)) memory (
+      .clk_i, .write_i, .write_address_i(write_address), .write_data_i(data_i),
+      .read_i(read), .read_address_i(read_address), .read_data_o(word));
+
+  if (IS_IN_BLOCKS) begin : g_second_register
+    logic word_is_valid_q;
+    assign arrives  = write_i;
+    assign may_read = advance || !word_is_valid_q;
+    always_ff @(posedge clk_i) begin
+      word_is_valid_q <= !rst_i && (has_word_q || !may_read);
+      out_valid_o <= !rst_i && (word_is_valid_q || !advance);
+      if (advance && word_is_valid_q) out_data_o <= word;
+    end
+  end else begin : g_late_read
+    assign may_read   = advance;
+    assign out_data_o = word;
+    always_ff @(posedge clk_i) begin
+      arrives <= !rst_i && write_i;
+      out_valid_o <= !rst_i && (has_word_q || !advance);
+    end
+  end
+endmodule
