@@ -21,7 +21,7 @@ static void list_plans(const Node *node, const PlanRules *rules G_GNUC_UNUSED, G
     const Pool *pool = node->params;
     int channels = node->shape.channels;
     int taps = window_taps(pool->window);
-    Sweep sweep = sweep_new(node, pool->window);
+    Sweep sweep = sweep_new(node, pool->window, pool->pad_codes);
     for (int lanes = 1; lanes; lanes = more_lanes(lanes, channels)) {
         sweep.lanes = lanes;
         sweep.groups = (int)ceil_div(channels, lanes);
@@ -53,7 +53,7 @@ static void describe(const Unit *unit, Instance *instance) {
     instance_set(instance, "MAXIMUM", maximum);
     instance_set(instance, "SUM_BITS", bits);
     instance_set(instance, "OUT_BITS", node->format.bits);
-    sweep_describe(sweep, 1, unit, maximum ? NULL : pool->pad_codes, instance);
+    sweep_describe(sweep, 1, unit, instance);
     instance_logic(instance, maximum ? &pool_maximum_bit : &pool_sum_bit, sweep->lanes * bits);
     drain_describe(&drain, sweep, bits, instance);
     drain_describe_queue(unit, sweep, instance);

@@ -1,6 +1,7 @@
     // The input image, and how the window moves over it.
     parameter int IN_HEIGHT = 1,
     parameter int IN_WIDTH = 1,
+    parameter int BEAT_PIXELS = 1,  // whole pixels in a beat of the input; each row starts a beat
     parameter int ROW_STRIDE = 1,
     parameter int COLUMN_STRIDE = 1,
     parameter int ROW_DILATION = 1,
@@ -21,12 +22,12 @@
     parameter int TILES = 1,  // in a row of the output
     parameter int OUT_HEIGHT = 1,
     // The line buffer, a ring of pixels that are dealt round several memories.
-    parameter int RING_CAPACITY = 1,  // pixels that it holds
-    parameter int RING_FRAMES = 2,  // frames that those pixels can belong to
     parameter int RING_BANKS = 1,  // memories
+    parameter int RING_TURNS = 1,  // banks in which the corner of a read can lie
     parameter int RING_PITCH = 1,  // places from one row to the next; at least IN_WIDTH
-    parameter int RING_SLOTS = 1,  // pixels per bank
+    parameter int RING_DEPTH = 2,  // words per bank
     parameter logic [8*16-1:0] RING_STYLE = "logic",
-    // Its flow control; see o2h_window_room.
-    parameter int FIRST_CORNER = 0,
+    // Its flow control; see o2h_window_flow.
+    parameter int RING_CAPACITY = 1,
+    parameter int STOCK_BITS = 4,
     parameter int ROOM_BITS = 4,

@@ -142,13 +142,12 @@ static void describe_pixel_order(const Unit *unit, Instance *instance) {
 static void describe(const Unit *unit, Instance *instance) {
     const Plan *plan = &unit->plan;
     const ConvPlan *conv = conv_plan(plan);
-    const Conv *params = unit->node->params;
     instance_set_mode(instance, "FORM", forms[conv->form].mode);
     instance_set(instance, "PIXELS", plan->tile_pixels);
     instance_set(instance, "OUTPUTS", plan->fold_channels);
     instance_set(instance, "TAP_ROWS", conv->sweep.tap_rows);
     instance_set(instance, "TAP_COLUMNS", conv->sweep.tap_columns);
-    sweep_describe(&conv->sweep, conv_folds(plan), unit, params->pad_codes, instance);
+    sweep_describe(&conv->sweep, conv_folds(plan), unit, instance);
     describe_array(unit, instance);
 
     Drain drain = drain_new(unit);
@@ -167,7 +166,7 @@ static char *explain(const Plan *plan) {
     if (conv->form == FORM_DEPTHWISE)
         g_string_append_printf(text, "%d ch", plan->fold_channels);
     else
-        g_string_append_printf(text, "%d in x %d out", plan->in.lanes, plan->fold_channels);
+        g_string_append_printf(text, "%d in x %d out", conv->sweep.lanes, plan->fold_channels);
     int tap_columns = conv->form == FORM_WINOGRAD ? WINOGRAD_TAPS : conv->sweep.tap_columns;
     int taps = conv->sweep.tap_rows * tap_columns;
     if (taps > 1)

@@ -71,7 +71,7 @@ static void measure_weights(const Node *node, ConvPlan *conv) {
 ConvPlan conv_plan_new(const Node *node, ConvForm form) {
     const Conv *params = node->params;
     ConvPlan conv = {.form = form,
-                     .sweep = sweep_new(node, params->window),
+                     .sweep = sweep_new(node, params->window, params->pad_codes),
                      .pack_pixels = 1,
                      .pack_outputs = 1};
     conv.sweep.groups = params->groups;

@@ -2,7 +2,7 @@
 // its operands share multipliers. docs/hardware.md explains the forms.
 #pragma once
 
-#include "export/units/conv/sweep.h"
+#include "export/units/window/sweep.h"
 #include "ir/ops/conv.h"
 
 typedef enum { FORM_DIRECT, FORM_DEPTHWISE, FORM_WINOGRAD, FORM_PAIRED } ConvForm;

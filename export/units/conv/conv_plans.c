@@ -57,7 +57,7 @@ static Plan plan_with_outputs(const Node *node, const ConvPlan *conv, int output
     Plan plan = {.kind = &conv_unit,
                  .steps = sweep_tiles(sweep),
                  .step_cycles = window_cycles * groups * ceil_div(group_outputs, outputs),
-                 .in = {sweep->lanes, sweep->input.channels / groups},
+                 .in = sweep_input_beat(sweep, sweep->input.channels / groups),
                  .out = {drain_lanes(outputs, sweep->pixels, window_cycles), group_outputs},
                  .tile_pixels = sweep->pixels,
                  .fold_channels = outputs,
@@ -71,6 +71,15 @@ static Plan plan_with_outputs(const Node *node, const ConvPlan *conv, int output
     if (conv->form == FORM_WINOGRAD || conv->form == FORM_PAIRED)
         plan.latency += TRANSFORM_STAGES;
     return plan;
+}
+
+// Several pixels to a beat of the input, for as long as the input is slower than the array.
+static void list_beats(const Node *node, ConvPlan conv, int outputs, GArray *plans) {
+    Plan plan;
+    do {
+        plan = plan_with_outputs(node, &conv, outputs);
+        plan_list_add(plans, plan, &conv, sizeof conv);
+    } while (sweep_widen_input(&conv.sweep, plan.steps * plan.step_cycles));
 }
 
 static void list_lanes(const Node *node, ConvPlan conv, GArray *plans) {
@@ -88,7 +97,7 @@ static void list_lanes(const Node *node, ConvPlan conv, GArray *plans) {
         // The drain takes at least a cycle for each pixel, and must keep up with the array.
         if (conv.sweep.pixels > sweep_window_cycles(&conv.sweep))
             return;
-        plan_list_add(plans, plan_with_outputs(node, &conv, outputs), &conv, sizeof conv);
+        list_beats(node, conv, outputs, plans);
     }
 }
 
@@ -102,7 +111,7 @@ static void list_taps(const Node *node, ConvPlan conv, GArray *plans) {
             conv.sweep.tap_rows = tap_rows;
             conv.sweep.tap_columns = tap_columns;
             bool divides_kernel = rows % tap_rows == 0 && columns % tap_columns == 0;
-            if (divides_kernel && sweep_banking(&conv.sweep).banks)
+            if (divides_kernel && sweep_choose_banks(&conv.sweep))
                 list_lanes(node, conv, plans);
         }
 }
@@ -187,7 +196,7 @@ static bool meets_pinned(int pinned, int lanes, int64_t channels) {
 static bool series_meets_pin(const Plan *plan, const Pin *pin) {
     const ConvPlan *conv = conv_plan(plan);
     bool is_plain = conv->form == FORM_DIRECT || conv->form == FORM_DEPTHWISE;
-    return is_plain && plan->tile_pixels == 1 &&
+    return is_plain && plan->tile_pixels == 1 && conv->sweep.beat_pixels == 1 &&
            meets_pinned(pin->inputs, plan->in.lanes, plan->in.period) &&
            (!pin->tap_rows || pin->tap_rows == conv->sweep.tap_rows) &&
            (!pin->tap_columns || pin->tap_columns == conv->sweep.tap_columns);
@@ -217,6 +226,8 @@ void conv_list_slower(const Node *node, const Plan *fastest, int64_t cycles, con
         return;
 
     const ConvPlan *conv = conv_plan(fastest);
+    if (conv->sweep.beat_pixels > 1 && shape_pixels(conv->sweep.input) <= cycles)
+        return; // one pixel to a beat is fast enough
     int64_t channels = fastest->out.period;
     int pinned = pin ? pin->outputs : 0;
     int pack = conv->pack_outputs;

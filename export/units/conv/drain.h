@@ -1,8 +1,8 @@
 // The C side of o2h_drain, which hands the sums of a fold to the rescale, a few at a time.
 #pragma once
 
-#include "export/units/conv/sweep.h"
 #include "export/units/parts/constant_table.h"
+#include "export/units/window/sweep.h"
 
 // The results of a tile leave in folds of `outputs` channels, `lanes` at a time.
 typedef struct {

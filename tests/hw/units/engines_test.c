@@ -85,6 +85,8 @@ static Plan random_conv_plan(const Node *node, ConvForm form, const GArray *seri
         g_autoptr(GArray) plans = g_array_new(FALSE, FALSE, sizeof(Plan));
         int64_t cycles = unit_cycles(&(Unit){.node = node, .plan = fastest});
         conv_list_slower(node, &fastest, cycles * between(rand, 1, 4), NULL, plans);
+        if (plans->len == 0)
+            continue;
         Plan plan = random_plan(plans, rand);
         if (conv_plan(&plan)->form == form && plan.multipliers <= 48)
             return plan;

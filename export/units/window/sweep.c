@@ -1,0 +1,116 @@
+// The timing of a sweep: what each tile awaits and frees, and how long it takes to come out.
+#include "export/units/window/sweep.h"
+
+#include "export/units/parts/pixelwise.h"
+#include "export/units/window/banks.h"
+#include "export/units/window/reach.h"
+
+// Cycles from the last beat that a tile awaits to its start, and from there to the output if the
+// line buffer has one bank.
+enum { START_CYCLES = 2, PLAIN_READ_CYCLES = 4 };
+
+// Whether the window reads each pixel once, in order.
+static bool is_pointwise(Window window, Shape input, Shape output) {
+    return window_taps(window) == 1 && window.rows.stride * window.columns.stride == 1 &&
+           window.rows.pad + window.columns.pad == 0 && input.height == output.height &&
+           input.width == output.width;
+}
+
+Sweep sweep_new(const Node *node, Window window, const Code *pad_codes) {
+    Sweep sweep = {.input = node->inputs[0]->shape,
+                   .output = node->shape,
+                   .window = window,
+                   .pad_codes = pad_codes,
+                   .pixels = 1,
+                   .windows = 1,
+                   .lanes = 1,
+                   .tap_rows = 1,
+                   .tap_columns = 1,
+                   .groups = 1,
+                   .chunks = 1,
+                   .beat_pixels = 1};
+    if (is_pointwise(window, sweep.input, sweep.output)) {
+        sweep.input.width = sweep.output.width = (int)shape_pixels(sweep.input);
+        sweep.input.height = sweep.output.height = 1;
+    }
+    for (int c = 1; pad_codes && c < sweep.input.channels; c++)
+        sweep.pads_differ |= pad_codes[c] != pad_codes[0];
+    sweep_choose_banks(&sweep);
+    return sweep;
+}
+
+bool sweep_widen_input(Sweep *sweep, int64_t cycles) {
+    static const int counts[] = {2, 3, 4, 6, 8, 12, 16};
+    int64_t row_beats = ceil_div(sweep->input.width, sweep->beat_pixels);
+    if (sweep->groups * sweep->chunks > 1 || row_beats * sweep->input.height <= cycles)
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(counts) && counts[i] * sweep->lanes <= MAX_LANES; i++) {
+        Sweep wider = *sweep;
+        wider.beat_pixels = MIN(counts[i], sweep->input.width);
+        if (ceil_div(wider.input.width, wider.beat_pixels) < row_beats &&
+            sweep_choose_banks(&wider)) {
+            *sweep = wider;
+            return true;
+        }
+    }
+    return false;
+}
+
+Beat sweep_input_beat(const Sweep *sweep, int channels) {
+    if (sweep->beat_pixels == 1)
+        return (Beat){sweep->lanes, channels};
+    return (Beat){sweep->beat_pixels * channels, (int64_t)sweep->input.width * channels};
+}
+
+int sweep_credit_cycles(const Sweep *sweep) {
+    Banking banking = sweep->banking;
+    int address_stages = (banking.banks > 1) + (banking.turns > 1);
+    int pad_stages = sweep->pads_differ && reaches_padding(sweep);
+    return PLAIN_READ_CYCLES + address_stages + rotator_stages(banking) + pad_stages;
+}
+
+int sweep_latency(const Sweep *sweep) {
+    return START_CYCLES + sweep_credit_cycles(sweep);
+}
+
+// o2h_window_flow pads each row to the widest that a tile reads, and counts the pixels of that
+// image. The padding behind a row or a frame comes with its last real pixel.
+int64_t sweep_needs(const Sweep *sweep, int64_t tile) {
+    Reach rows = row_reach(sweep), columns = column_reach(sweep);
+    int64_t row_tiles = sweep_row_tiles(sweep);
+    int64_t width = sweep->input.width;
+    int64_t wide = MAX(width, columns.last_end);
+    int64_t row = tile / row_tiles;
+    int64_t last_row = rows.first_end - 1 + row * rows.stride;
+    int64_t awaited = last_row * wide + columns.first_end + tile % row_tiles * columns.stride;
+    if (row > 0) // a tile in wide padding at the left awaits less than the row before it
+        awaited = MAX(awaited, (last_row - rows.stride) * wide + columns.last_end);
+    if (awaited <= 0)
+        return 0;
+    int64_t beats = ceil_div(awaited % wide, sweep->beat_pixels);
+    int64_t pixels = awaited / wide * width + MIN(beats * sweep->beat_pixels, width);
+    return MIN(pixels, shape_pixels(sweep->input)) * sweep->input.channels;
+}
+
+int64_t sweep_makes(const Sweep *sweep, int64_t tile) {
+    if (sweep->pixels == 1)
+        return (tile + 1) * sweep->output.channels;
+    int64_t row_tiles = sweep_row_tiles(sweep);
+    int64_t width = sweep->output.width;
+    int64_t in_row = MIN((tile % row_tiles + 1) * sweep->pixels, width);
+    return (tile / row_tiles * width + in_row) * sweep->output.channels;
+}
+
+// The way that the top left corner of a tile has moved. Padding keeps the corner behind that count
+// by a constant, for which the ring has extra places beyond the unit's capacity.
+int64_t sweep_frees(const Sweep *sweep, int64_t tile) {
+    int64_t row_tiles = sweep_row_tiles(sweep);
+    int64_t next_row = (tile + 1) / row_tiles;
+    if (next_row == sweep->output.height)
+        return shape_size(sweep->input);
+    int64_t along = (tile + 1) % row_tiles * sweep_tile_stride(sweep);
+    int64_t row_stride = (int64_t)sweep->window.rows.stride * sweep->input.width;
+    if (next_row + 1 < sweep->output.height)
+        along = MIN(along, row_stride); // the row after it may start before the next tile
+    return MIN(next_row * row_stride + along, shape_pixels(sweep->input)) * sweep->input.channels;
+}
