@@ -3,7 +3,9 @@
 //
 // The stock is what has been stored, less what the next tile awaits: all up to the pixel at the
 // bottom right of its windows. That pixel may lie in the padding, so this count sees an image that
-// is padded to WIDE columns and to FRAME pixels, and gains the padding when a row or frame ends.
+// is padded to WIDE columns and HIGH rows. It gains the extra columns when a row ends, and the
+// extra rows when the frame ends. If only the last row of tiles reads the last row of the image,
+// the extra rows come before that row, so that those tiles can start while it arrives.
 //
 // The room is CAPACITY, less what has been stored, plus the way that the top left corner of the
 // tile being read has moved. The corner starts in the padding, so the ring must be larger than
@@ -39,9 +41,11 @@ module o2h_window_flow #(
   localparam int EARLIER_PIXELS = (ROW_BEATS - 1) * BEAT_PIXELS;  // than the last beat of a row
   localparam int ROW_END = FIRST_COLUMN + (TILES - 1) * TILE_STRIDE + 1;
   localparam int WIDE = ROW_END > WIDTH ? ROW_END : WIDTH;
-  localparam int FRAME_END = (FIRST_ROW + (ROWS - 1) * ROW_STRIDE) * WIDE + ROW_END;
-  localparam int FRAME = FRAME_END > HEIGHT * WIDE ? FRAME_END : HEIGHT * WIDE;
-  localparam bit COUNTS_ROWS = FRAME > HEIGHT * WIDE;
+  localparam int LAST_ROW = FIRST_ROW + (ROWS - 1) * ROW_STRIDE;
+  localparam int HIGH = LAST_ROW >= HEIGHT ? LAST_ROW + 1 : HEIGHT;
+  localparam bit COUNTS_ROWS = HIGH > HEIGHT;
+  localparam bit PADS_EARLY = COUNTS_ROWS && (ROWS == 1 || LAST_ROW - ROW_STRIDE < HEIGHT - 1);
+  localparam int HEAD_START = PADS_EARLY && HEIGHT == 1 ? (HIGH - 1) * WIDE : 0;
   localparam bit COUNTS_COLUMNS = COUNTS_ROWS || HAS_GAP != 0 || WIDE != ROW_BEATS * BEAT_PIXELS ||
                                   WIDE != WIDTH;
 
@@ -53,27 +57,27 @@ module o2h_window_flow #(
                   32'(ROW_STRIDE * width - along), 32'(TILE_STRIDE), 32'd0};
   endfunction
 
-  // The same for a beat of the input.
+  // The same for a beat of the input; the last is for the row that brings the extra rows.
   function automatic logic [4*32-1:0] beat_moves(input int width, input int frame);
     beat_moves = {32'(frame - (HEIGHT - 1) * width - EARLIER_PIXELS), 32'(width - EARLIER_PIXELS),
                   32'(BEAT_PIXELS), 32'd0};
   endfunction
 
-  logic last_column, last_row, has_room;
+  logic last_column, padded_row, has_room;
   logic [1:0] arrived_q, claimed, started, freed_q;
   wire accept = in_valid_i && in_ready_o;
   wire completes = accept && ends_pixel_o;
-  wire ends_frame = COUNTS_ROWS && ends_row_o && last_row;
+  wire adds_rows = COUNTS_ROWS && ends_row_o && padded_row;
   assign ends_row_o = COUNTS_COLUMNS && last_column;
 
   o2h_lap_counter #(.COUNT(WORDS)) u_word (.clk_i, .rst_i, .step_i(accept), .last_o(ends_pixel_o));
   o2h_lap_counter #(.COUNT(ROW_BEATS)) u_column (
       .clk_i, .rst_i, .step_i(completes), .last_o(last_column));
-  o2h_lap_counter #(.COUNT(HEIGHT)) u_row (
-      .clk_i, .rst_i, .step_i(completes && ends_row_o), .last_o(last_row));
+  o2h_lap_counter #(.COUNT(HEIGHT), .DONE(PADS_EARLY && HEIGHT > 1 ? 1 : 0)) u_row (
+      .clk_i, .rst_i, .step_i(completes && ends_row_o), .last_o(padded_row));
 
   always_ff @(posedge clk_i) begin
-    arrived_q <= rst_i || !completes ? 2'd0 : ends_frame ? 2'd3 : ends_row_o ? 2'd2 : 2'd1;
+    arrived_q <= rst_i || !completes ? 2'd0 : adds_rows ? 2'd3 : ends_row_o ? 2'd2 : 2'd1;
     freed_q   <= rst_i ? 2'd0 : read_i;
   end
 
@@ -100,8 +104,8 @@ module o2h_window_flow #(
   end
 
   o2h_tally #(
-      .BITS(STOCK_BITS), .START(-(FIRST_ROW * WIDE + FIRST_COLUMN + 1)),
-      .GAINS(beat_moves(WIDE, FRAME)), .LOSSES(tile_moves(WIDE, FRAME))
+      .BITS(STOCK_BITS), .START(HEAD_START - (FIRST_ROW * WIDE + FIRST_COLUMN + 1)),
+      .GAINS(beat_moves(WIDE, HIGH * WIDE)), .LOSSES(tile_moves(WIDE, HIGH * WIDE))
   ) u_stock (.clk_i, .rst_i, .gain_i(arrived_q), .loss_i(started), .enough_o(stored_o));
   o2h_tally #(
       .BITS(ROOM_BITS), .START(CAPACITY - 1), .GAINS(tile_moves(WIDTH, HEIGHT * WIDTH)),

@@ -98,14 +98,14 @@ static void describe_flow(const Sweep *sweep, int64_t capacity, int64_t held, In
     Reach rows = row_reach(sweep), columns = column_reach(sweep);
     int64_t width = sweep->input.width, frame = shape_pixels(sweep->input);
     int64_t wide = MAX(width, columns.last_end);
-    int64_t padded_frame =
-        MAX(sweep->input.height * wide, (rows.last_end - 1) * wide + columns.last_end);
+    int64_t extra_rows = MAX(0, rows.last_end - sweep->input.height);
+    int64_t padded_frame = (sweep->input.height + extra_rows) * wide;
 
     // The writer is at most `held` pixels past a corner, and has gained the padding on that way.
     int64_t past_row = MAX(0, columns.last_start) + held;
-    int64_t past_frame = MAX(0, rows.last_start) * width + past_row;
-    int64_t padding = past_row / width * (wide - width) +
-                      past_frame / frame * (padded_frame - sweep->input.height * wide);
+    int64_t from_origin = MAX(0, rows.last_start) * width + past_row;
+    int64_t frames = (from_origin + width) / frame; // the extra rows may come a row early
+    int64_t padding = past_row / width * (wide - width) + frames * extra_rows * wide;
     int64_t move = longest_move(sweep, wide, padded_frame);
     int64_t first_awaited = (rows.first_end - 1) * wide + columns.first_end;
     int64_t may_go_back = columns.first_end < 1 || rows.first_end < 1 ? move : 0;

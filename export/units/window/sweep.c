@@ -74,7 +74,8 @@ int sweep_latency(const Sweep *sweep) {
 }
 
 // o2h_window_flow pads each row to the widest that a tile reads, and counts the pixels of that
-// image. The padding behind a row or a frame comes with its last real pixel.
+// image. The padding behind a row or a frame comes with its last real pixel, but if only the last
+// row of tiles reads the last row of the image, those tiles need not wait for all of it.
 int64_t sweep_needs(const Sweep *sweep, int64_t tile) {
     Reach rows = row_reach(sweep), columns = column_reach(sweep);
     int64_t row_tiles = sweep_row_tiles(sweep);
@@ -85,6 +86,12 @@ int64_t sweep_needs(const Sweep *sweep, int64_t tile) {
     int64_t awaited = last_row * wide + columns.first_end + tile % row_tiles * columns.stride;
     if (row > 0) // a tile in wide padding at the left awaits less than the row before it
         awaited = MAX(awaited, (last_row - rows.stride) * wide + columns.last_end);
+
+    int64_t height = sweep->input.height;
+    int64_t above_last_row = (height - 1) * wide;
+    bool pads_early = sweep->output.height == 1 || rows.last_end - rows.stride < height;
+    if (pads_early && awaited > above_last_row)
+        awaited = MAX(above_last_row, awaited - MAX(0, rows.last_end - height) * wide);
     if (awaited <= 0)
         return 0;
     int64_t beats = ceil_div(awaited % wide, sweep->beat_pixels);
