@@ -50,7 +50,7 @@ module o2h_conv #(
     input  logic                          rst_i,
     input  logic                          in_valid_i,
     output logic                          in_ready_o,
-    input  logic [     LANES*IN_BITS-1:0] in_data_i,
+    input  logic [BEAT_PIXELS*LANES*IN_BITS-1:0] in_data_i,
     output logic                          out_valid_o,
     input  logic                          out_ready_i,
     output logic [OUT_LANES*OUT_BITS-1:0] out_data_o,

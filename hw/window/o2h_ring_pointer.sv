@@ -36,7 +36,7 @@ module o2h_ring_pointer #(
     end
   endfunction
   localparam logic [24*32-1:0] MOVES = moves(PLACES, OFFSETS);
-  localparam logic [24*32-1:0] TO_FIRST = moves({224'd0, 32'(FIRST_PLACE)}, 256'd0);
+  localparam logic [24*32-1:0] TO_FIRST = moves(256'(FIRST_PLACE), 256'd0);
 
   logic step, unused_wraps;
   logic [3:0] move;

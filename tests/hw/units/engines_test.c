@@ -137,6 +137,27 @@ Test(engines, paired_convolution) {
     check_convs(FORM_PAIRED, 8);
 }
 
+// Such plans exist only where the input is slower than the array, so many layers have none.
+Test(engines, convolution_of_several_input_pixels_per_beat) {
+    for (int seed = 0, checked = 0; checked < seed_count(4); seed++) {
+        g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+        g_autoptr(Graph) graph = graph_new();
+        const Node *node = random_conv(graph, rand, seed % 2 ? FORM_DIRECT : FORM_DEPTHWISE);
+        const Family *family = random_family(rand);
+        g_autoptr(GArray) series = unit_plans(node, &conv_unit, family);
+        g_autoptr(GArray) plans = g_array_new(FALSE, FALSE, sizeof(Plan));
+        for (guint i = 0; i < series->len; i++) {
+            Plan plan = g_array_index(series, Plan, i);
+            if (conv_plan(&plan)->sweep.beat_pixels > 1 && plan.multipliers <= 48)
+                g_array_append_val(plans, plan);
+        }
+        if (plans->len > 0) {
+            check_plan(node, random_plan(plans, rand), family, rand, seed);
+            checked++;
+        }
+    }
+}
+
 Test(engines, pooling) {
     for (int seed = 0; seed < seed_count(10); seed++) {
         g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
