@@ -13,10 +13,10 @@ static const OptionRow device_options[] = {
 static json_t *describe_device(const Device *device, json_t *details) {
     const Family *family = device->family;
     json_object_set_new(details, family->name,
-                        json_pack("{si si si sb}", "multipliers_per_dsp",
-                                  family->multipliers_per_dsp, "wide_port", family->wide_port,
-                                  "narrow_port", family->narrow_port, "has_synthesis",
-                                  family->synthesis != NULL));
+                        json_pack("{sf si si si sb}", "clock_mhz", family->clock_mhz,
+                                  "multipliers_per_dsp", family->multipliers_per_dsp, "wide_port",
+                                  family->wide_port, "narrow_port", family->narrow_port,
+                                  "has_synthesis", family->synthesis != NULL));
     return device_to_json(device);
 }
 

@@ -3,8 +3,6 @@
 #include "export/folder/folder.h"
 #include "frontend/n2d2/export_ini.h"
 
-enum { DEFAULT_CLOCK_MHZ = 200 };
-
 static Clipping chosen_clipping(const Options *options) {
     if (options->quantization.clipping.is_given)
         return CLIP_NONE + options->quantization.clipping.value;
@@ -70,7 +68,10 @@ static bool read_config(const Options *options, Settings *settings, ExportParame
 }
 
 static bool read_hardware(const Options *options, Settings *settings, GError **error) {
-    ExportParameters file = {.frequency_mhz = DEFAULT_CLOCK_MHZ};
+    const Device *device = device_find(options->hardware.device, error);
+    if (!device)
+        return false;
+    ExportParameters file = {.frequency_mhz = device->family->clock_mhz};
     if (!read_config(options, settings, &file, error))
         return false;
     for (guint i = 0; i < options->hardware.pins->len; i++)
@@ -79,7 +80,7 @@ static bool read_hardware(const Options *options, Settings *settings, GError **e
     DesignOptions *design = &settings->design;
     *design = (DesignOptions){
         .name = options->hardware.name ? options->hardware.name : default_name,
-        .device = device_find(options->hardware.device, error),
+        .device = device,
         .dsps = (int)integer_or(options->hardware.dsps, file.dsps),
         .memory_bytes = integer_or(options->hardware.memory_bytes, (int64_t)file.memory_bytes),
         .fps = number_or(options->hardware.fps, 0),
@@ -92,8 +93,7 @@ static bool read_hardware(const Options *options, Settings *settings, GError **e
         .accumulator_bits =
             (int)integer_or(options->hardware.accumulator_bits, file.accumulator_bits),
     };
-    return design->device && folder_check_name(design->name, error) &&
-           design_options_check(design, error);
+    return folder_check_name(design->name, error) && design_options_check(design, error);
 }
 
 bool settings_read(const Options *options, Settings *settings, GError **error) {

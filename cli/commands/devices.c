@@ -12,14 +12,15 @@ static void add_row(Table *table, const json_t *device, const json_t *families) 
                number_at(family, "wide_port"), number_at(family, "narrow_port"));
     for (size_t i = 0; i < RESOURCE_COLUMNS; i++)
         table_cell(table, "%.10g", number_at(device, resource_columns[i]));
+    table_cell(table, "%g", number_at(family, "clock_mhz"));
     table_cell(table, "%s",
                json_is_true(json_object_get(family, "has_synthesis")) ? "Yosys" : "estimate only");
 }
 
 static void print(const Answer *answer) {
     const json_t *result = answer->json;
-    Table *table =
-        table_new("device|family|multipliers|>DSPs|>LUTs|>FFs|>RAM blocks|>large RAMs|synth");
+    Table *table = table_new(
+        "device|family|multipliers|>DSPs|>LUTs|>FFs|>RAM blocks|>large RAMs|>default MHz|synth");
     const json_t *devices = json_object_get(result, "devices");
     if (!devices)
         add_row(table, result, answer->details);

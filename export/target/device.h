@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
+    double clock_mhz; // the default, which designs can be expected to reach (docs/devices.md)
     int wide_port, narrow_port; // signed operand bits of one multiplier
     int multipliers_per_dsp;
     int lut_inputs;

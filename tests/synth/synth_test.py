@@ -153,6 +153,13 @@ class Devices(SmallDesign):
         self.assertRegex(self.call("devices").stdout, r"10as027 .* estimate only")
         self.refused(["devices", "--device", "xc9"], "onnx2hw devices", status=2)
 
+    def test_each_family_has_its_clock(self):
+        clocks = {"ice40up5k": 48, "lfe5u-25f": 150, "xc7z020": 150, "xck26": 200, "10as027": 200}
+        for device, clock in clocks.items():
+            compiled = self.compile(device)
+            self.assertEqual(compiled["clock_mhz"], clock)
+            self.assertAlmostEqual(compiled["fps"] * compiled["cycles_per_frame"] / 1e6, clock, 1)
+
     def test_own_part(self):
         self.own_part(name="mine", luts=9000)
         self.assertEqual(self.compile("part.json")["capacity"]["luts"], 9000)
