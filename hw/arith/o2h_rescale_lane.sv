@@ -19,7 +19,7 @@ module o2h_rescale_lane #(
   // A limit at the end of the code's range needs no comparator.
   localparam logic HAS_LOW = RESCALE_LOW_STORED_BITS != 0 || RESCALE_LOW_SHARED[OUT_BITS-1:0] != '0;
   localparam logic HAS_HIGH =
-      RESCALE_HIGH_STORED_BITS != 0 || RESCALE_HIGH_SHARED[OUT_BITS-1:0] != '1;
+      RESCALE_HIGH_STORED_BITS != 0 || !(&RESCALE_HIGH_SHARED[OUT_BITS-1:0]);
 
   // Cycles after `sum_i` until each result is there.
   localparam int SCALED = RESCALE_SCALE_STAGES;
