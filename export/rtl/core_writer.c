@@ -111,6 +111,15 @@ static void append_to_blob(GByteArray *blob, const Image *image) {
     }
 }
 
+static void write_image(Writer *writer, const Image *image, const char *file) {
+    for (int i = 0; i < image_slices(image); i++) {
+        g_autoptr(Image) slice = image_slice(image, i);
+        g_autofree char *suffix = image_file_suffix(image, i);
+        files_add_text(writer->files, image_hex(slice), "rtl/%s%s", file, suffix);
+        writer->memory_files++;
+    }
+}
+
 // Returns the list of the instance's parameters, and writes the memory images that it names.
 static char *list_parameters(Writer *writer, const Instance *instance, const char *instance_name) {
     GString *text = g_string_new(NULL);
@@ -126,9 +135,9 @@ static char *list_parameters(Writer *writer, const Instance *instance, const cha
         }
         g_autofree char *role =
             g_ascii_strdown(image->parameter, (gssize)(strlen(image->parameter) - strlen("_FILE")));
-        g_autofree char *file = g_strdup_printf("%s_%s_%s.mem", writer->name, instance_name, role);
-        files_add_text(writer->files, image_hex(image), "rtl/%s", file);
-        writer->memory_files++;
+        g_autofree char *file = g_strdup_printf("%s_%s_%s%s", writer->name, instance_name, role,
+                                                image->slice_bits ? "" : ".mem");
+        write_image(writer, image, file);
         g_string_append_printf(text, ",\n      .%s({MEMORY_DIR, \"%s\"})", image->parameter, file);
     }
     return g_string_free(text, FALSE);

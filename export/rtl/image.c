@@ -2,8 +2,6 @@
 
 #include "base/integers.h"
 
-#include <glib.h>
-
 static uint8_t *word_bytes(const Image *image, int64_t word) {
     return image->bits + word * ceil_div(image->width, 8);
 }
@@ -34,6 +32,30 @@ void image_put(Image *image, int64_t word, int64_t position, int count, int64_t 
         position += taken;
         count -= taken;
     }
+}
+
+int image_slices(const Image *image) {
+    return image->slice_bits ? (int)ceil_div(image->width, image->slice_bits) : 1;
+}
+
+Image *image_slice(const Image *image, int index) {
+    int64_t first = index * image->slice_bits;
+    int64_t width = index + 1 < image_slices(image) ? image->slice_bits : image->width - first;
+    Image *slice = image_new(image->parameter, image->depth, width);
+    for (int64_t word = 0; word < image->depth; word++) {
+        const uint8_t *bytes = word_bytes(image, word) + first / 8;
+        for (int64_t bit = 0; bit < width; bit += 8) {
+            int count = (int)MIN(8, width - bit);
+            unsigned next = first % 8 + count > 8 ? bytes[bit / 8 + 1] : 0;
+            unsigned value = (next << 8 | bytes[bit / 8]) >> first % 8;
+            word_bytes(slice, word)[bit / 8] = (uint8_t)(value & ((1U << count) - 1));
+        }
+    }
+    return slice;
+}
+
+char *image_file_suffix(const Image *image, int index) {
+    return image->slice_bits ? g_strdup_printf("%d.mem", index) : g_strdup("");
 }
 
 int64_t image_varying_bits(const Image *image) {

@@ -133,9 +133,12 @@ void instance_trim_rom(Instance *instance, const Image *image) {
     if (!image->is_block_rom)
         return;
     const Family *family = instance->family;
-    instance->cost.ram_blocks +=
-        memory_in_blocks(family, image->depth, image_varying_bits(image), false).ram_blocks -
-        memory_in_blocks(family, image->depth, image->width, false).ram_blocks;
+    for (int i = 0; i < image_slices(image); i++) {
+        g_autoptr(Image) slice = image_slice(image, i);
+        instance->cost.ram_blocks +=
+            memory_in_blocks(family, slice->depth, image_varying_bits(slice), false).ram_blocks -
+            memory_in_blocks(family, slice->depth, slice->width, false).ram_blocks;
+    }
 }
 
 MemoryStyle instance_ram(Instance *instance, const char *name, int64_t depth, int64_t width,

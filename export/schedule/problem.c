@@ -14,8 +14,7 @@ enum { NARROWEST_BUS_BITS = 32, WIDEST_BUS_BITS = 128 }; // that are chosen unas
 // First prices, in LUTs. They are preferences of the search, and no reported figure holds them.
 static const double dsp_price = 150;
 static const double unlimited_block_price = 256; // a device's own follows from its LUTs per block
-static const double flip_flop_price = 0.125;     // this and the next only settle ties
-static const double byte_price = 0.02;
+static const double byte_price = 0.02;           // only settles ties
 
 // Logic is estimated, and a placer needs slack. Where LUTs and flip-flops share cells, many
 // flip-flops take a cell of their own.
@@ -132,7 +131,7 @@ bool usage_within(Usage usage, Usage limits) {
 
 double usage_price(Usage usage, const Prices *prices) {
     Resources used = usage.resources;
-    return used.luts + used.ffs * flip_flop_price + used.dsps * prices->dsp +
+    return used.luts + used.ffs * LUTS_PER_FLIP_FLOP + used.dsps * prices->dsp +
            used.ram_blocks * prices->block + used.large_ram_blocks * prices->large_block +
            usage.bytes * (byte_price + prices->byte);
 }

@@ -25,7 +25,7 @@ static const RamShape ecp5_lut_ram[] = {{16, 4, 6}, {0, 0, 0}};
 #define XILINX                                                                                     \
     SIX_INPUT_LUTS, .narrow_port = 18, .multipliers_per_dsp = 1, .ram_shapes = xilinx_ram,         \
                     .block_score = 514, .write_lane = 9, .memory_step = "map_memory",              \
-                    .has_cell_delays = true
+                    .has_cascade = true, .has_cell_delays = true
 
 enum { XCUP, XC7, ARRIA10, ECP5, ICE40 };
 
@@ -51,6 +51,7 @@ static const Family families[] = {
                  .wide_port = 19,
                  .narrow_port = 18,
                  .multipliers_per_dsp = 2,
+                 .has_cascade = true,
                  .lut_ram_shapes = arria_lut_ram,
                  .ram_shapes = arria_ram,
                  .block_score = 256,

@@ -16,6 +16,7 @@ typedef struct {
     double clock_mhz; // the default, which designs can be expected to reach (docs/devices.md)
     int wide_port, narrow_port; // signed operand bits of one multiplier
     int multipliers_per_dsp;
+    bool has_cascade; // a DSP can add its neighbour's sum to its product, and synthesis infers it
     int lut_inputs;
     int joined_luts; // so many LUTs can be joined by dedicated multiplexers, at no cost in LUTs
 

@@ -1,43 +1,30 @@
-// Convolution and dense layers: window, multiplier array, drain and rescale in one pipeline that
-// stalls as a whole. Each cycle it multiplies TAP_ROWS x TAP_COLUMNS taps of LANES input channels
-// for PIXELS pixels and OUTPUTS output channels.
+// Convolution and dense layers. This module only joins the parts, each of which states its contract:
+//   window -> form and its array, with the weights -> drain -> rescale -> queue
+// The window reads a fold, or a tile of several pixels, only when the queue has room for its
+// results. Nothing behind the window ever stops.
 //
-// FORM is one of:
-//   "direct"     every output sums over all the taps and lanes
-//   "depthwise"  each lane is its own output, and OUTPUTS equals LANES
-//   "winograd"   Winograd's F(2, 3) along the row, on pairs of pixels, with TAP_COLUMNS = 4 points
-//   "paired"     direct with two terms per multiplier, as in o2h_pair_array
-// The array multiplies codes that are centred on zero; the rescale's constants make up for that.
+// FORM is "direct" or "depthwise" (o2h_form_direct), "winograd" or "paired". The array multiplies
+// codes that are centred on zero; the rescale's constants make up for that.
 module o2h_conv #(
     parameter logic [8*16-1:0] FORM = "direct",
-    parameter int IN_BITS = 8,
-    parameter int LANES = 1,
-    parameter int PIXELS = 1,
-    parameter int OUTPUTS = 1,
-    parameter int TAP_ROWS = 1,
-    parameter int TAP_COLUMNS = 1,
+    `include "o2h_form_declare.svh"
+    parameter int EDGE_PRODUCT_BITS = 16,  // see o2h_form_winograd
+    `include "o2h_dot_declare.svh"
     `include "o2h_window_declare.svh"
     // See o2h_weights.
-    parameter int WEIGHT_BITS = 8,
     parameter int WEIGHT_WORDS = 1,
+    parameter int WEIGHT_MEMORY_TERMS = 8,  // of a word, in each memory
     parameter WEIGHTS_FILE = "",
     parameter logic [8*16-1:0] WEIGHTS_STYLE = "logic",
     parameter int LOADABLE = 0,
-    // See o2h_array.
-    parameter int PACK_PIXELS = 1,  // activations in one port of a multiplier
-    parameter int PACK_OUTPUTS = 1,  // weights in the other
-    parameter int PRODUCT_BITS = 16,  // of one activation times one weight
-    parameter int PACKED_LEVELS = 0,  // of the adder tree, before packed products are taken apart
-    parameter int MULTIPLY_A_BITS = 8,  // of a multiplier's first operand
-    parameter int MULTIPLY_A_PORT = 0,
-    parameter int MULTIPLY_B_PORT = 0,
-    parameter int SUM_BITS = 24,
+    // A beat of the result has OUT_LANES channels of one pixel, or else OUT_PIXELS whole pixels.
     parameter int OUT_BITS = 8,
     parameter int OUT_LANES = 1,
-    // See o2h_drain.
+    parameter int OUT_PIXELS = 1,
+    // See o2h_drain, which takes such a beat of several pixels for one.
     parameter int DRAIN_FOLDS = 1,
     parameter int DRAIN_GROUPS = 1,
-    parameter int DRAIN_ROWS = 1,
+    parameter int DRAIN_ROWS = 2,
     parameter int DRAIN_LAST_BEATS = 1,
     parameter int DRAIN_LAST_PIXELS = 1,
     `include "o2h_rescale_declare.svh"
@@ -60,132 +47,122 @@ module o2h_conv #(
   localparam bit DEPTHWISE = FORM == "depthwise";
   localparam bit WINOGRAD = FORM == "winograd";
   localparam bit PAIRED = FORM == "paired";
-  localparam int FINISH_STAGES = WINOGRAD ? 2 : PAIRED ? 1 : 0;  // between drain and rescale
   localparam int WINDOWS = WINOGRAD ? PIXELS / 2 : PIXELS;
-  localparam int CODES = WINDOWS * TAP_ROWS * TAP_COLUMNS * LANES;
-  // The shape of o2h_array: a set for each depthwise channel or Winograd point.
-  localparam int SETS = DEPTHWISE ? LANES : WINOGRAD ? 4 : 1;
-  localparam int SET_OUTPUTS = DEPTHWISE ? 1 : OUTPUTS;
-  localparam int OUTER = WINOGRAD ? TAP_ROWS : TAP_ROWS * TAP_COLUMNS;
-  localparam int INNER = DEPTHWISE ? 1 : LANES;
-  localparam int ACTIVATION_BITS = WINOGRAD ? IN_BITS + 1 : IN_BITS;
-  localparam int ARRAY_BITS = WINOGRAD ? SUM_BITS + 1 : SUM_BITS;
-  localparam int RESULT_BITS = (WINOGRAD ? 3 : PAIRED ? 2 : 1) * ARRAY_BITS;
-  localparam int WEIGHTS_WIDTH = SETS * SET_OUTPUTS * OUTER * INNER * WEIGHT_BITS;
+  localparam int WINDOW_CODES = TAP_ROWS * TAP_COLUMNS * LANES;
+  // Cycles from the codes to their weights, and from the drain to the rescale.
+  localparam int WEIGHT_STAGES = WINOGRAD || PAIRED || PACK_PIXELS > 1 ? 1 : 0;
+  localparam int FINISH_STAGES = WINOGRAD ? 2 : PAIRED ? 1 : 0;
+  localparam int RESULT_BITS = WINOGRAD ? 3 * (SUM_BITS + 1) : PAIRED ? 2 * SUM_BITS : SUM_BITS;
+  localparam int TERM_BITS = (WINOGRAD ? TAP_COLUMNS : 1) * OUTPUTS * WEIGHT_BITS;
+  localparam int WEIGHTS_WIDTH = WINDOW_CODES * (DEPTHWISE ? 1 : OUTPUTS) * WEIGHT_BITS;
+  localparam int DRAINED_OUTPUTS = OUT_PIXELS > 1 ? OUT_LANES / OUT_PIXELS : OUTPUTS;
+  localparam int BEATS = OUT_PIXELS > 1 ? 1 : OUTPUTS / OUT_LANES;
   localparam int ROW_BITS = DRAIN_ROWS > 1 ? $clog2(DRAIN_ROWS) : 1;
 
-  wire enable = 1'b1;
-  logic credit, spend, unused_ahead, window_valid, window_last, busy;
-  logic [CODES*IN_BITS-1:0] codes;
+  logic credit, spend, ahead, busy, last;
+  logic [WINDOWS*WINDOW_CODES*IN_BITS-1:0] codes;
   o2h_window #(
       `include "o2h_window_forward.svh"
       .BITS(IN_BITS), .LANES(LANES), .PIXELS(WINDOWS), .TAP_ROWS(TAP_ROWS),
       .TAP_COLUMNS(TAP_COLUMNS), .CREDIT_PER_TILE(PIXELS > 1 ? 1 : 0)
   ) u_window (
       .clk_i, .rst_i, .in_valid_i, .in_ready_o, .in_data_i, .credit_i(credit), .spend_o(spend),
-      .ahead_o(unused_ahead),
-      .valid_o(window_valid), .last_o(window_last), .codes_o(codes));
-  assign busy = enable && window_valid;
+      .ahead_o(ahead), .valid_o(busy), .last_o(last), .codes_o(codes));
 
+  logic next_weights;
   logic [WEIGHTS_WIDTH-1:0] weights;
+  o2h_delay #(.STAGES(WEIGHT_STAGES)) u_next_weights (
+      .clk_i, .rst_i, .enable_i(1'b1), .data_i(ahead), .data_o(next_weights));
   o2h_weights #(
-      .WIDTH(WEIGHTS_WIDTH), .DEPTH(WEIGHT_WORDS), .FILE(WEIGHTS_FILE), .STYLE(WEIGHTS_STYLE),
+      .WIDTH(WEIGHTS_WIDTH), .DEPTH(WEIGHT_WORDS), .RANK_BITS(RANK_TERMS * TERM_BITS),
+      .MEMORY_BITS(WEIGHT_MEMORY_TERMS * TERM_BITS), .FILE(WEIGHTS_FILE), .STYLE(WEIGHTS_STYLE),
       .LOADABLE(LOADABLE)
   ) u_weights (
-      .clk_i, .rst_i, .enable_i(enable), .step_i(busy), .word_o(weights), .load_i, .loaded_o);
+      .clk_i, .rst_i, .step_i(next_weights), .word_o(weights), .load_i, .loaded_o);
 
-  logic done, drain_valid, sums_valid;
+  logic done, odd_pixel;
   logic [PIXELS*OUTPUTS*RESULT_BITS-1:0] results;
   logic [OUT_LANES*RESULT_BITS-1:0] drained;
   logic [OUT_LANES*SUM_BITS-1:0] sums;
-  logic ends_fold, ends_tile, odd_pixel, in_order;
-  logic [PLACE_BITS-1:0] place;
+  if (WINOGRAD) begin : g_winograd
+    logic [OUT_LANES-1:0] second;
+    for (genvar l = 0; l < OUT_LANES; l++) begin : g_lane
+      assign second[l] = OUT_PIXELS > 1 ? l / DRAINED_OUTPUTS % 2 == 1 : odd_pixel;
+    end
+    o2h_form_winograd #(
+        `include "o2h_form_forward.svh"
+        `include "o2h_dot_forward.svh"
+        .EDGE_PRODUCT_BITS(EDGE_PRODUCT_BITS), .OUT_LANES(OUT_LANES)
+    ) u_form (
+        .clk_i, .rst_i, .valid_i(busy), .last_i(last), .codes_i(codes), .weights_i(weights),
+        .done_o(done), .results_o(results), .drained_i(drained), .second_i(second), .sums_o(sums));
+  end else if (PAIRED) begin : g_paired
+    o2h_form_paired #(
+        `include "o2h_form_forward.svh"
+        `include "o2h_dot_forward.svh"
+        .OUT_LANES(OUT_LANES)
+    ) u_form (
+        .clk_i, .rst_i, .valid_i(busy), .last_i(last), .codes_i(codes), .weights_i(weights),
+        .done_o(done), .results_o(results), .drained_i(drained), .sums_o(sums));
+  end else begin : g_direct
+    o2h_form_direct #(
+        `include "o2h_form_forward.svh"
+        `include "o2h_dot_forward.svh"
+        .DEPTHWISE(DEPTHWISE ? 1 : 0)
+    ) u_form (
+        .clk_i, .rst_i, .valid_i(busy), .last_i(last), .codes_i(codes), .weights_i(weights),
+        .done_o(done), .results_o(results));
+    assign sums = drained;
+  end
+
+  // Whole pixels leave without the idle output that may fill up the last pack.
+  logic [PIXELS*DRAINED_OUTPUTS*RESULT_BITS-1:0] kept;
+  if (DRAINED_OUTPUTS == OUTPUTS) begin : g_all
+    assign kept = results;
+  end else begin : g_trimmed
+    localparam int BITS = DRAINED_OUTPUTS * RESULT_BITS;
+    wire unused_results = ^results;
+    for (genvar p = 0; p < PIXELS; p++) begin : g_pixel
+      assign kept[p*BITS+:BITS] = results[p*OUTPUTS*RESULT_BITS+:BITS];
+    end
+  end
+
+  logic drain_valid, sums_valid, ends_fold, ends_tile, in_order;
   logic [ROW_BITS-1:0] drain_row, sums_row;
+  logic [PLACE_BITS-1:0] place;
   o2h_drain #(
-      .WIDTH(OUT_LANES * RESULT_BITS), .PIXELS(PIXELS), .BEATS(OUTPUTS / OUT_LANES),
+      .WIDTH(OUT_LANES * RESULT_BITS), .PIXELS(PIXELS / OUT_PIXELS), .BEATS(BEATS),
       .ROWS(DRAIN_ROWS), .FOLDS(DRAIN_FOLDS), .GROUPS(DRAIN_GROUPS), .TILES(TILES),
       .LAST_BEATS(DRAIN_LAST_BEATS), .LAST_PIXELS(DRAIN_LAST_PIXELS), .PLACE_BITS(PLACE_BITS)
   ) u_drain (
-      .clk_i, .rst_i, .start_i(done), .beats_i(results), .valid_o(drain_valid),
-      .beat_o(drained), .row_o(drain_row), .ends_fold_o(ends_fold), .ends_tile_o(ends_tile),
-      .odd_pixel_o(odd_pixel), .place_o(place), .in_order_o(in_order));
+      .clk_i, .rst_i, .start_i(done), .beats_i(kept), .valid_o(drain_valid), .beat_o(drained),
+      .row_o(drain_row), .ends_fold_o(ends_fold), .ends_tile_o(ends_tile), .odd_pixel_o(odd_pixel),
+      .place_o(place), .in_order_o(in_order));
 
-  if (PAIRED) begin : g_paired
-    o2h_pair_array #(
-        .PIXELS(PIXELS), .OUTPUTS(OUTPUTS), .TERMS(OUTER * INNER), .IN_BITS(IN_BITS),
-        .WEIGHT_BITS(WEIGHT_BITS), .FACTOR_BITS(MULTIPLY_A_BITS), .SUM_BITS(SUM_BITS),
-        .A_PORT(MULTIPLY_A_PORT), .B_PORT(MULTIPLY_B_PORT)
-    ) u_array (
-        .clk_i, .rst_i, .enable_i(enable), .valid_i(window_valid), .last_i(window_last),
-        .codes_i(codes), .weights_i(weights), .done_o(done), .sums_o(results));
-    for (genvar l = 0; l < OUT_LANES; l++) begin : g_lane
-      always_ff @(posedge clk_i)
-        if (enable)
-          sums[l*SUM_BITS+:SUM_BITS] <=
-              drained[2*l*SUM_BITS+:SUM_BITS] - drained[(2*l+1)*SUM_BITS+:SUM_BITS];
-    end
-  end else begin : g_packed
-    logic [CODES*ACTIVATION_BITS-1:0] activations;
-    logic [WINDOWS*SETS*SET_OUTPUTS*ARRAY_BITS-1:0] array_sums;
-    o2h_array #(
-        .SETS(SETS), .PIXELS(WINDOWS), .OUTPUTS(SET_OUTPUTS), .OUTER(OUTER), .INNER(INNER),
-        .ACTIVATION_BITS(ACTIVATION_BITS), .UNSIGNED(WINOGRAD ? 0 : 1), .WEIGHT_BITS(WEIGHT_BITS),
-        .SUM_BITS(ARRAY_BITS), .PACK_PIXELS(PACK_PIXELS), .PACK_OUTPUTS(PACK_OUTPUTS),
-        .PRODUCT_BITS(PRODUCT_BITS), .PACKED_LEVELS(PACKED_LEVELS), .A_BITS(MULTIPLY_A_BITS),
-        .A_PORT(MULTIPLY_A_PORT), .B_PORT(MULTIPLY_B_PORT)
-    ) u_array (
-        .clk_i, .rst_i, .enable_i(enable), .valid_i(window_valid), .last_i(window_last),
-        .activations_i(activations), .weights_i(weights), .done_o(done), .sums_o(array_sums));
+  // What the queue must know of a beat travels with it.
+  logic [PLACE_BITS+1:0] tag;
+  o2h_delay #(.STAGES(FINISH_STAGES)) u_sums_valid (
+      .clk_i, .rst_i, .enable_i(1'b1), .data_i(drain_valid), .data_o(sums_valid));
+  o2h_delay #(.WIDTH(ROW_BITS + PLACE_BITS + 2), .STAGES(FINISH_STAGES)) u_marks (
+      .clk_i, .rst_i(1'b0), .enable_i(1'b1),
+      .data_i({drain_row, PIXELS == 1 ? ends_fold : ends_tile, in_order, place}),
+      .data_o({sums_row, tag}));
 
-    if (WINOGRAD) begin : g_winograd
-      o2h_winograd_in #(.BITS(IN_BITS), .ROWS(WINDOWS * TAP_ROWS), .LANES(LANES)) u_in (
-          .codes_i(codes), .points_o(activations));
-      // Both pixels of a pair take the sums of points 1 and 2; the first also takes that of
-      // point 0, and the second that of point 3.
-      for (genvar p = 0; p < PIXELS; p++) begin : g_pixel
-        for (genvar o = 0; o < OUTPUTS; o++) begin : g_output
-          localparam int FIRST = p / 2 * 4 * OUTPUTS + o;
-          assign results[(p*OUTPUTS+o)*RESULT_BITS+:RESULT_BITS] = {
-            array_sums[(FIRST+p%2*3*OUTPUTS)*ARRAY_BITS+:ARRAY_BITS],
-            array_sums[(FIRST+2*OUTPUTS)*ARRAY_BITS+:ARRAY_BITS],
-            array_sums[(FIRST+OUTPUTS)*ARRAY_BITS+:ARRAY_BITS]
-          };
-        end
-      end
-      o2h_winograd_out #(.BITS(ARRAY_BITS), .LANES(OUT_LANES)) u_out (
-          .clk_i, .enable_i(enable), .second_i(odd_pixel), .points_i(drained), .sums_o(sums));
-    end else begin : g_direct
-      assign activations = codes;
-      assign results = array_sums;
-      assign sums = drained;
-    end
-  end
-  o2h_delay #(.WIDTH(1 + ROW_BITS), .STAGES(FINISH_STAGES)) u_to_rescale (
-      .clk_i, .rst_i, .enable_i(enable), .data_i({drain_valid, drain_row}),
-      .data_o({sums_valid, sums_row}));
-
-  logic rescaled_valid;
+  logic rescaled_valid, is_last, is_in_order;
+  logic [PLACE_BITS-1:0] result_place;
   logic [OUT_LANES*OUT_BITS-1:0] rescaled;
-  logic unused_tag;
   o2h_rescale #(
       .LANES(OUT_LANES), .SUM_BITS(SUM_BITS), .OUT_BITS(OUT_BITS), .ROWS(DRAIN_ROWS),
       `include "o2h_rescale_forward.svh"
-      .RESCALE_STYLE(RESCALE_STYLE), .RESCALE_FILE(RESCALE_FILE)
+      .RESCALE_STYLE(RESCALE_STYLE), .RESCALE_FILE(RESCALE_FILE), .TAG_BITS(PLACE_BITS + 2)
   ) u_rescale (
-      .clk_i, .rst_i, .tag_i(1'b0), .valid_i(sums_valid), .index_i(sums_row), .sums_i(sums),
-      .valid_o(rescaled_valid), .tag_o(unused_tag), .codes_o(rescaled));
+      .clk_i, .rst_i, .valid_i(sums_valid), .tag_i(tag), .index_i(sums_row), .sums_i(sums),
+      .valid_o(rescaled_valid), .tag_o({is_last, is_in_order, result_place}), .codes_o(rescaled));
 
-  logic is_last, is_in_order;
-  logic [PLACE_BITS-1:0] result_place;
-  wire unused = ^{odd_pixel, is_in_order, result_place};
-  o2h_delay #(.WIDTH(PLACE_BITS + 2), .STAGES(RESCALE_LATENCY + FINISH_STAGES)) u_marks (
-      .clk_i, .rst_i(1'b0), .enable_i(enable),
-      .data_i({PIXELS == 1 ? ends_fold : ends_tile, in_order, place}),
-      .data_o({is_last, is_in_order, result_place}));
+  wire unused = ^{odd_pixel, is_in_order, result_place, EDGE_PRODUCT_BITS};
   if (PIXELS == 1) begin : g_in_order
     o2h_result_queue #(
-        .WIDTH(OUT_LANES * OUT_BITS), .CREDITS(QUEUE_CREDITS), .BEATS(OUTPUTS / OUT_LANES),
-        .STYLE(QUEUE_STYLE)
+        .WIDTH(OUT_LANES * OUT_BITS), .CREDITS(QUEUE_CREDITS), .BEATS(BEATS), .STYLE(QUEUE_STYLE)
     ) u_queue (
         .clk_i, .rst_i, .credit_o(credit), .spend_i(spend), .valid_i(rescaled_valid),
         .last_i(is_last), .data_i(rescaled), .out_valid_o, .out_ready_i, .out_data_o);

@@ -1,66 +1,98 @@
-// The weights of a layer, read in a cycle of DEPTH words: `word_o` shows the word of a step in the
-// enabled cycle after it.
+// The weights of a layer, read in a cycle of DEPTH words. `word_o` shows the word of a step two
+// cycles after it, skewed in ranks of RANK_BITS as o2h_skew would.
 //
-// With LOADABLE they are not in FILE but come through `load_i` = {clear, valid, 32 bits}: after a
-// clear, each word as whole 32-bit pieces, the lowest first, at most one every other cycle.
-// `loaded_o` rises with the last piece. Until then the address belongs to the load, and neither a
-// step nor a reset moves it: a layer may run without input, on padding or on a frame from before.
-// A reset must follow the load.
+// The word is cut into memories of MEMORY_BITS, a whole number of ranks, and each is read as late
+// as its first rank is needed. Memory m is filled from the file FILE + m + ".mem".
+//
+// With LOADABLE the words come through `load_i` instead; see o2h_weight_loader. Until `loaded_o`
+// the address belongs to the load, and neither a step nor a reset moves it: a layer may run without
+// input, on padding or on a frame from before. A reset must follow the load.
 //
 // STYLE is that of o2h_rom or o2h_ram, or "large" for UltraRAM or SPRAM.
 module o2h_weights #(
     parameter int WIDTH = 8,
     parameter int DEPTH = 2,
+    parameter int RANK_BITS = 8,
+    parameter int MEMORY_BITS = 8,
     parameter FILE = "",
     parameter logic [8*16-1:0] STYLE = "logic",
     parameter int LOADABLE = 0
 ) (
     input  logic             clk_i,
     input  logic             rst_i,
-    input  logic             enable_i,
     input  logic             step_i,
     output logic [WIDTH-1:0] word_o,
     input  logic [     33:0] load_i,
     output logic             loaded_o
 );
-  logic [(DEPTH > 1 ? $clog2(DEPTH) : 1)-1:0] address;
-  logic last_word, clear, write_q;
+  localparam int ADDRESS_BITS = DEPTH > 1 ? $clog2(DEPTH) : 1;
+  // A block is slow to its output and gets a second register. Other memories are read later.
+  localparam bit IN_BLOCKS = STYLE == "block" || STYLE == "large";
+
+  logic [ADDRESS_BITS-1:0] address;
+  logic [WIDTH-1:0] loaded_word;
+  logic step, last_word, clear, write;
+  o2h_delay #(.STAGES(IN_BLOCKS ? 0 : 1)) u_step (
+      .clk_i, .rst_i, .enable_i(1'b1), .data_i(step_i), .data_o(step));
   o2h_counter #(.COUNT(DEPTH)) u_address (
-      .clk_i, .rst_i(clear || (loaded_o && rst_i)),
-      .step_i(loaded_o ? enable_i && step_i : write_q), .value_o(address), .last_o(last_word));
+      .clk_i, .rst_i(clear || (loaded_o && rst_i)), .step_i(loaded_o ? step : write),
+      .value_o(address), .last_o(last_word));
 
   if (LOADABLE == 0) begin : g_fixed
-    logic unused;
-    assign unused = ^{load_i, last_word};
-    assign {clear, write_q, loaded_o} = 3'b001;
-    o2h_rom #(.WIDTH(WIDTH), .DEPTH(DEPTH), .FILE(FILE), .STYLE(STYLE)) u_rom (
-        .clk_i, .enable_i, .address_i(address), .data_o(word_o));
+    wire unused = ^{load_i, last_word, loaded_word};
+    assign {clear, write, loaded_o} = 3'b001;
+    assign loaded_word = WIDTH'(0);
   end else begin : g_loadable
-    localparam int PIECES = (WIDTH + 31) / 32;
-    logic [(PIECES > 1 ? $clog2(PIECES) : 1)-1:0] unused_piece;
-    logic [PIECES*32-1:0] pieces_q;
-    logic take, last_piece, unused;
-    assign clear  = load_i[33];
-    assign take   = load_i[32] && !loaded_o;
-    assign unused = ^pieces_q;  // the last piece may be partly filled
-    o2h_counter #(.COUNT(PIECES)) u_piece (
-        .clk_i, .rst_i(clear), .step_i(take), .value_o(unused_piece), .last_o(last_piece));
-    always_ff @(posedge clk_i) begin
-      if (take) pieces_q <= (PIECES * 32)'({load_i[31:0], pieces_q} >> 32);
-      write_q <= take && last_piece && !clear;
-      if (clear) loaded_o <= 1'b0;
-      else if (write_q && last_word) loaded_o <= 1'b1;
+    o2h_weight_loader #(.WIDTH(WIDTH)) u_loader (
+        .clk_i, .load_i, .last_word_i(last_word), .clear_o(clear), .write_o(write),
+        .word_o(loaded_word), .loaded_o);
+  end
+
+  for (genvar m = 0; m * MEMORY_BITS < WIDTH; m++) begin : g_memory
+    localparam int FIRST = m * MEMORY_BITS;
+    localparam int BITS = WIDTH - FIRST < MEMORY_BITS ? WIDTH - FIRST : MEMORY_BITS;
+    logic [ADDRESS_BITS-1:0] read_address;
+    logic [BITS-1:0] fetched;
+    if (m == 0) begin : g_first
+      assign read_address = address;
+    end else begin : g_later
+      o2h_delay #(.WIDTH(ADDRESS_BITS), .STAGES(2 * MEMORY_BITS / RANK_BITS)) u_later (
+          .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(g_memory[m-1].read_address),
+          .data_o(read_address));
     end
 
-    if (STYLE == "large") begin : g_large
-      (* ram_style = "ultra" *) logic [WIDTH-1:0] words[0:DEPTH-1];
+    if (LOADABLE == 0) begin : g_rom
+      localparam logic [7:0] DIGIT = 8'd48 + 8'(m);
+      o2h_rom #(
+          .WIDTH(BITS), .DEPTH(DEPTH), .FILE(FILE == "" ? 0 : {FILE, DIGIT, ".mem"}), .STYLE(STYLE)
+      ) u_rom (
+          .clk_i, .enable_i(1'b1), .address_i(read_address), .data_o(fetched));
+    end else if (STYLE == "large") begin : g_single_port
+      (* ram_style = "ultra" *) logic [BITS-1:0] words[0:DEPTH-1];
+      wire [ADDRESS_BITS-1:0] port_address = write ? address : read_address;
       always_ff @(posedge clk_i)
-        if (write_q) words[address] <= pieces_q[WIDTH-1:0];
-        else if (enable_i) word_o <= words[address];
-    end else begin : g_ordinary
-      o2h_ram #(.WIDTH(WIDTH), .DEPTH(DEPTH), .STYLE(STYLE)) u_ram (
-          .clk_i, .write_i(write_q), .write_address_i(address), .write_data_i(pieces_q[WIDTH-1:0]),
-          .read_i(enable_i), .read_address_i(address), .read_data_o(word_o));
+        if (write) words[port_address] <= loaded_word[FIRST+:BITS];
+        else fetched <= words[port_address];
+    end else begin : g_ram
+      o2h_ram #(.WIDTH(BITS), .DEPTH(DEPTH), .STYLE(STYLE)) u_ram (
+          .clk_i, .write_i(write), .write_address_i(address),
+          .write_data_i(loaded_word[FIRST+:BITS]), .read_i(1'b1), .read_address_i(read_address),
+          .read_data_o(fetched));
     end
+
+    logic [BITS-1:0] word;
+    if (IN_BLOCKS) begin : g_output_register
+      // Yosys would move this register into the DSPs, and leave the route there behind the block.
+`ifdef YOSYS
+      (* keep *)
+`endif
+      logic [BITS-1:0] word_q;
+      always_ff @(posedge clk_i) word_q <= fetched;
+      assign word = word_q;
+    end else begin : g_at_once
+      assign word = fetched;
+    end
+    o2h_skew #(.WIDTH(BITS), .RANK_BITS(RANK_BITS)) u_skew (
+        .clk_i, .word_i(word), .word_o(word_o[FIRST+:BITS]));
   end
 endmodule

@@ -50,8 +50,13 @@ static char *write_images(const Instance *instance, const char *folder) {
                                (const char *)instance->parameters->pdata[i]);
     for (guint i = 0; i < instance->images->len; i++) {
         const Image *image = instance->images->pdata[i];
-        g_autofree char *text = image_hex(image);
-        write_file(folder, image->parameter, text);
+        for (int index = 0; index < image_slices(image); index++) {
+            g_autoptr(Image) slice = image_slice(image, index);
+            g_autofree char *suffix = image_file_suffix(image, index);
+            g_autofree char *name = g_strconcat(image->parameter, suffix, NULL);
+            g_autofree char *text = image_hex(slice);
+            write_file(folder, name, text);
+        }
         g_string_append_printf(parameters, ",\n  .%s(\"%s\")", image->parameter, image->parameter);
     }
     return g_string_free(parameters, FALSE);

@@ -7,19 +7,10 @@
 #include "export/units/parts/rescale.h"
 #include "export/units/parts/result_queue.h"
 
-// A bit of an accumulator: its adder, the running sum and the finished one.
-LOGIC_COST(dot_accumulator_bit, .luts = 1, .ffs = 2);
-// A bit of an adder of the tree, and of a register at a node of the tree.
-LOGIC_COST(dot_tree_adder_bit, .luts = 1);
-LOGIC_COST(dot_tree_register_bit, .ffs = 1);
-// A bit of an activation, in the register in front of the multipliers.
-LOGIC_COST(array_activation_bit, .ffs = 1);
-// The same bit, where an adder packs two pixels into one operand.
-LOGIC_COST(array_packing_bit, .luts = 0.5);
-// A bit of a registered adder of the paired form: in an operand, or in the final correction.
-LOGIC_COST(paired_adder_bit, .luts = 1, .ffs = 1);
-// A bit of a sum in a lane of o2h_winograd_out.
-LOGIC_COST(winograd_out_bit, .luts = 2.5, .ffs = 3);
+// A bit of a registered adder in a form: in an operand, or in the paired form's correction.
+LOGIC_COST(form_adder_bit, .luts = 1, .ffs = 1);
+// A bit of a sum in a lane behind the drain of o2h_form_winograd.
+LOGIC_COST(winograd_out_bit, .luts = 2, .ffs = 3);
 // o2h_pixel_order: its flags, and a bit of a place, with its counter in o2h_drain.
 LOGIC_COST(order_control, .luts = 10, .ffs = 8);
 LOGIC_COST(order_place_bit, .luts = 4, .ffs = 5);
@@ -35,69 +26,49 @@ static const struct {
     [FORM_PAIRED] = {"paired", "paired, ", 2},
 };
 
-// Winograd's transforms add a bit to the activations, and to the sums until they are halved.
-static int transform_bits(const ConvPlan *conv) {
-    return conv->form == FORM_WINOGRAD ? 1 : 0;
-}
-
-// The adders and registers of all o2h_dot, apart from their multipliers.
-static void add_dot_logic(const Plan *plan, const Packing *packing, Instance *instance) {
-    const ConvPlan *conv = conv_plan(plan);
-    int dots = plan->multipliers / conv_products(conv);
-    double sums = (double)dots * conv->pack_pixels * conv->pack_outputs;
-    int adder_bits = 0, register_bits = 0; // of the tree of one sum
-    int nodes = conv_products(conv);
-    for (int level = 1; nodes > 1; level++) {
-        int adders = nodes / 2;
-        nodes -= adders;
-        adder_bits += adders * (packing->product_bits + level);
-        register_bits += nodes * (packing->product_bits + level);
-    }
-    instance_logic(instance, &dot_tree_adder_bit, sums * adder_bits);
-    instance_logic(instance, &dot_tree_register_bit, sums * register_bits);
-    instance_logic(instance, &dot_accumulator_bit, sums * (conv->sum_bits + transform_bits(conv)));
-}
-
 // What prepares the operands of the o2h_dot, and what finishes their sums.
-static void add_form_logic(const Unit *unit, const Packing *packing, Instance *instance) {
+static void add_form_logic(const Unit *unit, Instance *instance) {
     const Plan *plan = &unit->plan;
     const ConvPlan *conv = conv_plan(plan);
-    double activations = (double)sweep_reads(&conv->sweep) * conv->sweep.lanes;
-    double activation_bits =
-        activations * (unit->node->inputs[0]->format.bits + transform_bits(conv));
+    int code_bits = unit->node->inputs[0]->format.bits;
+    int packs = sweep_reads(&conv->sweep) * conv->sweep.lanes / conv->pack_pixels;
+    int pack_bits = conv->pack_pixels * (code_bits + 1) - (conv->form == FORM_WINOGRAD ? 0 : 1);
     double drained_bits = (double)plan->out.lanes * conv->sum_bits;
-    instance_logic(instance, &array_activation_bit, activation_bits);
-    if (conv->pack_pixels > 1)
-        instance_logic(instance, &array_packing_bit, activation_bits);
-    if (conv->form == FORM_PAIRED) {
-        double operand_bits = 2.0 * plan->multipliers * packing->a_bits;
-        instance_logic(instance, &paired_adder_bit, operand_bits + drained_bits);
-    }
+    skew_add_cost(instance, (int64_t)conv_terms(conv) * pack_bits,
+                  (int64_t)conv_rank_terms(conv) * pack_bits, packs / conv_terms(conv));
     if (conv->form == FORM_WINOGRAD) {
-        instance_logic(instance, &adder_bit, activation_bits);
+        instance_logic(instance, &form_adder_bit, packs * (pack_bits - 1));
         instance_logic(instance, &winograd_out_bit, drained_bits);
+    } else if (conv->form == FORM_PAIRED) {
+        int factors = 2 * conv->dot.operands.products * plan->tile_pixels * conv_outputs(plan);
+        instance_logic(instance, &register_bit, 2 * packs * code_bits);
+        instance_logic(instance, &form_adder_bit,
+                       factors * conv->dot.operands.weight_bits + drained_bits);
+    } else if (conv->pack_pixels > 1) { // only the upper code of a pack needs an adder
+        instance_logic(instance, &form_adder_bit, packs * (code_bits + 1));
+        instance_logic(instance, &register_bit, packs * code_bits);
     }
 }
 
 static void describe_array(const Unit *unit, Instance *instance) {
-    const Plan *plan = &unit->plan;
-    const ConvPlan *conv = conv_plan(plan);
-    Packing packing = conv_packing(unit->node, conv, instance->family);
-    conv_describe_weights(unit, packing.weight_bits, instance);
+    const ConvPlan *conv = conv_plan(&unit->plan);
+    const Dot *dot = &conv->dot;
+    int dots = unit->plan.multipliers / dot->operands.products;
     instance_set(instance, "PACK_PIXELS", conv->pack_pixels);
     instance_set(instance, "PACK_OUTPUTS", conv->pack_outputs);
-    instance_set(instance, "PRODUCT_BITS", packing.product_bits);
-    instance_set(instance, "PACKED_LEVELS", packing.packed_levels);
-    instance_set(instance, "MULTIPLY_A_BITS", packing.a_bits);
-    if (instance->lut_multipliers) {
-        instance_multiply(instance, "MULTIPLY", packing.a_bits, packing.b_bits, plan->multipliers);
-        instance->lut_macs += plan->multipliers * conv->pack_pixels * conv->pack_outputs;
-    } else {
-        instance_dsp_multiply(instance, "MULTIPLY", packing.a_bits, packing.b_bits,
-                              plan->multipliers);
+    instance_set(instance, "PRODUCT_BITS", dot->operands.product_bits);
+    instance_set(instance, "RANK_TERMS", conv_rank_terms(conv));
+    dot_describe(dot, dots, instance);
+    if (conv->form == FORM_WINOGRAD) {
+        int edge_bits = conv_product_bits(unit->node, conv->form, conv->largest_edge_weight);
+        int edge_dots = dots / WINOGRAD_POINTS * WINOGRAD_EDGE_POINTS;
+        instance_set(instance, "EDGE_PRODUCT_BITS", edge_bits);
+        dot_add_logic(dot, edge_bits, edge_dots, instance);
+        dots -= edge_dots;
     }
-    add_dot_logic(plan, &packing, instance);
-    add_form_logic(unit, &packing, instance);
+    dot_add_logic(dot, dot->operands.product_bits, dots, instance);
+    instance_logic(instance, &register_bit, dot->latency); // the marks of a run
+    add_form_logic(unit, instance);
 }
 
 static void describe_rescale(const Unit *unit, const Drain *drain, Instance *instance) {
@@ -122,13 +93,15 @@ static void describe_rescale(const Unit *unit, const Drain *drain, Instance *ins
 static void describe_pixel_order(const Unit *unit, Instance *instance) {
     const Plan *plan = &unit->plan;
     const Sweep *sweep = &conv_plan(plan)->sweep;
-    int64_t pixel_beats = beat_count(plan->out, sweep->output.channels);
+    int64_t tile_beats = plan->out.lanes > plan->fold_channels
+                             ? sweep->pixels * plan->fold_channels / plan->out.lanes
+                             : sweep->pixels * beat_count(plan->out, sweep->output.channels);
     int64_t held_pixels = ceil_div(unit->out_capacity, sweep->output.channels);
     int64_t held_rows = ceil_div(held_pixels, sweep->output.width);
     int64_t idle_pixels_per_row = sweep_row_tiles(sweep) * sweep->pixels - sweep->output.width;
     int64_t tiles = ceil_div(held_pixels + idle_pixels_per_row * held_rows, sweep->pixels);
     int64_t credits = MAX(tiles, 2);
-    int place_bits = unsigned_bits(credits * sweep->pixels * pixel_beats - 1);
+    int place_bits = unsigned_bits(credits * tile_beats - 1);
     int width = plan->out.lanes * unit->node->format.bits + 1;
     instance_set(instance, "QUEUE_CREDITS", credits);
     instance_set(instance, "PLACE_BITS", place_bits);
@@ -144,14 +117,15 @@ static void describe(const Unit *unit, Instance *instance) {
     const ConvPlan *conv = conv_plan(plan);
     instance_set_mode(instance, "FORM", forms[conv->form].mode);
     instance_set(instance, "PIXELS", plan->tile_pixels);
-    instance_set(instance, "OUTPUTS", plan->fold_channels);
+    instance_set(instance, "OUTPUTS", conv_outputs(plan));
     instance_set(instance, "TAP_ROWS", conv->sweep.tap_rows);
     instance_set(instance, "TAP_COLUMNS", conv->sweep.tap_columns);
     sweep_describe(&conv->sweep, conv_folds(plan), unit, instance);
+    conv_describe_weights(unit, instance);
     describe_array(unit, instance);
 
     Drain drain = drain_new(unit);
-    int result_bits = forms[conv->form].sums * (conv->sum_bits + transform_bits(conv));
+    int result_bits = forms[conv->form].sums * conv->dot.operands.sum_bits;
     drain_describe(&drain, &conv->sweep, result_bits, instance);
     describe_rescale(unit, &drain, instance);
     if (plan->tile_pixels > 1)

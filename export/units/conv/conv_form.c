@@ -1,14 +1,13 @@
 #include "export/units/conv/conv_form.h"
 
-#include <stdlib.h>
+#include "export/units/parts/rescale.h"
 
-// Yosys builds narrower products from LUTs.
-enum { LEAST_DSP_PRODUCT_BITS = 11 };
+#include <stdlib.h>
 
 // One point of the transform of three weights that lie `stride` apart.
 static int winograd_weight(const int16_t *first, int64_t stride, int point) {
     int g0 = first[0], g1 = first[stride], g2 = first[2 * stride];
-    const int points[WINOGRAD_POINTS] = {g0, g0 + g1 + g2, g0 - g1 + g2, -g2};
+    const int points[WINOGRAD_POINTS] = {g0, -g2, g0 + g1 + g2, g0 - g1 + g2};
     return points[point];
 }
 
@@ -26,7 +25,7 @@ int64_t conv_sum_bias(const Node *node, ConvForm form, int output) {
     int64_t total = 0;
     for (int64_t i = 0; i < size; i++)
         total += params->weight_codes[output * size + i];
-    // Winograd centres its second point by 2^bits - 1, and then halves it, rounding down.
+    // Winograd centres its third point by 2^bits - 1, and then halves it, rounding down.
     int64_t codes = 1LL << node->inputs[0]->format.bits;
     int64_t twice = form == FORM_WINOGRAD ? (codes - 1) * total : codes * total;
     return (twice + (twice & 1)) / 2;
@@ -46,7 +45,7 @@ static void include_winograd_weights(ConvPlan *conv, const Node *node, const int
                 include_weight(conv, winograd_weight(filter + i, inputs, point));
 }
 
-// Sets weight_low, weight_high and sum_bits.
+// Sets the range of the weights, and sum_bits.
 static void measure_weights(const Node *node, ConvPlan *conv) {
     const Conv *params = node->params;
     int64_t size = conv_depth(node);
@@ -57,6 +56,7 @@ static void measure_weights(const Node *node, ConvPlan *conv) {
         for (int64_t i = 0; i < size; i++) {
             sum += abs(filter[i]);
             include_weight(conv, filter[i]);
+            conv->largest_edge_weight = MAX(conv->largest_edge_weight, abs(filter[i]));
         }
         largest_sum = MAX(largest_sum, sum);
         if (conv->form == FORM_WINOGRAD)
@@ -73,7 +73,8 @@ ConvPlan conv_plan_new(const Node *node, ConvForm form) {
     ConvPlan conv = {.form = form,
                      .sweep = sweep_new(node, params->window, params->pad_codes),
                      .pack_pixels = 1,
-                     .pack_outputs = 1};
+                     .pack_outputs = 1,
+                     .rescale_latency = rescale_latency(node)};
     conv.sweep.groups = params->groups;
     if (form == FORM_WINOGRAD) {
         conv.sweep.pixels = WINOGRAD_PIXELS;
@@ -92,54 +93,43 @@ int conv_terms(const ConvPlan *conv) {
     return conv->sweep.tap_rows * columns * lanes;
 }
 
-int conv_products(const ConvPlan *conv) {
-    return conv->form == FORM_PAIRED ? (conv_terms(conv) + 1) / 2 : conv_terms(conv);
+int conv_rank_terms(const ConvPlan *conv) {
+    int terms_per_product = conv->form == FORM_PAIRED ? 2 : 1;
+    return dot_rank_products(&conv->dot) * terms_per_product;
 }
 
-// In the paired form, both operands are the sum of an activation and a weight.
-static Packing paired_widths(const Node *node, const ConvPlan *conv, const Family *family) {
-    int weight_bits = MAX(2, signed_bits(conv->weight_low, conv->weight_high));
-    int bits = MAX(node->inputs[0]->format.bits, weight_bits) + 1;
-    bits = MAX(bits, (LEAST_DSP_PRODUCT_BITS + 1) / 2);
-    return (Packing){.weight_bits = weight_bits,
-                     .product_bits = 2 * bits,
-                     .a_bits = bits,
-                     .b_bits = bits,
-                     .fits = bits <= family->narrow_port};
+int conv_weight_bits(const ConvPlan *conv) {
+    // The upper weight of a pack is one lower when the other is negative.
+    return MAX(2, signed_bits(conv->weight_low - (conv->pack_outputs - 1), conv->weight_high));
 }
 
-// Packed products lie so far apart that `levels` of the adder tree cannot make them overlap.
-static Packing packed_widths(const Node *node, const ConvPlan *conv, const Family *family,
-                             int levels) {
+int conv_product_bits(const Node *node, ConvForm form, int largest_weight) {
     int64_t codes = 1LL << node->inputs[0]->format.bits;
-    int64_t lowest_activation = conv->form == FORM_WINOGRAD ? 1 - codes : -codes / 2;
-    int largest_weight = MAX(-conv->weight_low, conv->weight_high);
-    int64_t largest_product = -lowest_activation * MAX(1, largest_weight);
-
-    // The upper operand of two in a port is one lower when the other is negative.
-    int upper_outputs = conv->pack_outputs - 1;
-    int upper_pixels = conv->pack_pixels - 1;
-    int weight_bits = signed_bits(conv->weight_low - upper_outputs, conv->weight_high);
-    int activation_bits = signed_bits(lowest_activation - upper_pixels, 1);
-
-    Packing packing = {.weight_bits = MAX(2, weight_bits),
-                       .product_bits = signed_bits(-largest_product, largest_product),
-                       .packed_levels = levels};
-    int spacing = packing.product_bits + levels;
-    packing.b_bits = upper_outputs * conv->pack_pixels * spacing + packing.weight_bits;
-    packing.a_bits = upper_pixels * spacing + activation_bits;
-    packing.a_bits = MAX(packing.a_bits, LEAST_DSP_PRODUCT_BITS - packing.b_bits);
-    packing.fits = MAX(packing.a_bits, packing.b_bits) <= family->wide_port &&
-                   MIN(packing.a_bits, packing.b_bits) <= family->narrow_port;
-    return packing;
+    int64_t largest_activation = form == FORM_WINOGRAD ? codes - 1 : codes / 2;
+    int64_t largest_product = largest_activation * MAX(1, largest_weight);
+    return signed_bits(-largest_product, largest_product);
 }
 
-Packing conv_packing(const Node *node, const ConvPlan *conv, const Family *family) {
-    if (conv->form == FORM_PAIRED)
-        return paired_widths(node, conv, family);
-    // Adding two products before they are taken apart lets the DSP's own adder do it.
-    Packing roomy = packed_widths(node, conv, family, 1);
-    if (roomy.fits && conv_terms(conv) > 1)
-        return roomy;
-    return packed_widths(node, conv, family, 0);
+Dot conv_dot(const Node *node, const ConvPlan *conv, const Family *family) {
+    int code_bits = node->inputs[0]->format.bits;
+    bool is_winograd = conv->form == FORM_WINOGRAD;
+    // Winograd's transforms add a bit to the activations, and to the sums until they are halved.
+    // A pack of codes that are only centred needs that bit for its borrow.
+    DotOperands operands = {
+        .products = conv_terms(conv),
+        .run_beats = sweep_window_cycles(&conv->sweep),
+        .pack_pixels = conv->pack_pixels,
+        .pack_outputs = conv->pack_outputs,
+        .activation_bits = is_winograd || conv->pack_pixels > 1 ? code_bits + 1 : MAX(2, code_bits),
+        .weight_bits = conv_weight_bits(conv),
+        .product_bits =
+            conv_product_bits(node, conv->form, MAX(-conv->weight_low, conv->weight_high)),
+        .sum_bits = is_winograd ? conv->sum_bits + 1 : conv->sum_bits};
+    if (conv->form == FORM_PAIRED) { // both operands are the sum of an activation and a weight
+        int factor_bits = MAX(code_bits, operands.weight_bits) + 1;
+        operands.products = (operands.products + 1) / 2;
+        operands.activation_bits = operands.weight_bits = factor_bits;
+        operands.product_bits = 2 * factor_bits;
+    }
+    return dot_new(operands, family);
 }

@@ -16,10 +16,15 @@ enum { ORDER_LATENCY = 3 };
 
 enum { MAX_MULTIPLIERS = 1 << 14 };
 
-// Pipeline stages of o2h_array apart from its adder tree.
-enum { ARRAY_STAGES = 3 };
-// Those of Winograd's output transform, or of the paired form's operand sums and its correction.
-enum { TRANSFORM_STAGES = 2 };
+// The stages that a form has besides its o2h_dot: in front of it, and behind the drain.
+static int form_stages(const ConvPlan *conv) {
+    enum { WINOGRAD_STAGES = 1 + 2, PAIRED_STAGES = 2 + 1 };
+    if (conv->form == FORM_WINOGRAD)
+        return WINOGRAD_STAGES;
+    if (conv->form == FORM_PAIRED)
+        return PAIRED_STAGES;
+    return conv->pack_pixels > 1 ? 1 : 0;
+}
 
 // Keeps a plan within what simulators and synthesis can take.
 static bool is_buildable(const Plan *plan) {
@@ -27,7 +32,8 @@ static bool is_buildable(const Plan *plan) {
     int drain_beats = plan->tile_pixels * plan->fold_channels / plan->out.lanes;
     int taps = plan->tile_pixels * conv->sweep.tap_rows * conv->sweep.tap_columns;
     return plan->multipliers <= MAX_MULTIPLIERS && plan->fold_channels <= MAX_LANES &&
-           conv_terms(conv) <= MAX_LANES && drain_beats <= MAX_LANES && taps <= MAX_LANES;
+           conv_terms(conv) <= MAX_LANES && drain_beats <= MAX_LANES && taps <= MAX_LANES &&
+           plan->out.lanes <= MAX_LANES;
 }
 
 static int round_up(int64_t value, int multiple) {
@@ -42,34 +48,52 @@ static int channel_groups(const Node *node, const ConvPlan *conv) {
 
 static int count_multipliers(const ConvPlan *conv, int outputs) {
     int points = conv->form == FORM_WINOGRAD ? WINOGRAD_POINTS : 1;
-    int sums = outputs / conv->pack_outputs;
+    int sums = (int)ceil_div(outputs, conv->pack_outputs);
     if (conv->form == FORM_PAIRED)
         sums++; // that of the products of paired activations
-    return conv->sweep.windows * points / conv->pack_pixels * sums * conv_products(conv);
+    return conv->sweep.windows * points / conv->pack_pixels * sums * conv->dot.operands.products;
+}
+
+// The drain takes at least a cycle for each pixel, unless a beat holds several.
+static bool needs_wide_beats(const Sweep *sweep) {
+    return sweep->pixels > sweep_window_cycles(sweep);
+}
+
+// The fewest whole pixels in a beat that keep up with the array. The two of a Winograd window stay
+// together.
+static Beat wide_beat(const Sweep *sweep) {
+    int window_pixels = sweep->pixels / sweep->windows;
+    int pixels = window_pixels;
+    while (sweep->pixels % pixels || sweep->pixels / pixels > sweep_window_cycles(sweep))
+        pixels += window_pixels;
+    int channels = sweep->output.channels;
+    return (Beat){pixels * channels, (int64_t)sweep->output.width * channels};
 }
 
 // The member of the series that computes `outputs` channels at once. It points to `conv`.
 static Plan plan_with_outputs(const Node *node, const ConvPlan *conv, int outputs) {
     const Sweep *sweep = &conv->sweep;
     int groups = channel_groups(node, conv);
-    int group_outputs = node->shape.channels / groups;
+    int group_outputs = conv_group_outputs(conv);
     int64_t window_cycles = sweep_window_cycles(sweep);
     Plan plan = {.kind = &conv_unit,
                  .steps = sweep_tiles(sweep),
                  .step_cycles = window_cycles * groups * ceil_div(group_outputs, outputs),
                  .in = sweep_input_beat(sweep, sweep->input.channels / groups),
-                 .out = {drain_lanes(outputs, sweep->pixels, window_cycles), group_outputs},
                  .tile_pixels = sweep->pixels,
                  .fold_channels = outputs,
                  .multipliers = count_multipliers(conv, outputs),
                  .details = conv};
-    int tree_stages = unsigned_bits(conv_products(conv) - 1);
-    plan.latency = sweep_latency(sweep) + ARRAY_STAGES + tree_stages + drain_latency(&plan) +
-                   rescale_latency(node);
+    if (needs_wide_beats(sweep)) {
+        plan.out = wide_beat(sweep);
+        plan.fold_channels = group_outputs;
+    } else {
+        plan.out = (Beat){drain_lanes(outputs, sweep->pixels, window_cycles), group_outputs};
+    }
+    plan.latency = sweep_latency(sweep) + form_stages(conv) + conv->dot.latency +
+                   drain_latency(&plan) + conv->rescale_latency;
     // The timing model charges FIFO_LATENCY to the edge behind o2h_pixel_order.
     plan.latency += sweep->pixels > 1 ? ORDER_LATENCY - FIFO_LATENCY : QUEUE_LATENCY;
-    if (conv->form == FORM_WINOGRAD || conv->form == FORM_PAIRED)
-        plan.latency += TRANSFORM_STAGES;
     return plan;
 }
 
@@ -82,7 +106,7 @@ static void list_beats(const Node *node, ConvPlan conv, int outputs, GArray *pla
     } while (sweep_widen_input(&conv.sweep, plan.steps * plan.step_cycles));
 }
 
-static void list_lanes(const Node *node, ConvPlan conv, GArray *plans) {
+static void list_lanes(const Node *node, const Family *family, ConvPlan conv, GArray *plans) {
     int groups = channel_groups(node, &conv);
     int inputs = conv.sweep.input.channels / groups;
     int outputs = round_up(node->shape.channels / groups, conv.pack_outputs);
@@ -94,14 +118,15 @@ static void list_lanes(const Node *node, ConvPlan conv, GArray *plans) {
         } else {
             conv.sweep.chunks = (int)ceil_div(inputs, lanes);
         }
-        // The drain takes at least a cycle for each pixel, and must keep up with the array.
-        if (conv.sweep.pixels > sweep_window_cycles(&conv.sweep))
-            return;
+        // A beat of several pixels has all their channels, so they must come from one fold.
+        if (needs_wide_beats(&conv.sweep) && conv.sweep.groups > 1)
+            continue;
+        conv.dot = conv_dot(node, &conv, family);
         list_beats(node, conv, outputs, plans);
     }
 }
 
-static void list_taps(const Node *node, ConvPlan conv, GArray *plans) {
+static void list_taps(const Node *node, const Family *family, ConvPlan conv, GArray *plans) {
     int rows = conv.sweep.window.rows.size;
     int columns = conv.sweep.window.columns.size;
     int least_columns = conv.sweep.tap_columns;
@@ -112,7 +137,7 @@ static void list_taps(const Node *node, ConvPlan conv, GArray *plans) {
             conv.sweep.tap_columns = tap_columns;
             bool divides_kernel = rows % tap_rows == 0 && columns % tap_columns == 0;
             if (divides_kernel && sweep_choose_banks(&conv.sweep))
-                list_lanes(node, conv, plans);
+                list_lanes(node, family, conv, plans);
         }
 }
 
@@ -125,7 +150,7 @@ static bool can_pack(const Node *node, const ConvPlan *conv, const Family *famil
         conv->form != FORM_DEPTHWISE && node->shape.channels > channel_groups(node, conv);
     if (conv->pack_outputs > 1 && !outputs_share_inputs)
         return false;
-    return conv_packing(node, conv, family).fits;
+    return conv_dot(node, conv, family).fits;
 }
 
 // Takes the densest packing that fits. For a single pixel it also takes the others, since unpacked
@@ -137,7 +162,7 @@ static void list_packings(const Node *node, const Family *family, ConvPlan conv,
         conv.pack_outputs = packs[i].outputs;
         if (!can_pack(node, &conv, family))
             continue;
-        list_taps(node, conv, plans);
+        list_taps(node, family, conv, plans);
         if (conv.sweep.pixels > 1)
             return;
     }
@@ -162,10 +187,11 @@ static void list_pixels(const Node *node, const Family *family, ConvForm form, G
 static bool pairs_pay(const Node *node, const Family *family) {
     ConvPlan conv = conv_plan_new(node, FORM_DIRECT);
     conv.pack_outputs = 2;
-    if (conv_packing(node, &conv, family).fits)
+    if (conv_dot(node, &conv, family).fits)
         return false;
     conv.form = FORM_PAIRED;
-    return conv_packing(node, &conv, family).fits;
+    conv.pack_outputs = 1;
+    return conv_dot(node, &conv, family).fits;
 }
 
 static bool suits_winograd(WindowAxis columns) {
@@ -228,10 +254,14 @@ void conv_list_slower(const Node *node, const Plan *fastest, int64_t cycles, con
     const ConvPlan *conv = conv_plan(fastest);
     if (conv->sweep.beat_pixels > 1 && shape_pixels(conv->sweep.input) <= cycles)
         return; // one pixel to a beat is fast enough
-    int64_t channels = fastest->out.period;
+    int64_t channels = conv_group_outputs(conv);
     int pinned = pin ? pin->outputs : 0;
     int pack = conv->pack_outputs;
-    if (conv->form == FORM_DEPTHWISE) {
+    if (needs_wide_beats(&conv->sweep)) {
+        // It has all outputs at once, and is of use only if a pixel per cycle is too slow.
+        if (is_buildable(fastest) && cycles < shape_pixels(node->shape))
+            g_array_append_val(plans, *fastest);
+    } else if (conv->form == FORM_DEPTHWISE) {
         // Its outputs are its lanes, so the series has one member.
         if (is_buildable(fastest) && meets_pinned(pinned, fastest->fold_channels, channels))
             g_array_append_val(plans, *fastest);

@@ -3,6 +3,8 @@
 #include "export/target/memory_cost.h"
 #include "export/units/conv/conv_form.h"
 
+#include <math.h>
+
 // The address counter of o2h_weights: its last-word flag, and a bit of the address.
 LOGIC_COST(weights_control, .luts = 3, .ffs = 1);
 LOGIC_COST(weights_address_bit, .luts = 1, .ffs = 1);
@@ -43,93 +45,148 @@ static int lane_weight(const Unit *unit, Origin origin, int set, int output, int
     int row = conv->form == FORM_WINOGRAD ? tap : tap / conv->sweep.tap_columns;
     int column = conv->form == FORM_WINOGRAD ? set : tap % conv->sweep.tap_columns;
     int channel = origin.output + (conv->form == FORM_DEPTHWISE ? set : output);
-    if (channel >= plan->out.period || input >= plan->in.period)
+    if (channel >= conv_group_outputs(conv) || input >= plan->in.period)
         return 0;
-    return conv_weight(unit->node, conv->form, origin.group * (int)plan->out.period + channel,
+    return conv_weight(unit->node, conv->form, origin.group * conv_group_outputs(conv) + channel,
                        origin.row + row, origin.column + column, input);
 }
 
-static void fill_word(const Unit *unit, int bits, Image *image, int64_t word) {
+// The sets of o2h_array, and the outputs of each.
+static int array_sets(const ConvPlan *conv) {
+    if (conv->form == FORM_WINOGRAD)
+        return WINOGRAD_POINTS;
+    return conv->form == FORM_DEPTHWISE ? conv->sweep.lanes : 1;
+}
+
+static int set_outputs(const Plan *plan) {
+    return conv_plan(plan)->form == FORM_DEPTHWISE ? 1 : conv_outputs(plan);
+}
+
+static void fill_word(const Unit *unit, Image *image, int64_t word) {
     const ConvPlan *conv = conv_plan(&unit->plan);
     Origin origin = word_origin(&unit->plan, word);
-    int outputs = conv->form == FORM_DEPTHWISE ? 1 : unit->plan.fold_channels;
-    int terms = conv_terms(conv);
+    int bits = conv_weight_bits(conv);
+    int outputs = set_outputs(&unit->plan);
     int64_t position = 0;
-    for (int set = 0; position < image->width; set++)
-        for (int first = 0; first < outputs; first += conv->pack_outputs)
-            for (int term = 0; term < terms; term++) {
-                bool borrow = false; // a negative weight takes one from the weight packed above it
-                for (int output = first; output < first + conv->pack_outputs; output++) {
-                    int weight = lane_weight(unit, origin, set, output, term);
-                    image_put(image, word, position, bits, weight - borrow);
-                    borrow = weight < 0;
-                    position += bits;
-                }
+    for (int term = 0; term < conv_terms(conv); term++)
+        for (int set = 0; set < array_sets(conv); set++) {
+            bool borrow = false; // a negative weight takes one from the weight packed above it
+            for (int output = 0; output < outputs; output++) {
+                int weight = lane_weight(unit, origin, set, output, term);
+                image_put(image, word, position, bits, weight - borrow);
+                borrow = weight < 0 && (output + 1) % conv->pack_outputs != 0;
+                position += bits;
             }
+        }
 }
 
-static double price(const Instance *instance, Resources cost) {
-    return cost.luts + cost.ram_blocks * instance->luts_per_block +
-           cost.large_ram_blocks * instance->luts_per_large_block;
-}
+// One way to store the weights: the word is cut into memories of `memory_bits`.
+typedef struct {
+    int64_t depth, width, rank_bits, memory_bits;
+    MemoryStyle style;
+} Storage;
 
-static void declare_loadable(Instance *instance, int64_t depth, int64_t width) {
+static Resources memory_cost(const Instance *instance, const Storage *storage, int64_t bits) {
     const Family *family = instance->family;
-    Resources costs[] = {[MEMORY_LOGIC] = memory_in_logic(family, depth, width, true),
-                         [MEMORY_BLOCK] = memory_in_blocks(family, depth, width, true),
-                         [MEMORY_LARGE] = {0}};
-    MemoryStyle style = price(instance, costs[MEMORY_BLOCK]) < price(instance, costs[MEMORY_LOGIC])
-                            ? MEMORY_BLOCK
-                            : MEMORY_LOGIC;
-    if (family->large_ram.depth) {
-        costs[MEMORY_LARGE] = memory_in_large_blocks(family, depth, width);
-        if (price(instance, costs[MEMORY_LARGE]) < price(instance, costs[style]))
-            style = MEMORY_LARGE;
+    if (storage->style == MEMORY_LARGE)
+        return memory_in_large_blocks(family, storage->depth, bits);
+    if (storage->style == MEMORY_BLOCK)
+        return memory_in_blocks(family, storage->depth, bits, instance->loadable_weights);
+    return memory_in_logic(family, storage->depth, bits, instance->loadable_weights);
+}
+
+static void add_storage_cost(Instance *instance, const Storage *storage) {
+    int full = (int)(storage->width / storage->memory_bits);
+    int64_t rest = storage->width % storage->memory_bits;
+    Resources each = memory_cost(instance, storage, storage->memory_bits);
+    instance->cost = resources_add(instance->cost, resources_times(each, full));
+    if (rest)
+        instance->cost = resources_add(instance->cost, memory_cost(instance, storage, rest));
+    if (storage->style != MEMORY_LOGIC)
+        instance_logic(instance, &register_bit, (double)storage->width);
+    if (storage->depth == 1 && !instance->loadable_weights) // constants need no delay
+        return;
+    skew_add_cost(instance, storage->memory_bits, storage->rank_bits, full);
+    skew_add_cost(instance, rest, storage->rank_bits, 1);
+    int64_t later_memories = ceil_div(storage->width, storage->memory_bits) - 1;
+    delay_add_cost(instance, (double)(later_memories * unsigned_bits(storage->depth - 1)),
+                   (int)(2 * storage->memory_bits / storage->rank_bits));
+}
+
+static double price(const Instance *instance, const Storage *storage) {
+    Instance trial = *instance;
+    trial.wants_contents = false;
+    trial.cost = (Resources){0};
+    add_storage_cost(&trial, storage);
+    return trial.cost.luts + trial.cost.ffs * LUTS_PER_FLIP_FLOP +
+           trial.cost.ram_blocks * instance->luts_per_block +
+           trial.cost.large_ram_blocks * instance->luts_per_large_block;
+}
+
+// Narrow memories skew their ranks for nothing, but may leave much of their blocks unused.
+static Storage cheapest_storage(const Instance *instance, Storage storage) {
+    bool may_be_large = instance->loadable_weights && instance->family->large_ram.depth;
+    MemoryStyle last_style = may_be_large ? MEMORY_LARGE : MEMORY_BLOCK;
+    Storage best = storage;
+    double lowest = INFINITY;
+    for (int ranks = 1; storage.memory_bits < storage.width; ranks *= 2) {
+        storage.memory_bits = ranks * storage.rank_bits;
+        for (storage.style = MEMORY_LOGIC; storage.style <= last_style; storage.style++) {
+            double own = price(instance, &storage);
+            if (own < lowest) {
+                lowest = own;
+                best = storage;
+            }
+        }
     }
-    instance_set(instance, "LOADABLE", 1);
+    return best;
+}
+
+void conv_describe_weights(const Unit *unit, Instance *instance) {
+    const ConvPlan *conv = conv_plan(&unit->plan);
+    int64_t term_bits =
+        (int64_t)array_sets(conv) * set_outputs(&unit->plan) * conv_weight_bits(conv);
+    Storage storage = {.depth = unit->plan.step_cycles,
+                       .width = conv_terms(conv) * term_bits,
+                       .rank_bits = conv_rank_terms(conv) * term_bits};
+    storage = cheapest_storage(instance, storage);
+    bool is_lut_ram = instance->loadable_weights && storage.style == MEMORY_LOGIC;
+    instance_set(instance, "WEIGHT_BITS", conv_weight_bits(conv));
+    instance_set(instance, "WEIGHT_WORDS", storage.depth);
+    instance_set(instance, "WEIGHT_MEMORY_TERMS", storage.memory_bits / term_bits);
     instance_set_style(instance, "WEIGHTS",
-                       style == MEMORY_LOGIC ? memory_logic_ram_style(family) : style);
-    instance->cost = resources_add(instance->cost, costs[style]);
-    instance_logic(instance, &weights_loader, 1);
-    instance_logic(instance, &register_bit, (double)width);
-    instance->weight_bits += depth * width;
-    if (instance->wants_contents)
-        g_ptr_array_add(instance->images, image_new(WEIGHTS_IMAGE, depth, width));
-}
-
-static int64_t weights_per_word(const Plan *plan) {
-    const ConvPlan *conv = conv_plan(plan);
-    int points = conv->form == FORM_WINOGRAD ? WINOGRAD_POINTS : 1;
-    return (int64_t)plan->fold_channels * conv_terms(conv) * points;
-}
-
-void conv_describe_weights(const Unit *unit, int weight_bits, Instance *instance) {
-    int64_t depth = unit->plan.step_cycles;
-    int64_t width = weights_per_word(&unit->plan) * weight_bits;
-    instance_set(instance, "WEIGHT_BITS", weight_bits);
-    instance_set(instance, "WEIGHT_WORDS", depth);
+                       is_lut_ram ? memory_logic_ram_style(instance->family) : storage.style);
+    add_storage_cost(instance, &storage);
     instance_logic(instance, &weights_control, 1);
-    instance_logic(instance, &weights_address_bit, unsigned_bits(depth));
-    if (instance->loadable_weights)
-        declare_loadable(instance, depth, width);
-    else
-        instance_rom(instance, "WEIGHTS", depth, width);
+    instance_logic(instance, &weights_address_bit, unsigned_bits(storage.depth));
+    instance->weight_bits += storage.depth * storage.width;
+    if (instance->loadable_weights) {
+        instance_set(instance, "LOADABLE", 1);
+        instance_logic(instance, &weights_loader, 1);
+        instance_logic(instance, &register_bit, (double)storage.width);
+    }
+    if (instance->wants_contents) {
+        Image *image = image_new(WEIGHTS_IMAGE, storage.depth, storage.width);
+        image->slice_bits = storage.memory_bits;
+        image->is_block_rom = !instance->loadable_weights && storage.style == MEMORY_BLOCK;
+        g_ptr_array_add(instance->images, image);
+    }
 }
 
 void conv_fill_weights(const Unit *unit, Image *image) {
-    int weight_bits = (int)(image->width / weights_per_word(&unit->plan));
 #pragma omp parallel for if (image->depth * image->width > 1 << 20)
     for (int64_t word = 0; word < image->depth; word++)
-        fill_word(unit, weight_bits, image, word);
+        fill_word(unit, image, word);
 }
 
 void conv_remove_weight_pairs(const Unit *unit, int64_t *sum_bias) {
     const Plan *plan = &unit->plan;
     int terms = conv_terms(conv_plan(plan));
+    int64_t group_outputs = conv_group_outputs(conv_plan(plan));
     for (int64_t word = 0; word < plan->step_cycles; word++) {
         Origin origin = word_origin(plan, word);
-        int64_t *bias = sum_bias + origin.group * plan->out.period + origin.output;
-        int64_t outputs = MIN(plan->fold_channels, plan->out.period - origin.output);
+        int64_t *bias = sum_bias + origin.group * group_outputs + origin.output;
+        int64_t outputs = MIN(plan->fold_channels, group_outputs - origin.output);
         for (int output = 0; output < outputs; output++)
             for (int term = 1; term < terms; term += 2)
                 bias[output] -= (int64_t)lane_weight(unit, origin, 0, output, term - 1) *

@@ -13,9 +13,10 @@ LOGIC_COST(drain_row_bit, .luts = 3, .ffs = 4);
 LOGIC_COST(drain_multiplexer_bit, .luts = 0.45);
 
 Drain drain_new(const Unit *unit) {
-    int group_channels = (int)unit->plan.out.period;
+    int group_channels = (int)MIN(unit->plan.out.period, unit->node->shape.channels);
     return (Drain){.lanes = unit->plan.out.lanes,
                    .outputs = unit->plan.fold_channels,
+                   .beat_pixels = (int)ceil_div(unit->plan.out.lanes, unit->plan.fold_channels),
                    .groups = unit->node->shape.channels / group_channels,
                    .group_channels = group_channels};
 }
@@ -25,11 +26,13 @@ static int drain_folds(const Drain *drain) {
 }
 
 static int drain_rows(const Drain *drain) {
-    return drain->groups * drain_folds(drain) * (drain->outputs / drain->lanes);
+    return drain->groups * drain_folds(drain) * (int)ceil_div(drain->outputs, drain->lanes);
 }
 
 static int drain_channel(const void *context, int row, int lane) {
     const Drain *drain = context;
+    if (drain->beat_pixels > 1)
+        return lane % drain->outputs;
     int group_rows = drain_rows(drain) / drain->groups;
     int group = row / group_rows;
     int channel = row % group_rows * drain->lanes + lane;
@@ -48,7 +51,8 @@ static int fold_beats(const Plan *plan) {
 // The beats that the last pixel of a last fold skips.
 static int missing_beats(const Plan *plan) {
     int64_t last_outputs = (plan->out.period - 1) % plan->fold_channels + 1;
-    return plan->fold_channels / plan->out.lanes - (int)ceil_div(last_outputs, plan->out.lanes);
+    return (int)(ceil_div(plan->fold_channels, plan->out.lanes) -
+                 ceil_div(last_outputs, plan->out.lanes));
 }
 
 int drain_latency(const Plan *plan) {
@@ -76,7 +80,9 @@ void drain_describe(const Drain *drain, const Sweep *sweep, int bits, Instance *
     instance_set(instance, "DRAIN_ROWS", drain_rows(drain));
     instance_set(instance, "DRAIN_LAST_BEATS", ceil_div(last_outputs, drain->lanes));
     if (sweep->pixels > 1)
-        instance_set(instance, "DRAIN_LAST_PIXELS", last_pixels);
+        instance_set(instance, "DRAIN_LAST_PIXELS", ceil_div(last_pixels, drain->beat_pixels));
+    if (drain->beat_pixels > 1)
+        instance_set(instance, "OUT_PIXELS", drain->beat_pixels);
     if (drain->groups > 1)
         instance_set(instance, "DRAIN_GROUPS", drain->groups);
 
@@ -85,7 +91,8 @@ void drain_describe(const Drain *drain, const Sweep *sweep, int bits, Instance *
     instance_logic(instance, &drain_control, 1);
     instance_logic(instance, &drain_row_bit, unsigned_bits(drain_rows(drain)));
     instance_logic(instance, &drain_multiplexer_bit, width * (beats - 1));
-    instance_logic(instance, &register_bit, width);
+    int groups = (int)ceil_div(beats, SELECT_GROUP);
+    instance_logic(instance, &register_bit, width * (groups > 1 ? groups + 1 : 1));
 }
 
 int drain_lanes(int outputs, int pixels, int64_t cycles) {

@@ -4,9 +4,10 @@
 #include "export/units/parts/constant_table.h"
 #include "export/units/window/sweep.h"
 
-// The results of a tile leave in folds of `outputs` channels, `lanes` at a time.
+// The results of a tile leave in folds of `outputs` channels, `lanes` at a time. A beat with more
+// lanes than that holds `beat_pixels` whole pixels, and there is only one fold.
 typedef struct {
-    int lanes, outputs;
+    int lanes, outputs, beat_pixels;
     int groups, group_channels;
 } Drain;
 

@@ -80,7 +80,8 @@ static Node *random_conv(Graph *graph, GRand *rand, ConvForm form) {
 
 // Small enough to simulate quickly.
 static Plan random_conv_plan(const Node *node, ConvForm form, const GArray *series, GRand *rand) {
-    for (;;) {
+    for (int tries = 0;; tries++) {
+        cr_assert_lt(tries, 100000, "form %d has no small plan", form);
         Plan fastest = random_plan(series, rand);
         g_autoptr(GArray) plans = g_array_new(FALSE, FALSE, sizeof(Plan));
         int64_t cycles = unit_cycles(&(Unit){.node = node, .plan = fastest});
@@ -155,6 +156,96 @@ Test(engines, convolution_of_several_input_pixels_per_beat) {
             check_plan(node, random_plan(plans, rand), family, rand, seed);
             checked++;
         }
+    }
+}
+
+// A layer of 8 bits with a 1 x 3 kernel. Its first filters and its padding are all at one extreme,
+// so that whole cascades add up the largest products that there are.
+static Node *extreme_conv(Graph *graph, GRand *rand, Shape shape, int outputs, int groups) {
+    enum { BITS = 8, TAPS = 3, PEAK = 127 };
+    Node *input = quantized_input(graph, shape, BITS);
+    Conv *conv = g_new(Conv, 1);
+    *conv = (Conv){.window = {{1, 1, 1, 0}, {TAPS, 1, 1, 2}},
+                   .groups = groups,
+                   .weight_bits = BITS,
+                   .pad_codes = g_new(Code, shape.channels)};
+    Code pad_code = g_rand_boolean(rand) ? (1 << BITS) - 1 : 0;
+    for (int c = 0; c < shape.channels; c++)
+        conv->pad_codes[c] = pad_code;
+    int terms = TAPS * shape.channels / groups;
+    conv->weight_codes = g_new(int16_t, terms * outputs);
+    for (int i = 0; i < terms * outputs; i++) {
+        int extreme = i < terms ? -PEAK : PEAK;
+        conv->weight_codes[i] = (int16_t)(i < 3 * terms ? extreme : between(rand, -PEAK, PEAK));
+    }
+    shape.channels = outputs;
+    Node *node = quantized_node(graph, &conv_operator, shape, 16, &input, 1, conv);
+    random_rescale(rand, node, 2 * BITS - 1 + unsigned_bits(terms), false);
+    return node;
+}
+
+// Checks a random one of the plans that `is_wanted` takes; there must be one.
+static void check_some_plan(const Node *node, const Family *family, bool (*is_wanted)(const Plan *),
+                            GRand *rand, int seed) {
+    g_autoptr(GArray) series = unit_plans(node, &conv_unit, family);
+    g_autoptr(GArray) plans = g_array_new(FALSE, FALSE, sizeof(Plan));
+    for (guint i = 0; i < series->len; i++) {
+        const Plan *plan = &g_array_index(series, Plan, i);
+        if (plan->multipliers <= 160 && is_wanted(plan))
+            g_array_append_val(plans, *plan);
+    }
+    cr_assert_gt(plans->len, 0, "seed %d has no such plan", seed);
+    check_plan(node, random_plan(plans, rand), family, rand, seed);
+}
+
+static bool wraps_in_direct_form(const Plan *plan) {
+    return conv_plan(plan)->dot.counts_wraps && conv_plan(plan)->form == FORM_DIRECT;
+}
+
+static bool wraps_in_winograd_form(const Plan *plan) {
+    const ConvPlan *conv = conv_plan(plan);
+    return conv->dot.counts_wraps && conv->form == FORM_WINOGRAD && conv->dot.chain > 4;
+}
+
+Test(engines, packed_sums_outgrow_their_fields) {
+    for (int seed = 0; seed < seed_count(4); seed++) {
+        g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+        g_autoptr(Graph) graph = graph_new();
+        const Node *node = extreme_conv(graph, rand, (Shape){1, 4, between(rand, 9, 19)}, 4, 1);
+        if (seed % 2)
+            check_some_plan(node, family_find("xc7"), wraps_in_direct_form, rand, seed);
+        else
+            check_some_plan(node, family_find("xcup"), wraps_in_winograd_form, rand, seed);
+    }
+}
+
+static bool accumulates_packed_sums(const Plan *plan) {
+    return conv_plan(plan)->dot.accumulates && conv_plan(plan)->pack_pixels > 1;
+}
+
+Test(engines, depthwise_sums_stay_in_their_dsps) {
+    for (int seed = 0; seed < seed_count(2); seed++) {
+        g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+        g_autoptr(Graph) graph = graph_new();
+        const Node *node = extreme_conv(graph, rand, (Shape){2, 5, 5}, 5, 5);
+        check_some_plan(node, family_find("xcup"), accumulates_packed_sums, rand, seed);
+    }
+}
+
+static bool gives_several_pixels_a_beat(const Plan *plan) {
+    return plan->out.lanes > plan->fold_channels;
+}
+
+Test(engines, several_pixels_a_beat) {
+    for (int seed = 0; seed < seed_count(8); seed++) {
+        g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+        g_autoptr(Graph) graph = graph_new();
+        Shape shape = {2, between(rand, 4, 11), between(rand, 2, 3)};
+        bool is_depthwise = seed % 4 == 0;
+        const Node *node = is_depthwise
+                               ? extreme_conv(graph, rand, shape, shape.channels, shape.channels)
+                               : extreme_conv(graph, rand, shape, between(rand, 1, 4), 1);
+        check_some_plan(node, random_family(rand), gives_several_pixels_a_beat, rand, seed);
     }
 }
 
