@@ -19,7 +19,7 @@ static void describe(const Unit *unit, Instance *instance) {
     instance_set(instance, "WIDTH", lanes * bits);
     instance_set(instance, "WORDS", words);
     counter_describe(instance, words);
-    pipeline_describe(instance, 1);
+    delay_describe(instance, 1, 1);
     Image *image = instance_rom(instance, "CODES", words, lanes * bits);
     for (int64_t word = 0; image && word < words; word++) {
         int64_t first = beat_codes(plan->out, word);

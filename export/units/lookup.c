@@ -8,11 +8,11 @@
 #include "export/units/parts/result_queue.h"
 
 // A lane's o2h_centred_position: a bit of its input, and its registers of a fixed size.
-LOGIC_COST(centring_bit, .luts = 7, .ffs = 2);
-LOGIC_COST(centring_lane, .ffs = 10);
+LOGIC_COST(centring_bit, .luts = 6, .ffs = 4);
+LOGIC_COST(centring_lane, .ffs = 14);
 
 // Pipeline stages of a plain table, of one that interpolates, and in front of a centred one.
-enum { TABLE_STAGES = 2, INTERPOLATING_STAGES = 5, CENTRING_STAGES = 2 };
+enum { TABLE_STAGES = 2, INTERPOLATING_STAGES = 6, CENTRING_STAGES = 4 };
 
 static void list_plans(const Node *node, const PlanRules *rules G_GNUC_UNUSED, GArray *plans) {
     if (node->op != &lookup_operator)
@@ -49,9 +49,9 @@ static void describe(const Unit *unit, Instance *instance) {
     instance_set(instance, "FRACTION_BITS", fraction_bits);
     instance_set(instance, "WORDS", entries);
     instance_set(instance, "SLOPE_BITS", slope);
-    pipeline_describe(instance, unit->plan.latency - QUEUE_LATENCY);
+    delay_describe(instance, 1, unit->plan.latency - QUEUE_LATENCY);
     beat_queue_describe(instance, unit);
-    instance_logic(instance, &register_bit, lanes * in_bits);
+    instance_logic(instance, &register_bit, lanes * (out_bits + slope));
     if (lookup->is_centred) {
         instance_set(instance, "IS_CENTRED", 1);
         instance_set(instance, "CENTRE", lookup->centre);
@@ -61,9 +61,9 @@ static void describe(const Unit *unit, Instance *instance) {
     }
     if (fraction_bits) {
         instance_multiply(instance, "SLOPE", slope, fraction_bits + 1, lanes);
-        instance_logic(instance, &adder_bit, lanes * (out_bits + 1));
-        // The fraction waits one stage, and the entry two before the result is registered.
-        instance_logic(instance, &register_bit, lanes * (fraction_bits + 3 * out_bits));
+        instance_logic(instance, &adder_bit, lanes * out_bits);
+        // The fraction waits two stages and the entry three. The rise and result take one each.
+        instance_logic(instance, &register_bit, lanes * (2 * fraction_bits + 4 * out_bits + slope));
     }
 
     Image *image = instance_roms(instance, "TABLE", entries, out_bits + slope, lanes);

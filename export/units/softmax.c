@@ -9,15 +9,17 @@
 
 // An o2h_power: a bit of its result, with the shifter, and the registers of the shift.
 LOGIC_COST(power_bit, .luts = 1.8, .ffs = 2);
-LOGIC_COST(power_shift, .ffs = 10);
+LOGIC_COST(power_shift, .luts = 4, .ffs = 13);
 // o2h_logarithm: a bit of the total's whole part, in the search for its highest one; a bit of the
 // fraction; that bit in the shifter, for each bit of the exponent; and a bit of the exponent.
 LOGIC_COST(logarithm_whole_bit, .luts = 1, .ffs = 1);
-LOGIC_COST(logarithm_fraction_bit, .luts = 1, .ffs = 3);
+LOGIC_COST(logarithm_fraction_bit, .ffs = 4);
 LOGIC_COST(logarithm_shifter_bit, .luts = 0.5);
-LOGIC_COST(logarithm_exponent_bit, .ffs = 4);
+LOGIC_COST(logarithm_exponent_bit, .luts = 1, .ffs = 5);
+// The flags of an o2h_replay.
+LOGIC_COST(replay_control, .luts = 1, .ffs = 4);
 
-enum { POWER_BITS = SOFTMAX_ONE_BIT + 1, POWER_STAGES = 3, LOGARITHM_STAGES = 4 };
+enum { POWER_BITS = SOFTMAX_ONE_BIT + 1, POWER_STAGES = 3, LOGARITHM_STAGES = 5 };
 
 static void list_plans(const Node *node, const PlanRules *rules G_GNUC_UNUSED, GArray *plans) {
     if (node->op != &softmax_operator)
@@ -25,20 +27,26 @@ static void list_plans(const Node *node, const PlanRules *rules G_GNUC_UNUSED, G
     const Softmax *softmax = node->params;
     for (int lanes = 1; lanes; lanes = more_lanes(lanes, node->shape.channels)) {
         Plan plan = pixelwise_plan(&softmax_unit, node->shape, lanes, 0);
-        // Each later pass waits for a reduction, replays the pixel and adds or subtracts.
-        int pass = channel_reduce_latency(lanes) + (int)plan.step_cycles + 1;
-        plan.latency = 2 * pass + POWER_STAGES * (softmax->logarithm ? 1 : 2) + LOGARITHM_STAGES -
-                       1 + sum_stream_latency(node);
+        // Each later pass waits for a reduction, and then replays the pixel.
+        int pass = channel_reduce_latency(lanes) + (int)plan.step_cycles;
+        int last_power = softmax->logarithm ? 0 : POWER_STAGES + 1;
+        plan.latency =
+            2 * pass + 1 + POWER_STAGES + LOGARITHM_STAGES + last_power + sum_stream_latency(node);
         g_array_append_val(plans, plan);
     }
     pixelwise_list_copies(node->shape, plans);
 }
 
-// An o2h_replay: a memory and three counters.
-static void describe_replay(Instance *instance, const char *name, int64_t depth, int width) {
-    instance_ram(instance, name, depth, width, 1);
-    for (int counter = 0; counter < 3; counter++)
-        counter_describe(instance, depth);
+// An o2h_replay: a memory, the counters of its two addresses and of beats, and a few flags.
+static void describe_replay(Instance *instance, const char *name, int64_t beats, int spare_words,
+                            int width) {
+    MemoryStyle style = instance_ram(instance, name, beats + spare_words, width, 1);
+    counter_describe(instance, beats + spare_words);
+    counter_describe(instance, beats + spare_words);
+    counter_describe(instance, beats);
+    instance_logic(instance, &replay_control, 1);
+    if (memory_is_in_blocks(style))
+        instance_logic(instance, &register_bit, width);
 }
 
 static void describe_table(Instance *instance, const char *name, const int32_t *table,
@@ -63,21 +71,25 @@ static void describe(const Unit *unit, Instance *instance) {
     int growth = unsigned_bits(beat.period); // bits that a sum over the channels adds
     int exponent_bits = unsigned_bits(growth);
     int level_bits = MAX(in_bits + softmax->guard_bits, exponent_bits + fraction_bits) + 1;
-    int64_t depth = unit->plan.step_cycles + channel_reduce_latency(beat.lanes);
+    int64_t beats = ceil_div(beat.period, beat.lanes);
+    int reduce_stages = channel_reduce_latency(beat.lanes);
+    counter_describe(instance, beats);
     channel_reduce_describe(instance, beat, in_bits, false);
-    channel_reduce_describe(instance, beat, SOFTMAX_ONE_BIT + growth, true);
-    describe_replay(instance, "CODES", depth, beat.lanes * in_bits);
-    describe_replay(instance, "DISTANCES", depth + POWER_STAGES + LOGARITHM_STAGES - 1,
-                    beat.lanes * in_bits);
+    channel_reduce_describe(instance, beat, POWER_BITS, true);
+    describe_replay(instance, "CODES", beats, reduce_stages, beat.lanes * in_bits);
+    describe_replay(instance, "DISTANCES", beats,
+                    reduce_stages + POWER_STAGES + LOGARITHM_STAGES - 1, beat.lanes * in_bits);
     int difference_bits = beat.lanes * (in_bits + level_bits);
     instance_logic(instance, &adder_bit, difference_bits);
     instance_logic(instance, &register_bit, difference_bits + in_bits);
-    pipeline_describe(instance, 2 * (1 + POWER_STAGES) + LOGARITHM_STAGES);
+    delay_describe(instance, 1, 3 * (1 + POWER_STAGES) + LOGARITHM_STAGES);
 
     int powers = beat.lanes * (softmax->logarithm ? 1 : 2);
     describe_table(instance, "POWER", softmax->power_table, fraction_bits, POWER_BITS, powers);
     instance_logic(instance, &power_bit, powers * POWER_BITS);
     instance_logic(instance, &power_shift, powers);
+    if (!softmax->logarithm)
+        instance_logic(instance, &register_bit, beat.lanes * POWER_BITS);
     describe_table(instance, "LOG", softmax->log_table, fraction_bits, fraction_bits + 1, 1);
     instance_logic(instance, &logarithm_whole_bit, growth);
     instance_logic(instance, &logarithm_fraction_bit, fraction_bits);

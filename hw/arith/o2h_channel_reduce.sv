@@ -1,5 +1,6 @@
 // The sum or the maximum of the CHANNELS unsigned values of each pixel, which come LANES to a beat.
-// The result is valid for one enabled cycle, clog2(LANES) + 2 of them after the pixel's last beat.
+// `last_i` says that the beat ends its pixel. The result is valid for one cycle, clog2(LANES) + 2
+// cycles after that beat. `values_i` goes straight into a register.
 module o2h_channel_reduce #(
     parameter int LANES = 2,
     parameter int CHANNELS = 5,
@@ -9,60 +10,39 @@ module o2h_channel_reduce #(
 ) (
     input  logic                     clk_i,
     input  logic                     rst_i,
-    input  logic                     enable_i,
     input  logic                     valid_i,
+    input  logic                     last_i,
     input  logic [LANES*IN_BITS-1:0] values_i,
     output logic                     valid_o,
     output logic [     OUT_BITS-1:0] result_o
 );
-  localparam int BEATS = (CHANNELS + LANES - 1) / LANES;
-  localparam int LAST_LANES = CHANNELS - (BEATS - 1) * LANES;
-  localparam int LEVELS = $clog2(LANES);
+  localparam int LAST_LANES = (CHANNELS - 1) % LANES + 1;
 
-  function automatic logic [OUT_BITS-1:0] combine(input logic [OUT_BITS-1:0] a,
-                                                  input logic [OUT_BITS-1:0] b);
-    combine = SUM != 0 ? a + b : a > b ? a : b;
-  endfunction
+  logic [LANES*IN_BITS-1:0] values_q;
+  logic [OUT_BITS-1:0] of_beat;
+  logic reduced, ends_pixel;
 
-  logic [LEVELS:0] advance;
-  logic [(BEATS > 1 ? $clog2(BEATS) : 1)-1:0] unused_entering, unused_leaving;
-  logic last_enters, last_leaves, reduced, first_q;
-  wire accumulate = enable_i && reduced;
+  always_ff @(posedge clk_i)
+    values_q <= last_i ? (LANES * IN_BITS)'(values_i[LAST_LANES*IN_BITS-1:0]) : values_i;
 
-  o2h_pipeline #(.STAGES(LEVELS + 1)) pipeline (
-      .clk_i, .rst_i, .enable_i, .valid_i, .advance_o(advance), .valid_o(reduced));
-  o2h_counter #(.COUNT(BEATS)) entering (
-      .clk_i, .rst_i, .step_i(advance[0]), .value_o(unused_entering), .last_o(last_enters));
-  o2h_counter #(.COUNT(BEATS)) leaving (
-      .clk_i, .rst_i, .step_i(accumulate), .value_o(unused_leaving), .last_o(last_leaves));
+  o2h_reduce_tree #(.COUNT(LANES), .IN_BITS(IN_BITS), .OUT_BITS(OUT_BITS), .SUM(SUM)) tree (
+      .clk_i, .values_i(values_q), .result_o(of_beat));
+  o2h_delay #(.WIDTH(2), .STAGES($clog2(LANES) + 1)) marks (
+      .clk_i, .rst_i, .enable_i(1'b1), .data_i({valid_i, valid_i && last_i}),
+      .data_o({reduced, ends_pixel}));
 
-  for (genvar l = 0; l <= LEVELS; l++) begin : g_level
-    for (genvar n = 0; (n << l) < LANES; n++) begin : g_node
-      logic [OUT_BITS-1:0] value_q;
-      if (l == 0) begin : g_leaf
-        wire idle = last_enters && n >= LAST_LANES;
-        always_ff @(posedge clk_i)
-          if (advance[0]) value_q <= idle ? '0 : OUT_BITS'(values_i[n*IN_BITS+:IN_BITS]);
-      end else if (((2 * n + 1) << (l - 1)) >= LANES) begin : g_odd
-        always_ff @(posedge clk_i) if (advance[l]) value_q <= g_level[l-1].g_node[2*n].value_q;
-      end else begin : g_pair
-        wire [OUT_BITS-1:0] left = g_level[l-1].g_node[2*n].value_q;
-        wire [OUT_BITS-1:0] right = g_level[l-1].g_node[2*n+1].value_q;
-        always_ff @(posedge clk_i) if (advance[l]) value_q <= combine(left, right);
-      end
+  always_ff @(posedge clk_i) valid_o <= !rst_i && ends_pixel;
+
+  if (CHANNELS <= LANES) begin : g_one_beat
+    wire unused = reduced;
+    always_ff @(posedge clk_i) result_o <= of_beat;
+  end else begin : g_accumulate
+    logic is_first_q;
+    always_ff @(posedge clk_i) begin
+      if (rst_i || reduced) is_first_q <= rst_i || ends_pixel;
+      if (reduced)
+        if (SUM != 0) result_o <= (is_first_q ? '0 : result_o) + of_beat;
+        else result_o <= is_first_q || of_beat > result_o ? of_beat : result_o;
     end
   end
-
-  wire [OUT_BITS-1:0] of_beat = g_level[LEVELS].g_node[0].value_q;
-  always_ff @(posedge clk_i)
-    if (accumulate) result_o <= first_q || BEATS == 1 ? of_beat : combine(result_o, of_beat);
-
-  always_ff @(posedge clk_i)
-    if (rst_i) begin
-      first_q <= 1'b1;
-      valid_o <= 1'b0;
-    end else if (enable_i) begin
-      if (reduced) first_q <= last_leaves;
-      valid_o <= reduced && last_leaves;
-    end
 endmodule

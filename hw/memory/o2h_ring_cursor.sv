@@ -37,9 +37,9 @@ module o2h_ring_cursor #(
     logic [BANK_BITS-1:0] next_first_bank;
     always @* begin
       next_first_bank = '0;
-      for (int b = 0; b < BANKS; b++)
-        if (first_bank_o == BANK_BITS'(b))
-          next_first_bank = BANK_BITS'(ends_run_o ? (b + REST) % BANKS : (b + LANES) % BANKS);
+      for (int i = 0; i < BANKS; i++)
+        if (first_bank_o == BANK_BITS'(i))
+          next_first_bank = BANK_BITS'(ends_run_o ? (i + REST) % BANKS : (i + LANES) % BANKS);
     end
     wire [BANKS-1:0] lanes = ends_run_o ? BANKS'({REST{1'b1}}) : BANKS'({LANES{1'b1}});
     assign banks_o = BANKS'(({lanes, lanes} << first_bank_o) >> BANKS);

@@ -1,6 +1,6 @@
 // Turns beats of IN items into beats of OUT; a run of IN_RUN or OUT_RUN items ends a beat on its
 // side. Items are dealt round a ring of banks, so that any beat touches each bank at most once.
-// A beat is offered three cycles after its last item came. in_ready_o and all outputs are registers.
+// A beat is offered three cycles after its last item came. All outputs are registers.
 module o2h_gearbox_ring #(
     parameter int WIDTH = 8,
     parameter int IN = 3,

@@ -5,6 +5,7 @@ module o2h_argmax #(
     parameter int CHANNELS = 5,
     parameter int IN_BITS = 8,
     parameter int OUT_BITS = 3,
+    `include "o2h_queue_declare.svh"
     parameter int LAST_WINS = 0
 ) (
     input  logic                     clk_i,
@@ -21,16 +22,26 @@ module o2h_argmax #(
   localparam int LANE_BITS = LANES > 1 ? $clog2(LANES) : 1;
   localparam int POSITION_BITS = BASE_BITS + LANE_BITS;
   localparam int KEY_BITS = IN_BITS + POSITION_BITS;
-  localparam logic [POSITION_BITS-1:0] FLIP = LAST_WINS != 0 ? '0 : '1;
+  localparam logic [POSITION_BITS-1:0] FLIP = {POSITION_BITS{LAST_WINS == 0}};
 
   logic [BASE_BITS-1:0] base_q;  // the channel of lane 0
   logic [LANES*KEY_BITS-1:0] keys;
   logic [KEY_BITS-1:0] best;
-  logic found;
+  logic found, is_last_q;
   wire unused = &best;
   wire [POSITION_BITS-1:0] position = best[POSITION_BITS-1:0] ^ FLIP;
+  wire [OUT_BITS-1:0] index =
+      OUT_BITS'(position[LANE_BITS+:BASE_BITS]) + OUT_BITS'(position[LANE_BITS-1:0]);
+  wire take = in_valid_i && in_ready_o;
 
-  assign in_ready_o = out_ready_i || !out_valid_o;
+  always_ff @(posedge clk_i)
+    if (rst_i || (take && is_last_q)) begin
+      base_q <= '0;
+      is_last_q <= LAST_BASE == 0;
+    end else if (take) begin
+      base_q <= base_q + BASE_BITS'(LANES);
+      is_last_q <= base_q == BASE_BITS'(LAST_BASE - LANES);
+    end
 
   for (genvar l = 0; l < LANES; l++) begin : g_lane
     wire [POSITION_BITS-1:0] rank = {base_q, LANE_BITS'(l)} ^ FLIP;
@@ -40,19 +51,11 @@ module o2h_argmax #(
   o2h_channel_reduce #(
       .LANES(LANES), .CHANNELS(CHANNELS), .IN_BITS(KEY_BITS), .OUT_BITS(KEY_BITS), .SUM(0)
   ) largest (
-      .clk_i, .rst_i, .enable_i(in_ready_o), .valid_i (in_valid_i), .values_i(keys),
-      .valid_o (found), .result_o(best));
+      .clk_i, .rst_i, .valid_i(take), .last_i(is_last_q), .values_i(keys), .valid_o(found),
+      .result_o(best));
 
-  always_ff @(posedge clk_i)
-    if (rst_i) begin
-      base_q <= '0;
-      out_valid_o <= 1'b0;
-    end else if (in_ready_o) begin
-      if (in_valid_i) base_q <= base_q == BASE_BITS'(LAST_BASE) ? '0 : base_q + BASE_BITS'(LANES);
-      out_valid_o <= found;
-    end
-
-  always_ff @(posedge clk_i)
-    if (in_ready_o && found)
-      out_data_o <= OUT_BITS'(position[LANE_BITS+:BASE_BITS]) + OUT_BITS'(position[LANE_BITS-1:0]);
+  // Every beat waits for a credit, and the last of a pixel spends it.
+  o2h_result_queue #(.WIDTH(OUT_BITS), .CREDITS(QUEUE_CREDITS), .STYLE(QUEUE_STYLE)) results (
+      .credit_o(in_ready_o), .spend_i(take && is_last_q), .valid_i(found), .last_i(1'b1),
+      .data_i(index), .*);
 endmodule

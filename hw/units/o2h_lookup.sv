@@ -26,20 +26,17 @@ module o2h_lookup #(
     input  logic                      out_ready_i,
     output logic [LANES*OUT_BITS-1:0] out_data_o
 );
-  localparam int STAGES = FRACTION_BITS > 0 ? 5 : 2;
-  localparam int EARLY_STAGES = IS_CENTRED != 0 ? 2 : 0;
+  localparam int STAGES = FRACTION_BITS > 0 ? 6 : 2;
+  localparam int EARLY_STAGES = IS_CENTRED != 0 ? 4 : 0;
   localparam int ADDRESS_BITS = WORDS > 1 ? $clog2(WORDS) : 1;
   localparam int POSITION_BITS = $clog2(WORDS) + FRACTION_BITS;
 
-  logic [EARLY_STAGES+STAGES-1:0] all_advance;
-  wire [STAGES-1:0] advance = all_advance[EARLY_STAGES+:STAGES];
   logic finished;
   logic [LANES*OUT_BITS-1:0] codes;
   wire take = in_valid_i && in_ready_o;
 
-  o2h_pipeline #(.STAGES(EARLY_STAGES + STAGES)) pipeline (
-      .clk_i, .rst_i, .enable_i(1'b1), .valid_i(take), .advance_o(all_advance),
-      .valid_o(finished));
+  o2h_delay #(.WIDTH(1), .STAGES(EARLY_STAGES + STAGES)) valids (
+      .clk_i, .rst_i, .enable_i(1'b1), .data_i(take), .data_o(finished));
   o2h_result_queue #(
       .WIDTH(LANES * OUT_BITS), .CREDITS(QUEUE_CREDITS), .STYLE(QUEUE_STYLE)
   ) results (
@@ -47,50 +44,56 @@ module o2h_lookup #(
 
   for (genvar l = 0; l < LANES; l++) begin : g_lane
     wire [IN_BITS-1:0] code = in_data_i[l*IN_BITS+:IN_BITS];
-    logic [POSITION_BITS-1:0] position, position_q;
+    logic [POSITION_BITS-1:0] position;
     logic [SLOPE_BITS+OUT_BITS-1:0] word;
+    // Yosys would move this register into the DSP, and leave the route there behind a block RAM.
+`ifdef YOSYS
+    (* keep *)
+`endif
+    logic [SLOPE_BITS+OUT_BITS-1:0] word_q;
 
     if (IS_CENTRED != 0) begin : g_centred
       o2h_centred_position #(
           .IN_BITS(IN_BITS), .POSITION_BITS(POSITION_BITS), .CENTRE(CENTRE), .ORIGIN(ORIGIN)
       ) place (
-          .clk_i, .advance_i(all_advance[1:0]), .code_i(code), .position_o(position));
+          .clk_i, .code_i(code), .position_o(position));
     end else begin : g_even
       assign position = code;
     end
-    always_ff @(posedge clk_i) if (advance[0]) position_q <= position;
 
     o2h_rom #(
         .WIDTH(SLOPE_BITS + OUT_BITS), .DEPTH(WORDS), .FILE(TABLE_FILE), .STYLE(TABLE_STYLE)
     ) entries (
-        .clk_i, .enable_i(advance[1]), .address_i(ADDRESS_BITS'(position_q >> FRACTION_BITS)),
+        .clk_i, .enable_i(1'b1), .address_i(ADDRESS_BITS'(position >> FRACTION_BITS)),
         .data_o(word));
+    always_ff @(posedge clk_i) word_q <= word;
 
     if (FRACTION_BITS == 0) begin : g_direct
-      assign codes[l*OUT_BITS+:OUT_BITS] = word;
+      assign codes[l*OUT_BITS+:OUT_BITS] = word_q;
     end else begin : g_interpolate
-      localparam int FINE_BITS = OUT_BITS + FRACTION_BITS;
-      logic [FRACTION_BITS-1:0] fraction_q;
-      logic [OUT_BITS-1:0] entry_q, later_entry_q;
-      logic signed [SLOPE_BITS+FRACTION_BITS:0] rise;
-      logic [FINE_BITS-1:0] fine_q;
-      wire unused = &{rise, fine_q};
+      logic [FRACTION_BITS-1:0] fraction_q, later_fraction_q;
+      logic [OUT_BITS-1:0] entry, code_q;
+      logic signed [SLOPE_BITS+FRACTION_BITS:0] rise, rise_q;
+      wire [OUT_BITS+FRACTION_BITS-1:0] fine_rise = (OUT_BITS + FRACTION_BITS)'(rise_q);
+      wire unused = &{rise_q, fine_rise};
 
       o2h_multiply #(
           .A_BITS(SLOPE_BITS), .B_BITS(FRACTION_BITS + 1), .A_PORT(SLOPE_A_PORT),
           .B_PORT(SLOPE_B_PORT)
       ) multiply (
-          .clk_i, .a_i(word[OUT_BITS+:SLOPE_BITS]),
-          .b_i({1'b0, fraction_q}), .product_o(rise));
+          .clk_i, .a_i(word_q[OUT_BITS+:SLOPE_BITS]), .b_i({1'b0, later_fraction_q}),
+          .product_o(rise));
+      o2h_operand_delay #(.WIDTH(OUT_BITS), .STAGES(3)) wait_for_rise (
+          .clk_i, .data_i(word_q[OUT_BITS-1:0]), .data_o(entry));
 
       always_ff @(posedge clk_i) begin
-        if (advance[1]) fraction_q <= position_q[FRACTION_BITS-1:0];
-        if (advance[2]) entry_q <= word[OUT_BITS-1:0];
-        if (advance[3]) later_entry_q <= entry_q;
-        if (advance[4])
-          fine_q <= (FINE_BITS'({later_entry_q, 1'b1}) << (FRACTION_BITS - 1)) + FINE_BITS'(rise);
+        {later_fraction_q, fraction_q} <= {fraction_q, position[FRACTION_BITS-1:0]};
+        rise_q <= rise;
+        // The highest bit that is shifted out rounds the rise.
+        code_q <= entry + fine_rise[FRACTION_BITS+:OUT_BITS] +
+            OUT_BITS'(fine_rise[FRACTION_BITS-1]);
       end
-      assign codes[l*OUT_BITS+:OUT_BITS] = fine_q[FRACTION_BITS+:OUT_BITS];
+      assign codes[l*OUT_BITS+:OUT_BITS] = code_q;
     end
   end
 endmodule

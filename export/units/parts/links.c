@@ -13,7 +13,7 @@ LOGIC_COST(store_wrapping, .luts = 5, .ffs = 2);
 LOGIC_COST(fork_control, .luts = 1);
 LOGIC_COST(fork_output, .luts = 2, .ffs = 1);
 // The flags of an o2h_gearbox_widen or o2h_gearbox_narrow.
-LOGIC_COST(gearbox_control, .luts = 4, .ffs = 1);
+LOGIC_COST(gearbox_control, .luts = 3.5, .ffs = 1);
 // An o2h_gearbox_ring: its flags, and a bit of its two counts of items. A side whose beats are not
 // whole rows also has an enable and a row number for each bank.
 LOGIC_COST(ring_control, .luts = 14, .ffs = 8);

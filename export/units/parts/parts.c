@@ -5,24 +5,16 @@
 // An o2h_counter: the flag for its last value, and a bit of the value.
 LOGIC_COST(counter_control, .luts = 2, .ffs = 1);
 LOGIC_COST(counter_bit, .luts = 1, .ffs = 1);
-// A stage of an o2h_pipeline: its valid bit, and the gate that makes its enable.
-LOGIC_COST(pipeline_stage, .luts = 1, .ffs = 1);
 // A bit in one stage of an o2h_rotate, which is a multiplexer of four inputs.
 LOGIC_COST(rotate_bit, .luts = 1);
 // A bit of the level that o2h_unpack shifts out of a floating code.
 LOGIC_COST(unpack_bit, .luts = 2);
-// A bit of a lane of o2h_channel_reduce, in the registers of its tree.
-LOGIC_COST(reduce_register_bit, .ffs = 2);
 
 void counter_describe(Instance *instance, int64_t count) {
     if (count <= 1)
         return;
     instance_logic(instance, &counter_control, 1);
     instance_logic(instance, &counter_bit, unsigned_bits(count - 1));
-}
-
-void pipeline_describe(Instance *instance, int stages) {
-    instance_logic(instance, &pipeline_stage, stages);
 }
 
 void delay_describe(Instance *instance, double bits, int stages) {
@@ -59,11 +51,11 @@ int channel_reduce_latency(int lanes) {
 }
 
 void channel_reduce_describe(Instance *instance, Beat beat, int bits, bool sums) {
-    int64_t beats = ceil_div(beat.period, beat.lanes);
-    // A tree joins the lanes, and one more combiner joins the beats of a pixel.
-    int combiners = beat.lanes - 1 + (beats > 1);
-    instance_logic(instance, sums ? &adder_bit : &maximum_bit, combiners * bits);
-    instance_logic(instance, &reduce_register_bit, beat.lanes * bits);
-    pipeline_describe(instance, channel_reduce_latency(beat.lanes));
-    counter_describe(instance, beats);
+    instance_logic(instance, &register_bit, beat.lanes * bits);
+    reduce_tree_describe(instance, beat.lanes, bits, sums, 1);
+    delay_describe(instance, 2, channel_reduce_latency(beat.lanes));
+    int result_bits = sums ? bits + unsigned_bits(beat.period - 1) : bits;
+    instance_logic(instance, &register_bit, result_bits);
+    if (beat.period > beat.lanes) // the beats of a pixel are joined too
+        instance_logic(instance, sums ? &adder_bit : &maximum_bit, result_bits);
 }

@@ -3,9 +3,8 @@
 
 #include "export/units/unit.h"
 
-// Adds the cost of an o2h_counter, or of an o2h_pipeline.
+// Adds the cost of an o2h_counter.
 void counter_describe(Instance *instance, int64_t count);
-void pipeline_describe(Instance *instance, int stages);
 
 // Adds the cost of an o2h_delay of data, with no enable and no reset.
 void delay_describe(Instance *instance, double bits, int stages);

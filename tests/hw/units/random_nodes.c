@@ -186,7 +186,7 @@ static Node *make_softmax(Graph *graph, GRand *rand) {
     softmax->log_table = g_new(int32_t, entries);
     for (int i = 0; i < entries; i++) {
         softmax->power_table[i] = (int32_t)lround(exp2(SOFTMAX_ONE_BIT - (double)i / entries));
-        softmax->log_table[i] = (int32_t)lround(entries * log2(1 + (double)i / entries));
+        softmax->log_table[i] = (int32_t)lround(entries * log2(1 + (i + 0.5) / entries));
     }
     Node *node = quantized_node(graph, &softmax_operator, input->shape, between(rand, 8, MAX_BITS),
                                 &input, 1, softmax);
