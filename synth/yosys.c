@@ -66,7 +66,10 @@ static void append_sources(GString *script, const Synthesis *synthesis, const Pa
         g_string_append_printf(script, "read_verilog -sv %s " DESIGN_COPY "/%s\n", how, source);
     }
     if (synthesis->family->primitives)
-        g_string_append(script, "read_verilog -defer -overwrite " PRIMITIVES "\n");
+        g_string_append_printf(
+            script,
+            "read_verilog -lib +/%s/cells_bb.v\nread_verilog -defer -overwrite " PRIMITIVES "\n",
+            synthesis->family->name);
     if (synthesis->routes)
         g_string_append_printf(script, "read_verilog -defer " DESIGN_COPY "/syn/%s_pins.v\n", name);
     if (part->has_shell)
