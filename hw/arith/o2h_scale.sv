@@ -5,7 +5,8 @@
 // or 3 for -1. The sum starts at the offset, and each stage adds the value times one digit, so
 // STAGES is at least DIGITS.
 //
-// With DIGITS = 0 the multiplier is a plain number for an o2h_multiply, and STAGES is at least 3.
+// With DIGITS = 0 the multiplier is a plain number, for an o2h_mac if it fits one DSP and
+// otherwise for an o2h_multiply. STAGES is then at least 3.
 module o2h_scale #(
     parameter int VALUE_BITS = 12,
     parameter int MULTIPLIER_BITS = 6,
@@ -14,7 +15,7 @@ module o2h_scale #(
     parameter int DROPPED_BITS = 0,
     parameter int DIGITS = 3,
     parameter int STAGES = 3,
-    parameter int A_PORT = 0,  // of the o2h_multiply
+    parameter int A_PORT = 0,  // as in o2h_multiply
     parameter int B_PORT = 0
 ) (
     input  logic                                       clk_i,
@@ -24,6 +25,9 @@ module o2h_scale #(
     output logic signed [RESULT_BITS-DROPPED_BITS-1:0] result_o
 );
   localparam int KEPT_BITS = RESULT_BITS - DROPPED_BITS;
+  localparam int DSP_SUM_BITS = 48;
+  localparam logic FITS_ONE_DSP =
+      VALUE_BITS <= A_PORT && MULTIPLIER_BITS <= B_PORT && RESULT_BITS <= DSP_SUM_BITS;
 
   // The bits of the offset plus a product.
   function automatic integer sum_bits(input integer multiplier_bits);
@@ -31,6 +35,14 @@ module o2h_scale #(
     if (OFFSET_BITS > sum_bits) sum_bits = OFFSET_BITS;
     sum_bits = sum_bits + 1;
   endfunction
+
+  // Each of the three forms below gives `result` after so many stages.
+  localparam int FORM_STAGES = DIGITS > 0 ? DIGITS - 1 : FITS_ONE_DSP ? 3 : STAGES - 1;
+
+  logic [RESULT_BITS-1:0] result;
+  wire unused_dropped = &result;
+  o2h_operand_delay #(.WIDTH(KEPT_BITS), .STAGES(STAGES - FORM_STAGES)) results (
+      .clk_i, .data_i(result[DROPPED_BITS+:KEPT_BITS]), .data_o(result_o));
 
   if (DIGITS > 0) begin : g_digits
     for (genvar d = 0; d < DIGITS; d++) begin : g_stage
@@ -74,30 +86,31 @@ module o2h_scale #(
       end
     end
 
-    wire [RESULT_BITS-1:0] result = RESULT_BITS'(g_stage[DIGITS-1].sum);
-    wire unused = &{g_stage[DIGITS-1].sum, result};
-    o2h_operand_delay #(.WIDTH(KEPT_BITS), .STAGES(STAGES - DIGITS + 1)) results (
-        .clk_i, .data_i(result[DROPPED_BITS+:KEPT_BITS]), .data_o(result_o));
+    wire unused = &g_stage[DIGITS-1].sum;
+    assign result = RESULT_BITS'(g_stage[DIGITS-1].sum);
+  end else if (FITS_ONE_DSP) begin : g_one_dsp
+    logic signed [OFFSET_BITS-1:0] offset;
+    wire unused = &offset;
+
+    o2h_delay #(.WIDTH(OFFSET_BITS), .STAGES(2)) offsets (
+        .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(offset_i), .data_o(offset));
+    o2h_mac #(.A_BITS(VALUE_BITS), .B_BITS(MULTIPLIER_BITS), .SUM_BITS(RESULT_BITS)) mac (
+        .clk_i, .a_i(value_i), .b_i(multiplier_i), .restart_i(1'b0), .sum_i(RESULT_BITS'(offset)),
+        .sum_o(result));
   end else begin : g_multiply
     localparam int PRODUCT_BITS = VALUE_BITS + MULTIPLIER_BITS;
-    localparam int BITS = sum_bits(MULTIPLIER_BITS);
     logic signed [PRODUCT_BITS-1:0] early_product, product;
     logic signed [OFFSET_BITS-1:0] offset;
-    logic signed [BITS-1:0] sum_q;
-    wire [RESULT_BITS-1:0] result = RESULT_BITS'(sum_q);
-    wire unused = &{sum_q, result};
+    wire unused = &{product, offset};
 
     o2h_multiply #(
         .A_BITS(VALUE_BITS), .B_BITS(MULTIPLIER_BITS), .A_PORT(A_PORT), .B_PORT(B_PORT)
     ) multiply (
         .clk_i, .a_i(value_i), .b_i(multiplier_i), .product_o(early_product));
-    o2h_delay #(.WIDTH(PRODUCT_BITS), .STAGES(STAGES - 3)) products (
-        .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(early_product), .data_o(product));
-    // A single DSP takes the last register of the offset, along with the adder.
-    o2h_delay #(.WIDTH(OFFSET_BITS), .STAGES(STAGES - 1)) offsets (
-        .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(offset_i), .data_o(offset));
-
-    always_ff @(posedge clk_i) sum_q <= BITS'(product) + BITS'(offset);
-    assign result_o = result[DROPPED_BITS+:KEPT_BITS];
+    o2h_operand_delay #(.WIDTH(PRODUCT_BITS), .STAGES(STAGES - 3)) products (
+        .clk_i, .data_i(early_product), .data_o(product));
+    o2h_operand_delay #(.WIDTH(OFFSET_BITS), .STAGES(STAGES - 1)) offsets (
+        .clk_i, .data_i(offset_i), .data_o(offset));
+    assign result = RESULT_BITS'(product) + RESULT_BITS'(offset);
   end
 endmodule

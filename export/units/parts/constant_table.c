@@ -36,6 +36,7 @@ static void size_constants(ConstantTable *table) {
         int stored_bits = MIN(constant->bits, bit_length(differences[i]));
         constant->stored_bits = stored_bits;
         constant->shared = (Wide)((WideBits)first[i] >> stored_bits << stored_bits);
+        constant->varying = (Wide)(differences[i] & (((WideBits)1 << stored_bits) - 1));
         constant->position = table->lane_bits;
         table->lane_bits += stored_bits;
     }

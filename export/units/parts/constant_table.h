@@ -32,6 +32,7 @@ typedef struct {
     // Set by constant_table_describe.
     int stored_bits;
     int position; // of the stored bits, among those of a lane
+    Wide varying; // ones in the stored bits that differ between channels
     Wide shared;  // the value with its stored bits cleared
 } TableConstant;
 

@@ -141,14 +141,10 @@ static Node *make_elementwise(Graph *graph, GRand *rand) {
     return node;
 }
 
-static Node *make_global_pool(Graph *graph, GRand *rand) {
-    Node *input = random_input(graph, rand);
+Node *random_global_pool(Graph *graph, GRand *rand, Node *input, PoolKind kind) {
     Shape in = input->shape;
     Pool *pool = g_new(Pool, 1);
-    *pool = (Pool){g_rand_boolean(rand) ? POOL_MAX : POOL_SUM,
-                   {{in.height, 1, 1, 0}, {in.width, 1, 1, 0}},
-                   1,
-                   g_new0(Code, in.channels)};
+    *pool = (Pool){kind, {{in.height, 1, 1, 0}, {in.width, 1, 1, 0}}, 1, g_new0(Code, in.channels)};
     int bits = pool->kind == POOL_MAX ? input->format.bits : random_bits(rand);
     Node *node =
         quantized_node(graph, &pool_operator, (Shape){1, 1, in.channels}, bits, &input, 1, pool);
@@ -157,6 +153,11 @@ static Node *make_global_pool(Graph *graph, GRand *rand) {
                       format_level_bits(&maybe_floating(rand, input)->format) +
                           unsigned_bits(shape_pixels(in)));
     return node;
+}
+
+static Node *make_global_pool(Graph *graph, GRand *rand) {
+    Node *input = random_input(graph, rand);
+    return random_global_pool(graph, rand, input, g_rand_boolean(rand) ? POOL_MAX : POOL_SUM);
 }
 
 static Node *make_lookup(Graph *graph, GRand *rand) {

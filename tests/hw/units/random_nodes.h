@@ -2,6 +2,7 @@
 #pragma once
 
 #include "export/units/unit.h"
+#include "ir/ops/pool.h"
 
 typedef struct {
     const UnitKind *kind;
@@ -10,6 +11,9 @@ typedef struct {
 
 extern const NodeMaker affine_maker, argmax_maker, concat_maker, constant_maker, elementwise_maker,
     gather_maker, global_pool_maker, lookup_maker, softmax_maker, wiring_maker;
+
+// A pooling over all of `input`. A sum gets a random rescale, and may make the input floating.
+Node *random_global_pool(Graph *graph, GRand *rand, Node *input, PoolKind kind);
 
 // low..high, both included.
 static inline int between(GRand *rand, int low, int high) {

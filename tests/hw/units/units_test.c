@@ -7,17 +7,20 @@
 #include <criterion/criterion.h>
 #include <inttypes.h>
 
+static void check_unit(const Unit *unit, const Family *family, GRand *rand, const char *label) {
+    int64_t end = unit_bench_run(unit, family, rand, label).frame_ends[0];
+    int64_t expected = unit_expected_end(unit);
+    // The loops of a gather take a cycle longer to start after reset.
+    int late = unit->plan.kind->frees ? 1 : 0;
+    cr_assert(end >= expected && end <= expected + late,
+              "%s: the first frame ends in cycle %" PRId64 ", not %" PRId64, label, end, expected);
+}
+
 static void check_node(const Node *node, const UnitKind *kind, GRand *rand, int seed) {
     g_autofree char *label = g_strdup_printf("%s, seed %d", kind->module, seed);
     const Family *family = random_family(rand);
     g_autoptr(GArray) plans = unit_plans(node, kind, family);
-    Unit unit = {.node = node, .plan = random_plan(plans, rand)};
-    int64_t end = unit_bench_run(&unit, family, rand, label).frame_ends[0];
-    int64_t expected = unit_expected_end(&unit);
-    // The loops of a gather take a cycle longer to start after reset.
-    int late = kind->frees ? 1 : 0;
-    cr_assert(end >= expected && end <= expected + late,
-              "%s: the first frame ends in cycle %" PRId64 ", not %" PRId64, label, end, expected);
+    check_unit(&(Unit){.node = node, .plan = random_plan(plans, rand)}, family, rand, label);
 }
 
 static void check_random_nodes(const NodeMaker *maker, int seeds) {
@@ -80,5 +83,52 @@ Test(units, every_rounding_breaks_ties_its_own_way) {
         for (int c = 0; c < 4; c++)
             node->rescale.channels[c] = (ChannelRescale){-16, 1, c, 29 + c, 0, 63};
         check_node(node, affine_maker.kind, rand, (int)rounding);
+    }
+}
+
+// The ranges end where one to four digits do, so some channels have no room to even out the shifts.
+Test(units, every_multiplier_of_up_to_four_digits) {
+    static const struct {
+        int low, high;
+    } ranges[] = {{-1, 2}, {-2, 2}, {-5, 10}, {1, 11}, {-21, 42}, {1, 43}, {-64, 63}};
+    for (int seed = 0; seed < (int)G_N_ELEMENTS(ranges); seed++) {
+        g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+        g_autoptr(Graph) graph = graph_new();
+        int channels = ranges[seed].high - ranges[seed].low + 1;
+        Node *input = quantized_input(graph, (Shape){1, 2, channels}, 6);
+        Node *node =
+            quantized_node(graph, &affine_operator, input->shape, 8, &input, 1, g_new0(Affine, 1));
+        node->rescale = (Rescale){ROUND_HALF_UP, g_new(ChannelRescale, channels)};
+        for (int c = 0; c < channels; c++) {
+            int multiplier = ranges[seed].low + c;
+            node->rescale.channels[c] =
+                (ChannelRescale){.offset = c - 32 * multiplier,
+                                 .multiplier = multiplier,
+                                 .shift = MAX(unsigned_bits(ABS(multiplier)) - c % 4, 0),
+                                 .zero = 128,
+                                 .high = 255};
+        }
+        check_node(node, affine_maker.kind, rand, seed);
+    }
+}
+
+Test(units, global_pool_takes_any_divisor_of_its_pixels_at_once) {
+    const Shape shape = {3, 4, 2};
+    for (int sums = 0; sums < 2; sums++) {
+        g_autoptr(GRand) rand = g_rand_new_with_seed(sums);
+        g_autoptr(Graph) graph = graph_new();
+        const Node *node = random_global_pool(graph, rand, quantized_input(graph, shape, 8),
+                                              sums ? POOL_SUM : POOL_MAX);
+        const Family *family = random_family(rand);
+        g_autoptr(GArray) plans = unit_plans(node, global_pool_maker.kind, family);
+        int checked = 0;
+        for (guint i = 0; i < plans->len; i++) {
+            Unit unit = {.node = node, .plan = g_array_index(plans, Plan, i)};
+            if (unit.plan.beat_pixels > 1) {
+                check_unit(&unit, family, rand, "global_pool");
+                checked++;
+            }
+        }
+        cr_assert_eq(checked, 5); // 2, 3, 4, 6 and 12
     }
 }
