@@ -1,5 +1,5 @@
 // Each unit of the core stays a module, flattened inside, so that it can be counted. Multipliers
-// that take DSPs, dot products and rescale lanes stay modules too, and so are mapped only once.
+// that take DSPs and dot products stay modules too, and so are mapped only once.
 //
 // Nothing is optimised across units, so unless a netlist is wanted a large design is synthesized in
 // parts, a few layers each. That uses all cores, and bounds the memory that Yosys takes.
@@ -95,7 +95,7 @@ static void append_kept_modules(GString *script, const Synthesis *synthesis) {
                            keep, name, name);
     g_string_append_printf(script, "%s *%s_core*\n", keep, name);
     if (!synthesis->family->shares_cells) // small parts need the cells that flattening saves
-        g_string_append_printf(script, "%s *%s_dot* *%s_rescale_lane*\n", keep, name, name);
+        g_string_append_printf(script, "%s *%s_dot*\n", keep, name);
     g_string_append_printf(script, "setattr -set keep_hierarchy 1 *%s_core*/c:u*\n", name);
 }
 
