@@ -70,8 +70,8 @@ module o2h_banked_ring #(
     assign rotated = fetched;
   end else begin : g_rotating
     logic [TURN_BITS-1:0] turn;
-    o2h_delay #(.WIDTH(TURN_BITS), .STAGES(2 + REGISTERS_WORDS)) u_turn (
-        .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(address_turn), .data_o(turn));
+    o2h_operand_delay #(.WIDTH(TURN_BITS), .STAGES(2 + REGISTERS_WORDS)) u_turn (
+        .clk_i, .data_i(address_turn), .data_o(turn));
     o2h_bank_rotator #(.WIDTH(WIDTH), .BANKS(BANKS), .TURNS(TURNS)) u_rotator (
         .clk_i, .turn_i(turn), .words_i(fetched), .words_o(rotated));
   end

@@ -24,15 +24,15 @@ module o2h_ring_pointer #(
   // Moves of some places and words, as {address moves if the turn wraps, address moves, turn moves}.
   function automatic logic [24*32-1:0] moves(input logic [8*32-1:0] places,
                                              input logic [8*32-1:0] offsets);
-    int place, turn, words;
+    int place, new_turn, forward;
     for (int j = 0; j < 8; j++) begin
       place = places[32*j+:32];  // on their own, so that every tool takes them as signed
-      words = offsets[32*j+:32];
-      turn = (place % TURNS + TURNS) % TURNS;
-      words = (words + (place - turn) / TURNS * WORDS) % DEPTH + DEPTH;
-      moves[32*j+:32] = turn;
-      moves[32*(8+j)+:32] = words % DEPTH;
-      moves[32*(16+j)+:32] = (words + WORDS) % DEPTH;
+      forward = offsets[32*j+:32];
+      new_turn = (place % TURNS + TURNS) % TURNS;
+      forward = (forward + (place - new_turn) / TURNS * WORDS) % DEPTH + DEPTH;
+      moves[32*j+:32] = new_turn;
+      moves[32*(8+j)+:32] = forward % DEPTH;
+      moves[32*(16+j)+:32] = (forward + WORDS) % DEPTH;
     end
   endfunction
   localparam logic [24*32-1:0] MOVES = moves(PLACES, OFFSETS);

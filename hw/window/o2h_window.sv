@@ -99,6 +99,7 @@ module o2h_window #(
       .clk_i, .rst_i, .credit_i, .stored_i(stored), .start_o(spend_o), .tile_o(started),
       .valid_o(valid[0]), .level_o(levels[2:0]));
 
+  // The reset of the levels only keeps them out of shift-register LUTs, which are slow to read.
   logic [OUTPUT_STAGE:1] valid_q;
   logic [3*OUTPUT_STAGE-1:3] levels_q;
   assign valid[OUTPUT_STAGE:1] = valid_q;
@@ -107,7 +108,7 @@ module o2h_window #(
   assign valid_o = valid[OUTPUT_STAGE];
   always_ff @(posedge clk_i) begin
     valid_q  <= rst_i ? '0 : valid[OUTPUT_STAGE-1:0];
-    levels_q <= levels[3*OUTPUT_STAGE-4:0];
+    levels_q <= rst_i ? '0 : levels[3*OUTPUT_STAGE-4:0];
     last_o   <= levels[3*OUTPUT_STAGE-1-:3] >= LEVEL_FOLD;
   end
 

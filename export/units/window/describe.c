@@ -2,8 +2,9 @@
 #include "export/units/window/banks.h"
 #include "export/units/window/reach.h"
 
-// The handshakes, and the valid bits and levels that travel with a beat.
-LOGIC_COST(window_control, .luts = 10, .ffs = 20);
+// The handshakes, and a stage of the valid bit, level and turn that travel with a beat.
+LOGIC_COST(window_control, .luts = 6, .ffs = 2);
+LOGIC_COST(window_stage, .ffs = 4.5);
 // An o2h_lap_counter, and a bit of it.
 LOGIC_COST(window_loop, .luts = 3, .ffs = 1);
 LOGIC_COST(window_loop_bit, .luts = 0.3, .ffs = 1);
@@ -11,9 +12,11 @@ LOGIC_COST(window_loop_bit, .luts = 0.3, .ffs = 1);
 LOGIC_COST(window_tally_bit, .luts = 1.5, .ffs = 1);
 // A bit of the address or the turn of an o2h_ring_pointer, or of the address of a bank; and what
 // that bit takes more if it does not wrap at a power of two.
-LOGIC_COST(window_pointer_bit, .luts = 1.5, .ffs = 1);
-LOGIC_COST(window_bank_address_bit, .luts = 1, .ffs = 1);
+LOGIC_COST(window_pointer_bit, .luts = 1.1, .ffs = 1);
+LOGIC_COST(window_bank_address_bit, .luts = 0.6, .ffs = 1);
 LOGIC_COST(window_wrapping_bit, .luts = 1.5);
+// The write enable of a set of banks.
+LOGIC_COST(window_write_enable, .luts = 1, .ffs = 1);
 // A bit of the position of an o2h_window_border, and the test whether a read lies outside.
 LOGIC_COST(padding_position_bit, .luts = 2, .ffs = 1);
 LOGIC_COST(padding_read, .luts = 1, .ffs = 1);
@@ -161,29 +164,30 @@ static bool describe_ring(const Sweep *sweep, int64_t held, int live_banks, int 
     instance_set(instance, "RING_TURNS", banking.turns);
     instance_set(instance, "RING_PITCH", banking.pitch);
     instance_set(instance, "RING_DEPTH", depth);
-    Resources before = instance->cost;
-    instance_ram(instance, "RING", least, word_bits, live_banks);
+    MemoryStyle style = instance_ram(instance, "RING", least, word_bits, live_banks);
 
     int write_turns = banking.banks / sweep->beat_pixels;
     add_ring_bits(instance, &window_pointer_bit, depth, write_turns > 1 ? 2 : 1);
     add_ring_bits(instance, &window_pointer_bit, banking.turns, 1);
     if (write_turns > 1) {
         add_ring_bits(instance, &window_pointer_bit, write_turns, 1);
-        instance_logic(instance, &padding_read, write_turns);
+        instance_logic(instance, &window_write_enable, write_turns);
         instance_logic(instance, &register_bit, sweep->beat_pixels * word_bits);
     } else {
         add_loop(instance, depth);
     }
     if (banking.banks > 1)
         add_ring_bits(instance, &window_bank_address_bit, depth, banking.turns);
-    return instance->cost.ram_blocks > before.ram_blocks ||
-           instance->cost.large_ram_blocks > before.large_ram_blocks;
+    return memory_is_in_blocks(style);
 }
 
 static void add_multiplexers(Instance *instance, RotatorStage stage, int word_bits) {
-    double luts = multiplexer_luts(instance->family, stage.inputs);
-    instance_logic(instance, &window_multiplexer_bit,
-                   luts / instance->family->luts_per_logic * stage.words * word_bits);
+    const Family *family = instance->family;
+    // Where a LUT has six inputs, o2h_bank_turn takes one for every three words but the first.
+    double luts = family->lut_inputs >= 6
+                      ? (double)ceil_div(stage.inputs - 1, 3)
+                      : multiplexer_luts(family, stage.inputs) / family->luts_per_logic;
+    instance_logic(instance, &window_multiplexer_bit, luts * stage.words * word_bits);
 }
 
 // The way of the words from the banks to the output.
@@ -234,6 +238,7 @@ void sweep_describe(const Sweep *sweep, int folds, const Unit *unit, Instance *i
     instance_set(instance, "LANES", sweep->lanes);
     set_geometry(sweep, folds, instance);
     instance_logic(instance, &window_control, 1);
+    instance_logic(instance, &window_stage, sweep_credit_cycles(sweep));
     add_loops(sweep, folds, instance);
 
     int64_t capacity = MAX(1, ceil_div(unit->capacity, sweep->input.channels));

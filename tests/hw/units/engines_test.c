@@ -249,23 +249,38 @@ Test(engines, several_pixels_a_beat) {
     }
 }
 
-Test(engines, pooling) {
-    for (int seed = 0; seed < seed_count(10); seed++) {
+static Node *random_pool(Graph *graph, GRand *rand, Shape shape) {
+    int bits = random_width(rand);
+    Node *input = quantized_input(graph, shape, bits);
+    Pool *pool = g_new0(Pool, 1);
+    pool->kind = g_rand_boolean(rand) ? POOL_MAX : POOL_SUM;
+    pool->window = random_window(rand, input->shape, false, &shape);
+    Node *node = quantized_node(graph, &pool_operator, shape, bits, &input, 1, pool);
+    if (pool->kind == POOL_SUM) {
+        pool->pad_codes = random_pad_codes(rand, input);
+        random_rescale(rand, node, bits + unsigned_bits(window_taps(pool->window)), false);
+    }
+    return node;
+}
+
+static void check_pools(Shape largest, int seeds) {
+    for (int seed = 0; seed < seed_count(seeds); seed++) {
         g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
         g_autoptr(Graph) graph = graph_new();
-        Shape shape = {between(rand, 1, 5), between(rand, 1, 6), between(rand, 1, 9)};
-        int bits = random_width(rand);
-        Node *input = quantized_input(graph, shape, bits);
-        Pool *pool = g_new0(Pool, 1);
-        pool->kind = g_rand_boolean(rand) ? POOL_MAX : POOL_SUM;
-        pool->window = random_window(rand, input->shape, false, &shape);
-        Node *node = quantized_node(graph, &pool_operator, shape, bits, &input, 1, pool);
-        if (pool->kind == POOL_SUM) {
-            pool->pad_codes = random_pad_codes(rand, input);
-            random_rescale(rand, node, bits + unsigned_bits(window_taps(pool->window)), false);
-        }
+        Shape shape = {between(rand, 1, largest.height), between(rand, 1, largest.width),
+                       between(rand, 1, largest.channels)};
+        const Node *node = random_pool(graph, rand, shape);
         const Family *family = random_family(rand);
         g_autoptr(GArray) plans = unit_plans(node, &pool_unit, family);
         check_plan(node, random_plan(plans, rand), family, rand, seed);
     }
+}
+
+Test(engines, pooling) {
+    check_pools((Shape){5, 4, 12}, 10);
+}
+
+// With wide rows and few channels, most plans take several taps or pixels at once.
+Test(engines, pooling_of_several_taps_and_pixels) {
+    check_pools((Shape){6, 11, 2}, 12);
 }
