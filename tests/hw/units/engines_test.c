@@ -3,6 +3,7 @@
 #include "export/units/conv/conv_form.h"
 #include "export/units/conv/conv_plans.h"
 #include "export/units/kinds.h"
+#include "ir/golden/floating.h"
 #include "ir/ops/pool.h"
 #include "tests/hw/units/random_nodes.h"
 #include "tests/support/golden_node.h"
@@ -257,8 +258,11 @@ static Node *random_pool(Graph *graph, GRand *rand, Shape shape) {
     pool->window = random_window(rand, input->shape, false, &shape);
     Node *node = quantized_node(graph, &pool_operator, shape, bits, &input, 1, pool);
     if (pool->kind == POOL_SUM) {
+        input->format.is_floating = between(rand, 0, 3) == 0;
+        input->format.bits = input->format.is_floating ? MAX_BITS : bits;
         pool->pad_codes = random_pad_codes(rand, input);
-        random_rescale(rand, node, bits + unsigned_bits(window_taps(pool->window)), false);
+        int tap_bits = unsigned_bits(window_taps(pool->window));
+        random_rescale(rand, node, format_level_bits(&input->format) + tap_bits, false);
     }
     return node;
 }
