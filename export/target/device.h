@@ -23,7 +23,7 @@ typedef struct {
     // These four follow the counts of Yosys 0.23, and bench/refit_costs.py solves for them anew.
     // Arria 10, which Yosys does not map, has those of the Xilinx families.
     double luts_per_logic;     // for each six-input LUT of a LogicCost
-    double luts_per_shell_lut; // the same in the bus shell; ECP5 has the value of iCE40
+    double luts_per_shell_lut; // the same in the bus shell
     double luts_per_input;     // for each input bit of a multiplexer that is too large for one LUT
     double luts_per_rom_lut; // for each LUT that holds a deep ROM's bits, with its share of joining
 

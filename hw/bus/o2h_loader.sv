@@ -26,14 +26,19 @@ module o2h_loader #(
   localparam int SETTLE_CYCLES = 16;  // for the last word to reach its memory
   localparam logic [2:0] IDLE = 0, HASH = 1, FIRST = 2, REST = 3, CHECKSUM = 4, SETTLE = 5;
 
-  function automatic logic [31:0] crc_shifted(input logic [31:0] crc);
-    crc_shifted = crc;
-    for (int i = 0; i < 32; i++)
-      crc_shifted = (crc_shifted >> 1) ^ (crc_shifted[0] ? POLYNOMIAL : 32'h0);
+  // The bits of a CRC whose XOR is its bit `index` after 32 shifts. Synthesis would leave the shifts
+  // themselves as a long chain of gates.
+  function automatic logic [31:0] crc_taps(input logic [4:0] index);
+    logic [31:0] shifted;
+    shifted = POLYNOMIAL;  // what bit 31 has become after the shifts
+    for (int i = 31; i >= 0; i--) begin
+      crc_taps[i] = shifted[index];
+      shifted = (shifted >> 1) ^ (shifted[0] ? POLYNOMIAL : 32'h0);
+    end
   endfunction
 
   logic [2:0] state_q;
-  logic [31:0] crc_q, crc_with_word_q;
+  logic [31:0] crc_q, crc_with_word_q, next_crc;
   logic valid_q, is_hash_q, crc_is_right_q, last_word, settled;
   logic [(WORDS > 1 ? $clog2(WORDS) : 1)-1:0] unused_word;
   logic [$clog2(SETTLE_CYCLES)-1:0] unused_cycle;
@@ -43,6 +48,11 @@ module o2h_loader #(
   assign load_valid_o = word_valid_i && expects_weights;
   assign load_data_o  = word_i;
   assign reset_core_o = state_q == SETTLE && settled;
+
+  for (genvar b = 0; b < 32; b++) begin : g_crc
+    localparam logic [31:0] TAPS = crc_taps(5'(b));
+    assign next_crc[b] = ^(crc_with_word_q & TAPS);
+  end
 
   o2h_counter #(
       .COUNT(WORDS)
@@ -69,7 +79,7 @@ module o2h_loader #(
     crc_with_word_q <= crc_q ^ word_i;
     crc_is_right_q <= crc_q == RESIDUE;
     if (start_i) crc_q <= '1;
-    else if (valid_q) crc_q <= crc_shifted(crc_with_word_q);
+    else if (valid_q) crc_q <= next_crc;
   end
 
   always_ff @(posedge clk_i)

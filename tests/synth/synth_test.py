@@ -55,9 +55,29 @@ class Synthesis(SmallDesign):
         run = subprocess.run(["vvp", "a.out"], cwd=f"{folder}/sim", capture_output=True, text=True)
         self.assertIn("PASS", run.stdout)
 
+    def compile_three_forms(self, folder):
+        """At 7 bits, Winograd's form is packed on xc7 too, and so wins."""
+        shape = (6, 2, 8)
+        nodes = [
+            helper.make_node("Conv", ["x", "wide"], ["p"], pads=[0, 1, 0, 1]),
+            helper.make_node("Conv", ["p", "depthwise"], ["q"], group=4),
+            helper.make_node("Conv", ["q", "pointwise"], ["y"]),
+        ]
+        sizes = {"wide": (4, 6, 1, 3), "depthwise": (4, 1, 2, 2), "pointwise": (8, 4, 1, 1)}
+        weights = {k: self.random.normal(size=v).astype(np.float32) for k, v in sizes.items()}
+        model = save_model("forms.onnx", shape, nodes, **weights)
+        np.save("samples.npy", self.random.normal(size=(3, *shape)).astype(np.float32))
+        options = ["--calib", "samples.npy", "--bits", 7, "--dsps", 16, "--device", "xc7z020"]
+        compiled = self.report(model, "--target", "dneuro", "-o", folder, *options)
+        core = Path(folder, "rtl/network_core.sv").read_text()
+        self.assertEqual(re.findall(r'\.FORM\("(\w+)', core), ["winograd", "depthwise", "direct"])
+        self.assertEqual(len(re.findall(r"\.PACK_\w+\(2\)", core)), 3, "each layer is packed")
+        self.assertIn(".DOT_COUNTS_WRAPS(1)", core)
+        return compiled
+
     def test_xc7_netlist_is_bit_exact(self):
         folder = 'a "folder"; with spaces'
-        compiled = self.compile("xc7z020", folder)
+        compiled = self.compile_three_forms(folder)
         found = self.report("synth", folder, "--netlist", "netlist.v")
         self.check_counts(found, compiled)
         self.assertNotIn("fmax_mhz", found)
@@ -85,7 +105,7 @@ class Synthesis(SmallDesign):
         self.assertGreater(first["luts"] + first["ffs"], 12000, "it would be a single part")
         found = self.report("synth", "design")
         self.check_counts(found, compiled)
-        self.assertLessEqual(set(found["untimed_cells"]), {"DSP48E2"})
+        self.assertEqual(found["untimed_cells"], [])
         longest = max(layer["longest_path"]["ns"] for layer in found["layers"])
         self.assertGreaterEqual(found["longest_path"]["ns"], longest)
 
@@ -120,7 +140,7 @@ class Synthesis(SmallDesign):
         self.assertGreaterEqual(len(cells) * ULTRARAM_BITS, 512 * 256 * 8)
         self.assertEqual(found["large_ram_blocks"], len(cells))
         self.assertEqual(compiled["large_ram_blocks"], len(cells))
-        self.assertLessEqual(set(found["untimed_cells"]), {"DSP48E2"})
+        self.assertEqual(found["untimed_cells"], [])
         self.assertGreaterEqual(found["longest_path"]["ns"], 2.45, "the UltraRAM's own output")
         self.check_counts(found, compiled)
 

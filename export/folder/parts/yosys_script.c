@@ -15,7 +15,7 @@ char *yosys_mapping_script(const Family *family, const char *top, MappingOptions
     if (family->shares_cells)
         g_string_append_printf(
             script,
-            "map_gates; techmap t:$alu r:Y_WIDTH<=8 %%i; %s map_gates:map_ffs; "
+            "map_gates; techmap t:$alu r:Y_WIDTH<=4 %%i; %s map_gates:map_ffs; "
             "dfflegalize -cell $_DFF_P_ 0 -cell $_DFFE_PP_ 0 -mince 16; %s map_ffs:",
             run, run);
     // The last step of the Lattice flows only renames nets, which is slow and hides the real names.

@@ -14,10 +14,10 @@ static inline bool shell_has_mailbox(Bus bus, int64_t frame_beats, int64_t frame
 
 // Fitted to Yosys's counts for the shell alone on xc7: its registers and counters; the framing of
 // one port; a bit of a port of the core, in a skid buffer; and the loader of weights.
-LOGIC_COST(shell_control, .luts = 160, .ffs = 116);
-LOGIC_COST(shell_port, .luts = 55, .ffs = 44);
-LOGIC_COST(shell_port_bit, .luts = 0.95, .ffs = 2);
-LOGIC_COST(shell_loader, .luts = 210, .ffs = 80);
+LOGIC_COST(shell_control, .luts = 112, .ffs = 222);
+LOGIC_COST(shell_port, .luts = 38, .ffs = 36);
+LOGIC_COST(shell_port_bit, .luts = 1, .ffs = 2);
+LOGIC_COST(shell_loader, .luts = 210, .ffs = 88);
 LOGIC_COST(shell_handshake, .luts = 4, .ffs = 2); // of a port on the dneuro bus
 
 // The core's inputs and outputs, and their bits * lanes by the cell that registers them.
