@@ -12,7 +12,7 @@ module o2h_spread #(
     output logic [OPERAND_BITS-1:0] operand_o
 );
   localparam int HIGH_PLACE = PACK_BITS > LOW_BITS ? SPACING : OPERAND_BITS;
-  localparam logic [OPERAND_BITS-1:0] ONES = '1;
+  localparam logic [OPERAND_BITS-1:0] ONES = {OPERAND_BITS{1'b1}};
   localparam logic [OPERAND_BITS-1:0] ABOVE_LOW = ONES << LOW_BITS & ~(ONES << HIGH_PLACE);
   localparam logic [OPERAND_BITS-1:0] ABOVE_HIGH = ONES << (HIGH_PLACE + PACK_BITS - LOW_BITS);
 
