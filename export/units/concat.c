@@ -6,9 +6,12 @@
 #include "export/units/kinds.h"
 #include "export/units/parts/parts.h"
 #include "export/units/parts/pixelwise.h"
+#include "export/units/parts/result_queue.h"
 
 // The handshake of one input, with the flag that says that it is its turn.
 LOGIC_COST(concat_input, .luts = 3, .ffs = 1);
+
+enum { STAGES = 1, LATENCY = STAGES + QUEUE_LATENCY };
 
 static bool joins_pixels(const Node *node) {
     const Concat *concat = node->params;
@@ -21,7 +24,7 @@ static void list_multi_pixel_plans(const Node *node, GArray *plans) {
     for (int i = 0; i < node->input_count - 1; i++)
         common = gcd(common, shape_pixels(node->inputs[i]->shape));
     for (int pixels = 2; pixels <= most_beat_pixels(node->shape); pixels++) {
-        Plan plan = multi_pixel_plan(&concat_unit, node->shape, pixels, 1);
+        Plan plan = multi_pixel_plan(&concat_unit, node->shape, pixels, LATENCY);
         if (common % pixels == 0)
             g_array_append_val(plans, plan);
     }
@@ -31,7 +34,7 @@ static void list_plans(const Node *node, const PlanRules *rules G_GNUC_UNUSED, G
     if (node->op != &concat_operator)
         return;
     if (joins_pixels(node)) {
-        pixelwise_list_plans(&concat_unit, node->shape, 1, plans);
+        pixelwise_list_plans(&concat_unit, node->shape, LATENCY, plans);
         list_multi_pixel_plans(node, plans);
         return;
     }
@@ -40,7 +43,7 @@ static void list_plans(const Node *node, const PlanRules *rules G_GNUC_UNUSED, G
     for (int i = 1; i < node->input_count - 1; i++)
         common = gcd(common, node->inputs[i]->shape.channels);
     for (int lanes = 1; lanes <= MIN(common, MAX_LANES); lanes++) {
-        Plan plan = pixelwise_plan(&concat_unit, node->shape, lanes, 1);
+        Plan plan = pixelwise_plan(&concat_unit, node->shape, lanes, LATENCY);
         if (common % lanes == 0)
             g_array_append_val(plans, plan);
     }
@@ -94,6 +97,8 @@ static void describe(const Unit *unit, Instance *instance) {
     instance_logic(instance, &concat_input, count);
     instance_logic(instance, &register_bit, width);
     instance->cost.luts += width * multiplexer_luts(instance->family, count);
+    result_queue_describe(instance,
+                          (CreditUse){.width = width, .beats = 1, .period = 1, .pipeline = STAGES});
 }
 
 const UnitKind concat_unit = {.module = "concat",

@@ -4,10 +4,14 @@
 #include "export/units/kinds.h"
 #include "export/units/parts/parts.h"
 #include "export/units/parts/pixelwise.h"
+#include "export/units/parts/result_queue.h"
+
+// The ROM, and the register behind it.
+enum { STAGES = 2 };
 
 static void list_plans(const Node *node, const PlanRules *rules G_GNUC_UNUSED, GArray *plans) {
     if (node->op == &constant_operator)
-        pointwise_list_plans(&constant_unit, node->shape, 1, plans);
+        pointwise_list_plans(&constant_unit, node->shape, STAGES + QUEUE_LATENCY, plans);
 }
 
 static void describe(const Unit *unit, Instance *instance) {
@@ -19,7 +23,9 @@ static void describe(const Unit *unit, Instance *instance) {
     instance_set(instance, "WIDTH", lanes * bits);
     instance_set(instance, "WORDS", words);
     counter_describe(instance, words);
-    delay_describe(instance, 1, 1);
+    instance_logic(instance, &register_bit, STAGES + lanes * bits);
+    result_queue_describe(
+        instance, (CreditUse){.width = lanes * bits, .beats = 1, .period = 1, .pipeline = STAGES});
     Image *image = instance_rom(instance, "CODES", words, lanes * bits);
     for (int64_t word = 0; image && word < words; word++) {
         int64_t first = beat_codes(plan->out, word);

@@ -1,6 +1,7 @@
 // Passes a run of beats from each input in turn, with its codes widened to OUT_BITS.
 // Lists have 32 bits per input, the first one lowest.
 module o2h_concat #(
+    `include "o2h_queue_declare.svh"
     parameter int INPUTS = 2,
     parameter int LANES = 2,
     parameter int OUT_BITS = 8,
@@ -23,27 +24,27 @@ module o2h_concat #(
 
   logic [(INPUTS > 1 ? $clog2(INPUTS) : 1)-1:0] source;
   logic [BEAT_BITS-1:0] beat_q;
-  logic [INPUTS-1:0] turn_q, run_ends;  // `turn_q` is `source`, one-hot
+  logic [INPUTS-1:0] turn_q;  // `source`, one-hot
+  logic [INPUTS-1:0] is_single, ends_next;  // per input: its run is one beat; one more beat is left
   logic [INPUTS*WIDTH-1:0] widened;
-  logic [WIDTH-1:0] chosen;
-  logic unused_last;
-  wire advance = out_ready_i || !out_valid_o;
-  wire offered = |(in_valid_i & turn_q);
-  wire take = advance && offered;
-  wire next_turn = take && |(run_ends & turn_q);
+  logic [WIDTH-1:0] chosen, chosen_q;
+  logic credit, run_ends_q, valid_q, unused_last;
+  wire [INPUTS-1:0] following = INPUTS'({turn_q, turn_q[INPUTS-1]});
+  wire take = credit && |(in_valid_i & turn_q);
 
-  assign in_ready_o = advance ? turn_q : '0;
+  assign in_ready_o = credit ? turn_q : '0;
 
   for (genvar i = 0; i < INPUTS; i++) begin : g_input
     localparam int BITS = IN_BITS[32*i+:32], POSITION = POSITIONS[32*i+:32];
-    assign run_ends[i] = beat_q == BEAT_BITS'(BEATS[32*i+:32] - 1);
+    assign is_single[i] = BEATS[32*i+:32] == 1;
+    assign ends_next[i] = beat_q == BEAT_BITS'(BEATS[32*i+:32] - 2);
     for (genvar l = 0; l < LANES; l++) begin : g_lane
       assign widened[i*WIDTH+l*OUT_BITS+:OUT_BITS] = OUT_BITS'(in_data_i[POSITION+l*BITS+:BITS]);
     end
   end
 
   o2h_counter #(.COUNT(INPUTS)) sources (
-      .clk_i, .rst_i, .step_i(next_turn), .value_o(source), .last_o(unused_last));
+      .clk_i, .rst_i, .step_i(take && run_ends_q), .value_o(source), .last_o(unused_last));
   o2h_select #(.WIDTH(WIDTH), .COUNT(INPUTS)) select (
       .items_i(widened), .index_i(source), .item_o(chosen));
 
@@ -51,12 +52,19 @@ module o2h_concat #(
     if (rst_i) begin
       turn_q <= INPUTS'(1);
       beat_q <= '0;
-      out_valid_o <= 1'b0;
-    end else begin
-      if (next_turn) turn_q <= INPUTS'({turn_q, turn_q[INPUTS-1]});
-      if (take) beat_q <= next_turn ? '0 : beat_q + 1'b1;
-      if (advance) out_valid_o <= offered;
+      run_ends_q <= is_single[0];
+    end else if (take) begin
+      if (run_ends_q) turn_q <= following;
+      beat_q <= run_ends_q ? '0 : beat_q + 1'b1;
+      run_ends_q <= run_ends_q ? |(is_single & following) : |(ends_next & turn_q);
     end
 
-  always_ff @(posedge clk_i) if (take) out_data_o <= chosen;
+  always_ff @(posedge clk_i) begin
+    valid_q  <= take && !rst_i;
+    chosen_q <= chosen;
+  end
+
+  o2h_result_queue #(.WIDTH(WIDTH), .CREDITS(QUEUE_CREDITS), .STYLE(QUEUE_STYLE)) u_queue (
+      .clk_i, .rst_i, .credit_o(credit), .spend_i(take), .valid_i(valid_q), .last_i(1'b1),
+      .data_i(chosen_q), .out_valid_o, .out_ready_i, .out_data_o);
 endmodule

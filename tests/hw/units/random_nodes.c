@@ -238,7 +238,7 @@ static int32_t *to_offsets(GArray *indices, int stride, int group, int *count) {
 static Node *gather_with(Graph *graph, GRand *rand, bool within_pixels) {
     int group = between(rand, 1, 3), sizes[3];
     for (int i = 0; i < 3; i++)
-        sizes[i] = between(rand, 1, 4);
+        sizes[i] = between(rand, 1, i == 1 ? 9 : 4);
     int strides[] = {sizes[1] * sizes[2] * group, sizes[2] * group, group}, axes[] = {0, 1, 2};
     if (!within_pixels && between(rand, 0, 2) == 0) {
         int swapped = between(rand, 0, 1);

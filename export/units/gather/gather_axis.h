@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 typedef struct {
-    const int32_t *offsets; // not all GATHER_FILL; NULL stands for zeros
+    const int32_t *offsets; // NULL stands for zeros; if all are GATHER_FILL, so are the extremes
     int count;
     int peak;   // the first position of the highest offset
     int trough; // the last position of the lowest

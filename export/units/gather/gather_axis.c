@@ -1,4 +1,4 @@
-#include "export/units/gather_axis.h"
+#include "export/units/gather/gather_axis.h"
 
 #include "ir/ops/gather.h"
 
