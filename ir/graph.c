@@ -72,6 +72,15 @@ Port *graph_add_port(GPtrArray *ports, const char *name, Node *node) {
     return port;
 }
 
+int64_t port_node_position(const Port *port, int64_t index) {
+    int64_t position = 0;
+    for (int axis = port->layout_rank - 1; axis >= 0; axis--) {
+        position += index % port->layout_dims[axis] * port->layout_strides[axis];
+        index /= port->layout_dims[axis];
+    }
+    return position;
+}
+
 // Copies from a sample to a tensor, or back, along the layout's axes from `axis` on. Returns the
 // number of elements.
 static int64_t copy_axes(const Port *port, int axis, bool to_tensor, const float *restrict from,

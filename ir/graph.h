@@ -73,6 +73,9 @@ static inline Port *graph_output(const Graph *graph, guint index) {
     return g_ptr_array_index(graph->outputs, index);
 }
 
+// The place in the node's tensor of the port's element `index`.
+int64_t port_node_position(const Port *port, int64_t index);
+
 // Between a sample in the model's order and a tensor in the node's.
 float *port_to_tensor(const Port *port, const float *sample);
 void port_from_tensor(const Port *port, const float *tensor, float *sample);

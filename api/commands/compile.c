@@ -1,5 +1,6 @@
 // `compile` makes a design folder from a model. `describe` tells the same of a folder that exists.
 #include "api/commands/command.h"
+#include "api/commands/host_work.h"
 #include "api/pipeline/advice.h"
 #include "base/json_fields.h"
 #include "export/folder/folder.h"
@@ -30,11 +31,12 @@ static json_t *accuracy_in_words(const Account *account) {
 }
 
 // `memory_budget` is in bytes, or 0 for none.
-static json_t *summarize(const Execution *execution, const StoredDesign *design,
+static json_t *summarize(const Execution *execution, const StoredDesign *design, const Graph *graph,
                          int64_t memory_budget, const char *folder) {
     json_t *summary = stored_design_summary(design);
     if (memory_budget)
         json_object_set_new(summary, "memory_budget", json_integer(memory_budget));
+    json_object_set_new(summary, "host_work", host_work_list(graph));
     json_object_set_new(summary, "folder", json_valid_string(folder));
     json_object_set_new(execution->details, "accuracy", accuracy_in_words(&design->account));
     return summary;
@@ -47,14 +49,14 @@ static json_t *compile(const Execution *execution, GError **error) {
         advice_add(&compilation, &compilation.design_options, &compilation.shortfall, error);
         return NULL;
     }
-    return summarize(execution, compilation.stored, compilation.design_options.memory_bytes,
-                     compilation.folder);
+    return summarize(execution, compilation.stored, compilation.graph,
+                     compilation.design_options.memory_bytes, compilation.folder);
 }
 
 static json_t *describe(const Execution *execution, GError **error) {
     const char *path = execution->options->path;
     g_autoptr(Folder) folder = folder_open(path, error);
-    return folder ? summarize(execution, folder->design, 0, path) : NULL;
+    return folder ? summarize(execution, folder->design, folder->graph, 0, path) : NULL;
 }
 
 const Command compile_command = {

@@ -1,6 +1,7 @@
 #include "api/pipeline/pipeline.h"
 
 #include "api/pipeline/data.h"
+#include "api/pipeline/output_rows.h"
 #include "api/pipeline/port_widths.h"
 #include "api/pipeline/recipe_options.h"
 #include "export/folder/folder.h"
@@ -13,7 +14,7 @@ typedef bool Step(Compilation *compilation, GError **error);
 
 static Step read_settings, import_model, add_input_stage, add_output_stage, simplify;
 static Step open_calibration, read_labels, quantize, select_pins;
-static Step schedule, compose_folder, write_folder;
+static Step schedule, put_outputs_in_rows, compose_folder, write_folder;
 
 static const struct {
     Goal goal; // the nearest that needs the step
@@ -31,9 +32,10 @@ static const struct {
     {GOAL_FIXED_POINT_GRAPH, quantize},         // formats and integer constants
     {GOAL_FIXED_POINT_GRAPH, select_pins},      // now that the layers are known
 
-    {GOAL_FOLDER, schedule},       // the design: units and their parallelism
-    {GOAL_FOLDER, compose_folder}, // RTL, driver, benches and report, in memory
-    {GOAL_FOLDER, write_folder},   // all or nothing
+    {GOAL_FOLDER, schedule},            // the design: units and their parallelism
+    {GOAL_FOLDER, put_outputs_in_rows}, // a final DepthToSpace, if it costs no speed
+    {GOAL_FOLDER, compose_folder},      // RTL, driver, benches and report, in memory
+    {GOAL_FOLDER, write_folder},        // all or nothing
 };
 
 bool pipeline_run(Compilation *compilation, Goal goal, GError **error) {
@@ -143,6 +145,11 @@ static bool schedule(Compilation *compilation, GError **error) {
     compilation->design = design_new(compilation->graph, &compilation->design_options,
                                      &compilation->shortfall, error);
     return compilation->design != NULL;
+}
+
+static bool put_outputs_in_rows(Compilation *compilation, GError **error G_GNUC_UNUSED) {
+    prefer_outputs_in_rows(compilation);
+    return true;
 }
 
 static bool compose_folder(Compilation *compilation, GError **error) {

@@ -87,6 +87,17 @@ static void print_totals(const json_t *summary) {
         puts("            at best: a processor that polls the port may be several times slower");
 }
 
+static void print_host_work(const json_t *list) {
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *entry = json_array_get(list, i);
+        double milliseconds = number_at(entry, "estimated_ms");
+        g_autofree char *work = g_strdup_printf(
+            ": %s in the driver, an estimated %.*f ms per frame on a server's core",
+            text_at(entry, "work"), milliseconds < 1 ? 3 : 0, MAX(milliseconds, 0.001));
+        terminal_print_named("Host work", text_at(entry, "port"), work);
+    }
+}
+
 static void print_compile(const Answer *answer) {
     const json_t *summary = answer->json;
     const json_t *layers = json_object_get(summary, "layers");
@@ -102,6 +113,7 @@ static void print_compile(const Answer *answer) {
         terminal_print_named("Slowest", text_at(summary, "slowest_port"), "");
     else if (slowest)
         terminal_print_named("Slowest", text_at(slowest, "name"), "");
+    print_host_work(json_object_get(summary, "host_work"));
     print_accuracy(account, json_object_get(answer->details, "accuracy"));
     terminal_print_named("Written to", text_at(summary, "folder"), "");
 }

@@ -4,6 +4,7 @@
 #include "ir/ops/affine.h"
 #include "ir/ops/lookup.h"
 #include "ir/ops/softmax.h"
+#include "ir/port_blocks.h"
 #include "ir/quant/calibration/covariance.h"
 #include "ir/quant/calibration/statistics.h"
 #include "ir/quant/constants/weights.h"
@@ -48,6 +49,15 @@ static void tie_to_source(void *context, int channel, int input, int source_chan
                          quant_grid(move->state, move->node->inputs[input], source_channel));
 }
 
+// Gives each channel of an image one format, though a final DepthToSpace takes it from several
+// channels of the node. Formats that the file pins may differ, and stay so.
+static void tie_block_pixels(QuantState *state, const Port *output) {
+    g_autoptr(PortBlocks) blocks = port_blocks_find(output);
+    for (int i = 0; blocks && i < port_blocks_size(blocks); i++)
+        grid_tie(quant_grid(state, output->node, blocks->sources[i]),
+                 quant_grid(state, output->node, blocks->sources[i % blocks->channels]));
+}
+
 // Returns how many nodes met a conflict, and asks for format changes before them. Behind those a
 // node has inputs of its own with free formats, so it cannot meet a conflict again.
 static int link_nodes(QuantState *state, FormatChanges *conflicts) {
@@ -69,6 +79,8 @@ static int link_nodes(QuantState *state, FormatChanges *conflicts) {
         if (!move.ok)
             count++;
     }
+    for (guint i = 0; i < graph->outputs->len; i++)
+        tie_block_pixels(state, graph_output(graph, i));
     return count;
 }
 

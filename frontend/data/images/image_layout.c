@@ -22,15 +22,6 @@ bool image_layout_of(const Port *port, ImageLayout *layout) {
     return first || last;
 }
 
-int64_t port_node_position(const Port *port, int64_t index) {
-    int64_t position = 0;
-    for (int axis = port->layout_rank - 1; axis >= 0; axis--) {
-        position += index % port->layout_dims[axis] * port->layout_strides[axis];
-        index /= port->layout_dims[axis];
-    }
-    return position;
-}
-
 static bool lies_within_pixel(const Port *port, ClassAxis axis, int channels) {
     for (int64_t i = 0; i < axis.count; i++)
         if (port_node_position(port, i * axis.stride) >= channels)

@@ -19,9 +19,6 @@ static inline int64_t image_layout_position(ImageLayout layout, int64_t index) {
     return layout.planar ? index % channels * shape_pixels(layout.shape) + index / channels : index;
 }
 
-// The place in the node's tensor of the port's element `index`.
-int64_t port_node_position(const Port *port, int64_t index);
-
 // The axis of an output that holds the scores of one pixel.
 typedef struct {
     int64_t count;  // 1 if there is no such axis

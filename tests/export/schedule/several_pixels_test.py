@@ -10,9 +10,9 @@ PIXELS = 7 * 11  # of each test's image, so that last beats are short
 
 
 class SeveralPixels(NetworkCase):
-    def check(self, network, output, templates):
+    def check(self, network, outputs, templates):
         """Each of the templates must take several pixels a cycle."""
-        network.save(self.model, output)
+        network.save(self.model, *outputs)
         options = ["--calib", self.tool.save(network.inputs), "--bits", 8, "--dsps", 400]
         plan = self.report(self.model, *options, "-o", "design")
         self.assertLess(plan["cycles_per_frame"], PIXELS)
@@ -32,16 +32,26 @@ class SeveralPixels(NetworkCase):
         curved = network.add("Tanh", [x], np.tanh(x.value))
         masked = network.add("Mul", [curved, mask], curved.value * mask)
         y = network.add("Concat", [scaled, masked], 0, axis=1)
-        self.check(network, y, ["affine", "lookup", "elementwise", "constant", "wiring"])
+        self.check(network, [y], ["affine", "lookup", "elementwise", "constant", "wiring"])
 
     def test_softmax(self):
         network = Network()
         y = network.add("Softmax", [network.input(7, 11, 5)], 0, axis=3)
-        self.check(network, y, ["softmax"])
+        self.check(network, [y], ["softmax"])
 
     def test_argmax(self):
         network = Network()
-        self.check(network, network.add("ArgMax", [network.input(3, 7, 11)], 0, axis=1), ["argmax"])
+        self.check(
+            network, [network.add("ArgMax", [network.input(3, 7, 11)], 0, axis=1)], ["argmax"]
+        )
+
+    def test_pads_slices_and_resizing(self):
+        network = Network()
+        x = network.input(7, 11, 2)
+        padded = network.add("Pad", [x, [0, 1, 1, 0, 0, 0, 2, 1], 0.5], 0)
+        flipped = network.add("Slice", [x, [-1, -1], [-100, -100], [1, 2], [-3, -2]], 0)
+        doubled = network.add("Resize", [flipped, None, [1.0, 1.0, 2.0, 1.0]], 0)
+        self.check(network, [padded, doubled], ["gather"])
 
     def test_a_frame_rate_that_one_pixel_a_cycle_reaches_takes_no_more(self):
         network = Network()
