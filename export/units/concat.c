@@ -97,8 +97,7 @@ static void describe(const Unit *unit, Instance *instance) {
     instance_logic(instance, &concat_input, count);
     instance_logic(instance, &register_bit, width);
     instance->cost.luts += width * multiplexer_luts(instance->family, count);
-    result_queue_describe(instance,
-                          (CreditUse){.width = width, .beats = 1, .period = 1, .pipeline = STAGES});
+    beat_queue_describe(instance, unit);
 }
 
 const UnitKind concat_unit = {.module = "concat",

@@ -24,8 +24,7 @@ static void describe(const Unit *unit, Instance *instance) {
     instance_set(instance, "WORDS", words);
     counter_describe(instance, words);
     instance_logic(instance, &register_bit, STAGES + lanes * bits);
-    result_queue_describe(
-        instance, (CreditUse){.width = lanes * bits, .beats = 1, .period = 1, .pipeline = STAGES});
+    beat_queue_describe(instance, unit);
     Image *image = instance_rom(instance, "CODES", words, lanes * bits);
     for (int64_t word = 0; image && word < words; word++) {
         int64_t first = beat_codes(plan->out, word);

@@ -137,7 +137,9 @@ module o2h_gather #(
   wire [P-1:0] next_held_move = last[1] || frees_inside[2] ? moves[2*P+:P] : '0;
   wire next_waits = !fill[1] && !fill[2];
   logic [1:0] primed_q;
-  always_ff @(posedge clk_i) primed_q <= rst_i ? '0 : {primed_q[0], 1'b1};
+  always_ff @(posedge clk_i)
+    if (rst_i) primed_q <= '0;
+    else if (advance) primed_q <= {primed_q[0], 1'b1};
 
   // The beat that is next to be read.
   logic [ADDRESS_BITS-1:0] address_move;

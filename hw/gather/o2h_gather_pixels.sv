@@ -17,7 +17,7 @@ module o2h_gather_pixels #(
     input  logic                              clk_i,
     input  logic                              rst_i,
     input  logic                              read_i,
-    input  logic [            PLACE_BITS-1:0] place_i,   // of the address in the window; a cycle later
+    input  logic [            PLACE_BITS-1:0] place_i,   // in the window, a cycle after the read
     input  logic [WINDOW_ITEMS*ITEM_BITS-1:0] window_i,  // three cycles after the read
     output logic [      PIXELS*ITEM_BITS-1:0] items_o,   // four cycles after it
     output logic [                PIXELS-1:0] is_fill_o  // likewise

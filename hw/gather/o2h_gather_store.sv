@@ -43,7 +43,7 @@ module o2h_gather_store #(
   end
 
   for (genvar b = 0; b < BANKS; b++) begin : g_bank
-    // The even bank runs a word ahead, and so is in its next row while the address is in an odd word.
+    // The even bank runs a word ahead, so it is in its next row while the address is in an odd one.
     localparam int START = (FIRST_ADDRESS + (BANKS - 1 - b) * WORD_ITEMS) % SIZE;
     logic [ADDRESS_BITS-1:0] address_q;
     logic [WORD_BITS-1:0] word, word_q;
@@ -51,7 +51,8 @@ module o2h_gather_store #(
 
     always_ff @(posedge clk_i)
       if (rst_i) address_q <= ADDRESS_BITS'(START);
-      else if (read_q) address_q <= wrapped[ADDRESS_BITS] ? address_q + move_q : ADDRESS_BITS'(wrapped);
+      else if (read_q)
+        address_q <= wrapped[ADDRESS_BITS] ? address_q + move_q : ADDRESS_BITS'(wrapped);
 
     // A free word is written on every cycle, so that the enable does not wait for the valid bit.
     o2h_ram #(.WIDTH(WORD_BITS), .DEPTH(DEPTH / BANKS), .STYLE(STYLE)) u_ram (

@@ -11,6 +11,7 @@ from random_networks_test import RandomNetwork
 from tool import any_seed_fails
 
 FRAMES = 6  # enough for full buffers to hold a design up
+FAST_FRAMES = 16  # the same where a frame is a few beats, and a pipeline holds several
 TOLERANCE = 0.1  # of figures that are not exact
 # Seeds take these in turn. At 8 bits a port needs two beats for a wider code.
 INTERFACES: list[tuple] = [
@@ -52,12 +53,12 @@ def check_speed(plan, measured):
     )
 
 
-def check_design(tool, network, outputs, options, simulator=()):
+def check_design(tool, network, outputs, options, sim_options=("--frames", FRAMES)):
     model = network.save(tool.folder / "model.onnx", *outputs)
     design = tool.folder / "design"
     plan = tool.report(model, "-o", design, "--calib", tool.save(network.inputs), *options)
     # A mismatch or a deadlock fails the command.
-    simulate = ("sim", design, "--frames", FRAMES, *simulator)
+    simulate = ("sim", design, *sim_options)
     check_speed(plan, tool.report(*simulate))
     tool.report(*simulate, "--stall", network.pick([0.2, 0.6, 0.9]))
 
@@ -83,7 +84,9 @@ def check_fast(tool, seed):
     network = FastNetwork(seed)
     outputs = network.grow()
     options = ["--bits", 8, "--dsps", 300, "--stream-bits", network.pick([64, 128, 256])]
-    check_design(tool, network, outputs, options, ("--simulator", "icarus"))
+    check_design(
+        tool, network, outputs, options, ("--frames", FAST_FRAMES, "--simulator", "icarus")
+    )
 
 
 def main():

@@ -282,10 +282,7 @@ static void describe(const Unit *unit, Instance *instance) {
     if (plan->beat_pixels > 1)
         describe_pixels(unit, instance);
     describe_fill(&nest, instance);
-    result_queue_describe(instance, (CreditUse){.width = plan->out.lanes * node->format.bits,
-                                                .beats = 1,
-                                                .period = 1,
-                                                .pipeline = gather_stages(plan)});
+    beat_queue_describe(instance, unit);
 }
 
 const UnitKind gather_unit = {.module = "gather",

@@ -47,7 +47,8 @@ typedef struct {
 
 // A step starts a cycle after its input has come.
 static int latency(const Plan *plan) {
-    return 1 + gather_stages(plan) + QUEUE_LATENCY;
+    int stages = plan->beat_pixels > 1 ? 4 : 3; // from the read to the queue
+    return 1 + stages + QUEUE_LATENCY;
 }
 
 static void add_plan(const Node *node, const Axes *axes, int lanes, int in_lanes, GArray *plans) {

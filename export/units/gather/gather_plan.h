@@ -23,11 +23,6 @@ static inline const GatherPlan *gather_plan(const Unit *unit) {
     return unit->plan.details;
 }
 
-// Cycles from a read until its result enters the queue.
-static inline int gather_stages(const Plan *plan) {
-    return plan->beat_pixels > 1 ? 4 : 3;
-}
-
 // Members of the UnitKind.
 void gather_list_plans(const Node *node, const PlanRules *rules, GArray *plans);
 int64_t gather_needs(const Unit *unit, int input, int64_t step);

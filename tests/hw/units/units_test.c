@@ -10,8 +10,8 @@
 static void check_unit(const Unit *unit, const Family *family, GRand *rand, const char *label) {
     int64_t end = unit_bench_run(unit, family, rand, label).frame_ends[0];
     int64_t expected = unit_expected_end(unit);
-    // The loops of a gather take a cycle longer to start after reset.
-    int late = unit->plan.kind->frees ? 1 : 0;
+    // The loops of a gather take three cycles longer to start after reset.
+    int late = unit->plan.kind->frees ? 3 : 0;
     cr_assert(end >= expected && end <= expected + late,
               "%s: the first frame ends in cycle %" PRId64 ", not %" PRId64, label, end, expected);
 }
