@@ -11,7 +11,7 @@
 #include "export/units/parts/result_queue.h"
 
 // A bit of a lane's running sum; and of its running maximum, with two comparators.
-LOGIC_COST(pool_sum_bit, .luts = 1.2, .ffs = 1);
+LOGIC_COST(pool_sum_bit, .luts = 1.1, .ffs = 1);
 LOGIC_COST(pool_maximum_bit, .luts = 1.6, .ffs = 2.4);
 
 static const Sweep *pool_sweep(const Unit *unit) {
