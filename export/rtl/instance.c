@@ -7,7 +7,7 @@
 LOGIC_COST(shift_add_row_bit, .luts = 1);
 
 Instance instance_new(const Family *family, bool wants_contents) {
-    Instance instance = {.family = family, .wants_contents = wants_contents, .luts_per_block = 256};
+    Instance instance = {.family = family, .wants_contents = wants_contents, .luts_per_block = 256, .luts_per_large_block = 1e12};
     if (wants_contents) {
         instance.parameters = g_ptr_array_new_with_free_func(g_free);
         instance.images = g_ptr_array_new_with_free_func((GDestroyNotify)image_free);
@@ -72,7 +72,8 @@ void instance_set_style(Instance *instance, const char *name, MemoryStyle style)
     static const char *const modes[] = {[MEMORY_LOGIC] = "logic",
                                         [MEMORY_BLOCK] = "block",
                                         [MEMORY_LARGE] = "large",
-                                        [MEMORY_LUT_RAM] = "lut_ram"};
+                                        [MEMORY_LUT_RAM] = "lut_ram",
+[MEMORY_LARGE_PAIR] = "large_pair"};
     set_text(instance, name, "STYLE", modes[style]);
 }
 
@@ -87,26 +88,59 @@ void instance_set_list(Instance *instance, const char *name, const int *values, 
     add_parameter(instance, name, NULL, g_string_free(text, FALSE));
 }
 
-// Puts the memory in blocks or in logic, whichever is cheaper, and adds its cost.
-static MemoryStyle add_memory(Instance *instance, int64_t depth, int64_t width, bool writable,
-                              int copies) {
-    Resources logic = memory_in_logic(instance->family, depth, width, writable);
-    Resources blocks = memory_in_blocks(instance->family, depth, width, writable);
+// How a memory is used.
+typedef enum { READ_ONLY, IN_ANY_ORDER, IN_ORDER } Access;
+
+// One way to build a memory.
+typedef struct {
+    MemoryStyle style;
+    Resources cost;
+} Placement;
+
+static double placement_price(const Instance *instance, Placement placement, Access access) {
+    Resources cost = placement.cost;
     // Where a flip-flop takes a whole logic cell, each stored bit costs as much as a LUT.
-    double cells = logic.luts + (writable && instance->family->shares_cells ? logic.ffs : 0);
-    bool use_blocks = cells - blocks.luts > blocks.ram_blocks * instance->luts_per_block;
-    instance->cost =
-        resources_add(instance->cost, resources_times(use_blocks ? blocks : logic, copies));
-    if (use_blocks)
-        return MEMORY_BLOCK;
-    return writable ? memory_logic_ram_style(instance->family) : MEMORY_LOGIC;
+    double cells = access != READ_ONLY && instance->family->shares_cells ? cost.ffs : 0;
+    return cost.luts + cells + cost.ram_blocks * instance->luts_per_block +
+           cost.large_ram_blocks * instance->luts_per_large_block;
+}
+
+static Placement cheapest_placement(const Instance *instance, int64_t depth, int64_t width,
+                                    Access access) {
+    const Family *family = instance->family;
+    bool writable = access != READ_ONLY;
+    Placement options[3] = {{writable ? memory_logic_ram_style(family) : MEMORY_LOGIC,
+                             memory_in_logic(family, depth, width, writable)},
+                            {MEMORY_BLOCK, memory_in_blocks(family, depth, width, writable)}};
+    int count = 2;
+    if (writable && family->large_ram_has_two_ports)
+        options[count++] = (Placement){MEMORY_LARGE, memory_in_ultra_ram(family, depth, width)};
+    else if (access == IN_ORDER && family->large_ram.depth)
+        options[count++] =
+            (Placement){MEMORY_LARGE_PAIR, memory_in_large_pair(family, depth, width)};
+    Placement best = options[0];
+    for (int i = 1; i < count; i++)
+        if (placement_price(instance, options[i], access) < placement_price(instance, best, access))
+            best = options[i];
+    return best;
+}
+
+// Puts the memory where it is cheapest, sets NAME_STYLE and adds its cost.
+static MemoryStyle add_memory(Instance *instance, const char *name, int64_t depth, int64_t width,
+                              Access access, int copies) {
+    Placement placement = cheapest_placement(instance, depth, width, access);
+    instance_set_style(instance, name, placement.style);
+    instance->cost = resources_add(instance->cost, resources_times(placement.cost, copies));
+    if (access == READ_ONLY)
+        instance->weight_bits += depth * width * copies;
+    else
+        instance->activation_bits += depth * width * copies;
+    return placement.style;
 }
 
 Image *instance_roms(Instance *instance, const char *name, int64_t depth, int64_t width,
                      int copies) {
-    MemoryStyle style = add_memory(instance, depth, width, false, copies);
-    instance_set_style(instance, name, style);
-    instance->weight_bits += depth * width * copies;
+    MemoryStyle style = add_memory(instance, name, depth, width, READ_ONLY, copies);
     if (!instance->wants_contents)
         return NULL;
     g_autofree char *parameter = g_strconcat(name, "_FILE", NULL);
@@ -143,10 +177,11 @@ void instance_trim_rom(Instance *instance, const Image *image) {
 
 MemoryStyle instance_ram(Instance *instance, const char *name, int64_t depth, int64_t width,
                          int copies) {
-    MemoryStyle style = add_memory(instance, depth, width, true, copies);
-    instance_set_style(instance, name, style);
-    instance->activation_bits += depth * width * copies;
-    return style;
+    return add_memory(instance, name, depth, width, IN_ANY_ORDER, copies);
+}
+
+MemoryStyle instance_fifo_ram(Instance *instance, const char *name, int64_t depth, int64_t width) {
+    return add_memory(instance, name, depth, width, IN_ORDER, 1);
 }
 
 void instance_logic_ram(Instance *instance, const char *name, int64_t depth, int64_t width,

@@ -22,7 +22,7 @@ typedef struct {
     bool wants_contents;
     bool lut_multipliers;  // build every multiplier from LUTs
     double luts_per_block; // a memory takes block RAM if that saves more LUTs than this per block
-    double luts_per_large_block; // the same for the weights in UltraRAM or SPRAM
+    double luts_per_large_block; // the same for UltraRAM or SPRAM
     bool loadable_weights;
 
     GPtrArray *parameters; // "NAME(value)"
@@ -65,6 +65,9 @@ Image *instance_roms(Instance *instance, const char *name, int64_t depth, int64_
 // Declares `copies` o2h_ram of activations: sets NAME_STYLE, adds their cost and returns the style.
 MemoryStyle instance_ram(Instance *instance, const char *name, int64_t depth, int64_t width,
                          int copies);
+
+// The same for the memory of an o2h_fifo_store, which may also be a pair of single-port banks.
+MemoryStyle instance_fifo_ram(Instance *instance, const char *name, int64_t depth, int64_t width);
 
 // The same for small ones that must not be in blocks.
 void instance_logic_ram(Instance *instance, const char *name, int64_t depth, int64_t width,

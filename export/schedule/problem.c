@@ -62,8 +62,11 @@ static void set_limits(Problem *problem) {
     problem->prices = (Prices){.dsp = dsp_price, .block = unlimited_block_price};
     if (isfinite(capacity.luts) && capacity.ram_blocks > 0)
         problem->prices.block = capacity.luts / capacity.ram_blocks / 2;
-    // A device without large RAMs gets a price for them that nothing will pay.
-    double blocks_per_large = capacity.large_ram_blocks > 0 ? 2 : 1e9;
+    // A device without large RAMs gets a price for them that nothing will pay. So does the default
+    // device, whose designs should suit any part, unless its weights are to be loaded.
+    bool offers_large = capacity.large_ram_blocks > 0 &&
+                        (isfinite(capacity.large_ram_blocks) || options->loadable_weights);
+    double blocks_per_large = offers_large ? 2 : 1e9;
     problem->prices.large_block = blocks_per_large * problem->prices.block;
     capacity.luts *= usable_logic(problem->family);
     capacity.ffs *= usable_logic(problem->family);

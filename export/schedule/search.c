@@ -44,9 +44,9 @@ static bool reprice(const Problem *problem, Usage usage, double factor, Prices *
         prices->large_block *= factor;
     if (usage.bytes > problem->limits.bytes)
         prices->byte = fmax(prices->byte, 0.25) * factor;
-    // Moving memories between logic and blocks cannot help if both are far too short, unless the
-    // weights can go to large RAMs.
-    return fmin(logic, blocks) < 1.25 || problem->options.loadable_weights;
+    // Moving memories between logic and blocks cannot help if both are far too short, unless some
+    // can go to large RAMs.
+    return fmin(logic, blocks) < 1.25 || most.large_ram_blocks > 0;
 }
 
 static Network *build_at_prices(const Problem *problem, Prices prices, int64_t cycles) {

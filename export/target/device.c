@@ -36,6 +36,7 @@ static const Family families[] = {
               .wide_port = 27,
               .lut_ram_shapes = xcup_lut_ram,
               .large_ram = {4096, 72, 1},
+              .large_ram_has_two_ports = true,
               .synthesis = "synth_xilinx -family xcup -noiopad -noclkbuf",
               .counts_whole_dsps = true},
     [XC7] = {.name = "xc7",

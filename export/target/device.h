@@ -32,6 +32,7 @@ typedef struct {
     int write_lane;     // bits per write enable at a block's widest
     const RamShape *ram_shapes; // the ways to configure a block RAM; ends with depth 0
     RamShape large_ram;         // UltraRAM or SPRAM, which cannot be preloaded; depth 0 if none
+    bool large_ram_has_two_ports;
     const char *synthesis;      // the Yosys command; NULL if figures are estimates only
     const char *memory_step;    // its label for mapping memories, if filling them is slow
     const char *primitives;     // a template with modules that replace those of hw/ for Yosys

@@ -83,6 +83,28 @@ Resources memory_in_large_blocks(const Family *family, int64_t depth, int64_t wi
                        .luts = (double)width * multiplexer_luts(family, tiers)};
 }
 
+// Each tier gets blocks of its own. Yosys may save some by filling their spare bits, but a design
+// that fits must not depend on that.
+Resources memory_in_ultra_ram(const Family *family, int64_t depth, int64_t width) {
+    int slots = width <= 8 ? 8 : width <= 16 ? 4 : width <= 32 ? 2 : 1; // words in a row
+    Resources cost = memory_in_large_blocks(family, ceil_div(depth, slots), slots * width);
+    cost.luts += (double)width * multiplexer_luts(family, slots);
+    return cost;
+}
+
+Resources memory_in_large_pair(const Family *family, int64_t depth, int64_t width) {
+    int row_bits = unsigned_bits(depth - 1) - 1;
+    Resources cost = resources_times(memory_in_large_blocks(family, ceil_div(depth, 2), width), 2);
+    // Yosys lays the tiers of a bank side by side, in lanes of four bits with a write enable each.
+    int64_t lanes = ceil_div(ceil_div(depth, 2), family->large_ram.depth) * ceil_div(width, 4);
+    cost.large_ram_blocks = 2.0 * (double)ceil_div(lanes, family->large_ram.width / 4);
+    // Each bank chooses among three rows and two words, and the output among three words. Registers
+    // hold a write that waits, and the last word read.
+    cost.luts += 4.0 * (double)(row_bits + width);
+    cost.ffs += row_bits + 2.0 * (double)width;
+    return cost;
+}
+
 double ram_shape_bits(const RamShape *shape) {
     return (double)shape->depth * shape->width;
 }

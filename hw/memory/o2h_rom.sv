@@ -1,5 +1,8 @@
 // Read-only memory with a registered output, filled from the hex image FILE.
 // STYLE is "logic" for LUTs, or "block".
+//
+// Vivado reads `rom_style`, and Quartus reads `romstyle`. Yosys takes "distributed" to mean LUT
+// RAM, which not every family has, but it looks at `rom_block` first.
 module o2h_rom #(
     parameter int WIDTH = 8,
     parameter int DEPTH = 2,
@@ -19,11 +22,12 @@ module o2h_rom #(
   localparam logic [NAME_BITS-1:0] NAME = FILE[NAME_BITS-1:0];
 
   if (STYLE == "logic") begin : g_logic
-    (* rom_style = "logic" *) logic [WIDTH-1:0] words[0:DEPTH-1];
+    (* rom_block = "logic", rom_style = "distributed", romstyle = "logic" *)
+    logic [WIDTH-1:0] words[0:DEPTH-1];
     initial if (FILE != "") $readmemh(NAME, words);
     always_ff @(posedge clk_i) if (enable_i) data_o <= words[address_i];
   end else begin : g_block
-    (* rom_style = "block" *) logic [WIDTH-1:0] words[0:DEPTH-1];
+    (* rom_style = "block", romstyle = "M20K" *) logic [WIDTH-1:0] words[0:DEPTH-1];
     initial if (FILE != "") $readmemh(NAME, words);
     always_ff @(posedge clk_i) if (enable_i) data_o <= words[address_i];
   end

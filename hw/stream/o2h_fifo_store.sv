@@ -4,6 +4,7 @@
 //
 // Block RAM is slow to read, so a second register follows it. The other styles save that register,
 // and wait a cycle before they read a new word, so that the latency does not depend on the style.
+// STYLE is that of o2h_ram, or "large_pair" for an o2h_single_port_pair.
 module o2h_fifo_store #(
     parameter int WIDTH = 8,
     parameter int DEPTH = 2,  // at least 2
@@ -18,11 +19,12 @@ module o2h_fifo_store #(
     input  logic             out_ready_i,
     output logic [WIDTH-1:0] out_data_o
 );
-  localparam bit IS_IN_BLOCKS = STYLE == "block" || STYLE == "large";
-  localparam int BITS = $clog2(DEPTH);
+  localparam bit IS_PAIR = STYLE == "large_pair";
+  localparam bit IS_IN_BLOCKS = STYLE == "block" || STYLE == "large" || IS_PAIR;
+  localparam int BITS = $clog2(IS_PAIR && DEPTH < 4 ? 4 : DEPTH);
   // Addresses are cheapest if they wrap by themselves. Up to this depth the spare words are free.
   localparam int FREE_DEPTH = IS_IN_BLOCKS ? 256 : STYLE == "lut_ram" ? 32 : 0;
-  localparam int WORDS = DEPTH <= FREE_DEPTH ? 1 << BITS : DEPTH;
+  localparam int WORDS = DEPTH <= FREE_DEPTH ? 1 << BITS : IS_PAIR ? DEPTH + DEPTH % 2 : DEPTH;
 
   logic [BITS-1:0] write_address, read_address;
   logic [WIDTH-1:0] word;
@@ -51,9 +53,16 @@ module o2h_fifo_store #(
       .clk_i, .rst_i, .step_i(write_i), .value_o(write_address), .last_o(unused_write_wraps));
   o2h_counter #(.COUNT(WORDS)) reads (
       .clk_i, .rst_i, .step_i(read), .value_o(read_address), .last_o(unused_read_wraps));
-  o2h_ram #(.WIDTH(WIDTH), .DEPTH(WORDS), .STYLE(STYLE)) memory (
-      .clk_i, .write_i, .write_address_i(write_address), .write_data_i(data_i),
-      .read_i(read), .read_address_i(read_address), .read_data_o(word));
+
+  if (IS_PAIR) begin : g_pair
+    o2h_single_port_pair #(.WIDTH(WIDTH), .DEPTH(WORDS)) memory (
+        .clk_i, .rst_i, .write_i, .write_address_i(write_address), .write_data_i(data_i),
+        .read_i(read), .read_address_i(read_address), .read_data_o(word));
+  end else begin : g_ram
+    o2h_ram #(.WIDTH(WIDTH), .DEPTH(WORDS), .STYLE(STYLE)) memory (
+        .clk_i, .write_i, .write_address_i(write_address), .write_data_i(data_i),
+        .read_i(read), .read_address_i(read_address), .read_data_o(word));
+  end
 
   if (IS_IN_BLOCKS) begin : g_second_register
     logic word_is_valid_q;

@@ -19,6 +19,8 @@ static BenchTiming simulate(const Unit *unit, const Family *family, StreamBench 
                             GRand *rand) {
     g_auto(Instance) instance = instance_new(family, true);
     instance.luts_per_block = g_rand_boolean(rand) ? instance.luts_per_block : -1e9;
+    if (g_rand_int_range(rand, 0, 4) == 0)
+        instance.luts_per_large_block = -1e12;
     instance.lut_multipliers = g_rand_int_range(rand, 0, 5) == 0;
     unit->plan.kind->describe(unit, &instance);
     if (bench.has_weights)

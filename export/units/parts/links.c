@@ -32,7 +32,7 @@ void credits_describe(Instance *instance, int64_t count) {
 }
 
 void fifo_store_describe(Instance *instance, const char *name, int64_t width, int64_t depth) {
-    MemoryStyle style = instance_ram(instance, name, depth, width, 1);
+    MemoryStyle style = instance_fifo_ram(instance, name, depth, width);
     int bits = unsigned_bits(depth - 1);
     int free_depth = memory_is_in_blocks(style) ? 256 : style == MEMORY_LUT_RAM ? 32 : 0;
     instance_logic(instance, &store_control, 1);

@@ -4,7 +4,7 @@
 
 // An o2h_counter: the flag for its last value, and a bit of the value.
 LOGIC_COST(counter_control, .luts = 2, .ffs = 1);
-LOGIC_COST(counter_bit, .luts = 1, .ffs = 1);
+LOGIC_COST(counter_bit, .luts = 0.5, .ffs = 1);
 // A bit in one stage of an o2h_rotate, which is a multiplexer of four inputs.
 LOGIC_COST(rotate_bit, .luts = 1);
 // A bit of the level that o2h_unpack shifts out of a floating code.

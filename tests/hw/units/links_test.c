@@ -47,6 +47,22 @@ Test(links, fifo) {
     }
 }
 
+Test(links, fifo_in_large_ram) {
+    for (int seed = 0; seed < seed_count(8); seed++) {
+        g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+        g_auto(Instance) instance = instance_new(family_find(seed % 2 ? "xcup" : "ice40"), true);
+        instance.luts_per_large_block = -1e9;
+        // Words of 7, 14, 28 and 56 bits each fill an UltraRAM's row in a different way.
+        int lanes = 1 << seed / 2 % 4;
+        BenchStream input = {.bits = 7, .beat = {lanes, lanes}, .frame_size = 160LL * lanes};
+        fifo_describe(&instance, 7LL * lanes, seed % 8 == 0 ? 261 : between(rand, 1, 40));
+        cr_assert_gt(instance.cost.large_ram_blocks, 0);
+        BenchTiming timing = pass_through("fifo", &instance, input, input.beat, 1, rand, seed);
+        cr_assert_eq(last_interval(timing), 160);
+        cr_assert_eq(timing.frame_ends[0] - timing.last_input, FIFO_LATENCY);
+    }
+}
+
 Test(links, fork) {
     for (int outputs = 1; outputs <= MAX_OUTPUTS; outputs++) {
         g_autoptr(GRand) rand = g_rand_new_with_seed(outputs);
