@@ -7,7 +7,10 @@
 LOGIC_COST(shift_add_row_bit, .luts = 1);
 
 Instance instance_new(const Family *family, bool wants_contents) {
-    Instance instance = {.family = family, .wants_contents = wants_contents, .luts_per_block = 256, .luts_per_large_block = 1e12};
+    Instance instance = {.family = family,
+                         .wants_contents = wants_contents,
+                         .luts_per_block = 256,
+                         .luts_per_large_block = 1e12};
     if (wants_contents) {
         instance.parameters = g_ptr_array_new_with_free_func(g_free);
         instance.images = g_ptr_array_new_with_free_func((GDestroyNotify)image_free);
@@ -73,7 +76,7 @@ void instance_set_style(Instance *instance, const char *name, MemoryStyle style)
                                         [MEMORY_BLOCK] = "block",
                                         [MEMORY_LARGE] = "large",
                                         [MEMORY_LUT_RAM] = "lut_ram",
-[MEMORY_LARGE_PAIR] = "large_pair"};
+                                        [MEMORY_LARGE_PAIR] = "large_pair"};
     set_text(instance, name, "STYLE", modes[style]);
 }
 

@@ -33,13 +33,13 @@ typedef struct {
     const RamShape *ram_shapes; // the ways to configure a block RAM; ends with depth 0
     RamShape large_ram;         // UltraRAM or SPRAM, which cannot be preloaded; depth 0 if none
     bool large_ram_has_two_ports;
-    const char *synthesis;      // the Yosys command; NULL if figures are estimates only
-    const char *memory_step;    // its label for mapping memories, if filling them is slow
-    const char *primitives;     // a template with modules that replace those of hw/ for Yosys
-    bool has_cell_delays;       // Yosys can time its netlists, with the delays of xc7
-    bool counts_whole_dsps;     // o2h_mac and o2h_product count as one DSP, whatever Yosys makes
-    bool infers_dsp_registers;  // Yosys moves registers and a first adder into the DSP
-    bool shares_cells;          // a logic cell's flip-flop can only be fed by its own LUT
+    const char *synthesis;     // the Yosys command; NULL if figures are estimates only
+    const char *memory_step;   // its label for mapping memories, if filling them is slow
+    const char *primitives;    // a template with modules that replace those of hw/ for Yosys
+    bool has_cell_delays;      // Yosys can time its netlists, with the delays of xc7
+    bool counts_whole_dsps;    // o2h_mac and o2h_product count as one DSP, whatever Yosys makes
+    bool infers_dsp_registers; // Yosys moves registers and a first adder into the DSP
+    bool shares_cells;         // a logic cell's flip-flop can only be fed by its own LUT
 } Family;
 
 typedef struct {

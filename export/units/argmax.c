@@ -8,7 +8,7 @@
 #include "export/units/parts/result_queue.h"
 
 // A bit of the channel number, in the counter at the input and the adder at the output.
-LOGIC_COST(argmax_index_bit, .luts = 0.5, .ffs = 1);
+LOGIC_COST(argmax_index_bit, .ffs = 1);
 
 static void list_plans(const Node *node, const PlanRules *rules G_GNUC_UNUSED, GArray *plans) {
     if (node->op != &argmax_operator)

@@ -8,7 +8,7 @@
 #include "export/units/parts/result_queue.h"
 
 // A lane's o2h_centred_position: a bit of its input, and its registers of a fixed size.
-LOGIC_COST(centring_bit, .luts = 6, .ffs = 4);
+LOGIC_COST(centring_bit, .luts = 5.3, .ffs = 4);
 LOGIC_COST(centring_lane, .ffs = 14);
 
 // Pipeline stages of a plain table, of one that interpolates, and in front of a centred one.
@@ -58,6 +58,7 @@ static void describe(const Unit *unit, Instance *instance) {
         instance_set(instance, "ORIGIN", lookup_origin(lookup, in_bits));
         instance_logic(instance, &centring_bit, lanes * in_bits);
         instance_logic(instance, &centring_lane, lanes);
+        instance->cost.luts += lanes * in_bits * multiplexer_luts(instance->family, 4);
     }
     if (fraction_bits) {
         instance_multiply(instance, "SLOPE", slope, fraction_bits + 1, lanes);

@@ -7,8 +7,8 @@
 #include "export/units/parts/pixelwise.h"
 #include "export/units/parts/rescale.h"
 
-// An o2h_power: a bit of its result, with the shifter, and the registers of the shift.
-LOGIC_COST(power_bit, .luts = 1.8, .ffs = 2);
+// An o2h_power: a bit of its result, with part of the shifter, and the registers of the shift.
+LOGIC_COST(power_bit, .luts = 1, .ffs = 2);
 LOGIC_COST(power_shift, .luts = 4, .ffs = 13);
 // o2h_logarithm: a bit of the total's whole part, in the search for its highest one; a bit of the
 // fraction; that bit in the shifter, for each bit of the exponent; and a bit of the exponent.
@@ -87,6 +87,7 @@ static void describe(const Unit *unit, Instance *instance) {
     int powers = beat.lanes * (softmax->logarithm ? 1 : 2);
     describe_table(instance, "POWER", softmax->power_table, fraction_bits, POWER_BITS, powers);
     instance_logic(instance, &power_bit, powers * POWER_BITS);
+    instance->cost.luts += 0.8 * powers * POWER_BITS * multiplexer_luts(instance->family, 4);
     instance_logic(instance, &power_shift, powers);
     if (!softmax->logarithm)
         instance_logic(instance, &register_bit, beat.lanes * POWER_BITS);
