@@ -16,8 +16,8 @@ LOGIC_COST(fork_output, .luts = 2, .ffs = 1);
 LOGIC_COST(gearbox_control, .luts = 3.5, .ffs = 1);
 // An o2h_gearbox_ring: its flags, and a bit of its two counts of items. A side whose beats are not
 // whole rows also has an enable and a row number for each bank.
-LOGIC_COST(ring_control, .luts = 14, .ffs = 8);
-LOGIC_COST(ring_count_bit, .luts = 5, .ffs = 2);
+LOGIC_COST(ring_control, .luts = 6, .ffs = 10);
+LOGIC_COST(ring_count_bit, .luts = 4, .ffs = 2);
 LOGIC_COST(ring_bank, .luts = 1.5);
 LOGIC_COST(ring_row_bit, .luts = 1, .ffs = 1);
 
@@ -101,7 +101,9 @@ static void add_ring(Instance *instance, int width, Side in, Side out) {
         counter_describe(instance, ceil_div(sides[i].run, sides[i].lanes));
         if (sides[i].run == banks && sides[i].lanes == banks)
             continue;
-        rotate_describe(instance, banks * width, (double)ceil_div(bank_bits, 2));
+        // Each stage of an o2h_rotate takes two bits of the amount.
+        int stages = (bank_bits + 1) / 2;
+        instance->cost.luts += stages * banks * width * multiplexer_luts(instance->family, 4);
         instance_logic(instance, &ring_bank, banks);
         instance_logic(instance, &ring_row_bit, banks * row_bits + bank_bits);
     }

@@ -5,8 +5,6 @@
 // An o2h_counter: the flag for its last value, and a bit of the value.
 LOGIC_COST(counter_control, .luts = 2, .ffs = 1);
 LOGIC_COST(counter_bit, .luts = 0.5, .ffs = 1);
-// A bit in one stage of an o2h_rotate, which is a multiplexer of four inputs.
-LOGIC_COST(rotate_bit, .luts = 1);
 // A bit of the level that o2h_unpack shifts out of a floating code.
 LOGIC_COST(unpack_bit, .luts = 2);
 
@@ -19,10 +17,6 @@ void counter_describe(Instance *instance, int64_t count) {
 
 void delay_describe(Instance *instance, double bits, int stages) {
     instance_logic(instance, &register_bit, bits * stages);
-}
-
-void rotate_describe(Instance *instance, double bits, double stages) {
-    instance_logic(instance, &rotate_bit, bits * stages);
 }
 
 int unpack_describe(Instance *instance, const char *name, const Node *input, int lanes) {

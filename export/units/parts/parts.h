@@ -9,9 +9,6 @@ void counter_describe(Instance *instance, int64_t count);
 // Adds the cost of an o2h_delay of data, with no enable and no reset.
 void delay_describe(Instance *instance, double bits, int stages);
 
-// Adds the cost of an o2h_rotate of `bits` bits in all. A stage takes two bits of the amount.
-void rotate_describe(Instance *instance, double bits, double stages);
-
 // Describes an o2h_unpack of the input's codes in each lane. Sets the parameter `name` to the bits
 // of a level, and returns them.
 int unpack_describe(Instance *instance, const char *name, const Node *input, int lanes);
