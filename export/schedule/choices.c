@@ -14,11 +14,13 @@ LOGIC_COST(likely_output_gearbox_bit, .luts = 3);
 // The plans that take at most `cycles`: of a series only the smallest members, and of a kind of
 // unit only those with the fewest pixels in a beat. A kind lists its plans in the order of those
 // pixels.
-static GArray *layer_plans(const Layer *layer, int64_t cycles) {
+static GArray *layer_plans(const Problem *problem, const Layer *layer, int64_t cycles) {
     GArray *plans = g_array_new(FALSE, FALSE, sizeof(Plan));
     const Plan *taken = NULL;
     for (guint i = 0; i < layer->plans->len; i++) {
         const Plan *plan = &g_array_index(layer->plans, Plan, i);
+        if (plan->is_lavish && !problem->allows_lavish_plans)
+            continue;
         if (plan->kind->list_slower) {
             plan->kind->list_slower(layer->node, plan, cycles, layer->pin, plans);
             continue;
@@ -82,7 +84,7 @@ static int by_multipliers(const void *a, const void *b) {
 }
 
 double layer_least_dsps(const Problem *problem, const Layer *layer, int64_t cycles) {
-    g_autoptr(GArray) plans = layer_plans(layer, cycles);
+    g_autoptr(GArray) plans = layer_plans(problem, layer, cycles);
     g_array_sort(plans, by_multipliers);
     double least = INFINITY;
     for (guint i = 0; i < plans->len; i++) {
@@ -121,7 +123,7 @@ static void keep_frontier(GArray *choices, Prices prices, double most_dsps) {
 
 GArray *layer_choices(const Problem *problem, const Layer *layer, int64_t cycles,
                       double most_dsps) {
-    g_autoptr(GArray) plans = layer_plans(layer, cycles);
+    g_autoptr(GArray) plans = layer_plans(problem, layer, cycles);
     g_array_sort(plans, by_multipliers);
     GArray *choices = g_array_new(FALSE, FALSE, sizeof(Choice));
     double lowest = INFINITY;

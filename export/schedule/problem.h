@@ -32,6 +32,7 @@ typedef struct {
     Usage limits;
     Prices prices;
     bool allows_lut_multipliers; // only when the DSPs do not go round
+    bool allows_lavish_plans;    // see Plan.is_lavish
 } Problem;
 
 // One way to build a layer, with what it would take.

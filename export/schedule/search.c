@@ -11,6 +11,9 @@ enum { DEFAULT_DSPS = 128 };
 // Where logic or RAM limits a design, its interval is found to within this factor.
 static const double interval_precision = 1.01;
 
+// Lavish plans must bring the interval down to this share of what it is without them.
+static const double lavish_interval_share = 0.9;
+
 static Network *build(const Problem *problem, const GArray *choices, int stream_bits) {
     Network *network = network_new(problem, choices, stream_bits);
     network_size_buffers(network);
@@ -106,6 +109,22 @@ static Network *slow_until_it_fits(const Problem *problem, int64_t too_few, Usag
     return best;
 }
 
+// Allows lavish plans if they gain enough on the `shortest` interval without them, or if the frame
+// rate needs them. Returns the shortest interval that is then possible.
+static int64_t weigh_lavish_plans(Problem *problem, int64_t least_cycles, int64_t shortest) {
+    int64_t worthwhile = (int64_t)(lavish_interval_share * (double)shortest);
+    if (problem->options.fps)
+        worthwhile = MAX(worthwhile, allowed_cycles(problem));
+    if (worthwhile >= shortest || worthwhile < least_cycles)
+        return shortest;
+    Problem lavish = *problem;
+    lavish.allows_lavish_plans = true;
+    if (allocate_least_dsps(&lavish, worthwhile) > problem->limits.resources.dsps)
+        return shortest;
+    problem->allows_lavish_plans = true;
+    return allocate_shortest_interval(problem, least_cycles);
+}
+
 // Settles the DSP budget, and finds the fewest cycles per frame that it and the ports allow.
 static bool find_shortest_interval(Problem *problem, int64_t *shortest, Shortfall *shortfall,
                                    GError **error) {
@@ -127,6 +146,7 @@ static bool find_shortest_interval(Problem *problem, int64_t *shortest, Shortfal
     if (least > *budget)
         return shortfall_of_dsps(problem, least, shortfall, error);
     *shortest = allocate_shortest_interval(problem, least_cycles);
+    *shortest = weigh_lavish_plans(problem, least_cycles, *shortest);
     return true;
 }
 

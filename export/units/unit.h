@@ -48,6 +48,10 @@ typedef struct {
     // those with fewer pixels are too slow.
     int beat_pixels;
 
+    // It saves multipliers at a high cost in logic, buffers and latency. A design has such plans
+    // only if they make it much faster.
+    bool is_lavish;
+
     // Optional: a lower bound on the multipliers that `describe` declares. It lets the search skip
     // a plan that is too large without describing it.
     int multipliers;

@@ -18,10 +18,10 @@ module o2h_array #(
     parameter int ACTIVATION_PACK_BITS = 8,  // more than ACTIVATION_BITS for two pixels
     parameter int WEIGHT_BITS = 8,
     parameter int PACK_OUTPUTS = 1,
-    parameter int PRODUCT_BITS = 16,  // of one activation times one weight
-    // The first NARROW_SETS have smaller weights, and so fewer wraps to count.
-    parameter int NARROW_SETS = 0,
-    parameter int NARROW_PRODUCT_BITS = 16,
+    // The bits of one activation times one weight: 32 bits for each kind of set, the first lowest.
+    // Set s is of kind s mod KINDS.
+    parameter int KINDS = 1,
+    parameter logic [32*KINDS-1:0] PRODUCT_BITS = 32'd16,
     `include "o2h_dot_declare.svh"
     parameter int SUM_BITS = 24,
     localparam int PACK_PIXELS = ACTIVATION_PACK_BITS > ACTIVATION_BITS ? 2 : 1,
@@ -65,8 +65,7 @@ module o2h_array #(
         o2h_dot #(
             .TERMS(TERMS), .ACTIVATION_BITS(ACTIVATION_BITS),
             .ACTIVATION_PACK_BITS(ACTIVATION_PACK_BITS), .WEIGHT_BITS(WEIGHT_BITS),
-            .PACK_OUTPUTS(PACK_OUTPUTS),
-            .PRODUCT_BITS(s < NARROW_SETS ? NARROW_PRODUCT_BITS : PRODUCT_BITS),
+            .PACK_OUTPUTS(PACK_OUTPUTS), .PRODUCT_BITS(PRODUCT_BITS[32*(s%KINDS)+:32]),
             `include "o2h_dot_forward.svh"
             .SUM_BITS(SUM_BITS)
         ) u_dot (

@@ -5,9 +5,9 @@
 // A product holds FIELDS signed products, FIELD_BITS apart. Each of their sums starts at
 // 2^(LEAF_BITS-1) and so is never negative, which keeps a field from borrowing from the next.
 //
-// With two fields, LEAF_BITS may exceed FIELD_BITS. The low sum then wraps into the high one. A
-// small counter in LUTs follows those wraps along the chain; they are the low sum's upper bits, and
-// are taken off the high sum at the end.
+// With two fields, LEAF_BITS may exceed FIELD_BITS. The low sum's upper bits then wrap into the high
+// one, and must be taken off it again. o2h_wrap_counter finds them if a single product fits its
+// field. If not, the activations must be the packed operand, and o2h_low_bits finds them.
 module o2h_chain #(
     parameter int LENGTH = 4,
     parameter int STAGES = 4,
@@ -15,7 +15,7 @@ module o2h_chain #(
     parameter int B_BITS = 25,
     parameter int FIELDS = 2,
     parameter int FIELD_BITS = 16,
-    parameter int PRODUCT_BITS = 15,  // of one field of one product; at most FIELD_BITS
+    parameter int PRODUCT_BITS = 15,  // of one field of one product
     parameter int LEAF_BITS = 17,  // of one field of the whole sum
     parameter int COUNTS_WRAPS = 1,  // must be set if LEAF_BITS exceeds FIELD_BITS
     parameter int ACCUMULATES = 0,  // as in o2h_mac, for a LENGTH of 1
@@ -31,7 +31,7 @@ module o2h_chain #(
   localparam int SUM_BITS = (FIELDS - 1) * FIELD_BITS + LEAF_BITS;
   localparam int WRAP_BITS = FIELDS > 1 && LEAF_BITS > FIELD_BITS ? LEAF_BITS - FIELD_BITS : 0;
 
-  // Adding the inverted wraps takes them off, but for a constant that is taken off here.
+  // Wraps are taken off by adding an inverted value, which is too large by a constant.
   function automatic logic [SUM_BITS-1:0] first_sum(input int wrap_bits);
     first_sum = SUM_BITS'(1 - (1 << wrap_bits)) << FIELD_BITS;
     for (int f = 0; f < FIELDS; f++)
@@ -65,43 +65,35 @@ module o2h_chain #(
     for (genvar f = 0; f < FIELDS; f++) begin : g_field
       assign fields[f*LEAF_BITS+:LEAF_BITS] = total[f*FIELD_BITS+:LEAF_BITS];
     end
-  end else begin : g_wrapping
-    // If a product can fill half the field, its sign says which way the sum went. Otherwise the
-    // field's second bit says so, and it is enough to look after every few products.
-    localparam bit NEEDS_SIGNS = PRODUCT_BITS == FIELD_BITS;
-    localparam int STRIDE = NEEDS_SIGNS ? 1 : 1 << (FIELD_BITS - PRODUCT_BITS - 1);
-    localparam int LOOKS = (STAGES + STRIDE - 1) / STRIDE;
-    wire unused = ^low_negative_i;
-
-    for (genvar k = 0; k < LOOKS; k++) begin : g_look
-      localparam int N = STAGES - 1 - (LOOKS - 1 - k) * STRIDE;
-      wire [1:0] top = g_stage[N].sum[FIELD_BITS-1-:2] & {1'b1, !NEEDS_SIGNS};
-      logic [1:0] top_before;
-      logic [WRAP_BITS-1:0] wraps_before, wraps;
-      logic rose;
-      wire unused_bits = top[0] ^ top_before[0];
-      if (k == 0) begin : g_first
-        assign {wraps_before, top_before} = (WRAP_BITS + 2)'(1 << (WRAP_BITS + 1));
-      end else begin : g_later
-        o2h_operand_delay #(.WIDTH(WRAP_BITS + 2), .STAGES(STRIDE)) u_before (
-            .clk_i, .data_i({g_look[k-1].wraps, g_look[k-1].top}),
-            .data_o({wraps_before, top_before}));
-      end
-      if (NEEDS_SIGNS && N < LENGTH) begin : g_by_sign
-        o2h_operand_delay #(.STAGES(3 + N % 2)) u_sign (
-            .clk_i, .data_i(!low_negative_i[N]), .data_o(rose));
-      end else begin : g_by_second_bit
-        assign rose = top_before[0];
-      end
-      o2h_wrap_step #(.BITS(WRAP_BITS)) u_step (
-          .wraps_i(wraps_before), .top_before_i(top_before[1]), .top_after_i(top[1]),
-          .rose_i(rose), .wraps_o(wraps));
+  end else if (PRODUCT_BITS <= FIELD_BITS) begin : g_wrapping
+    logic [2*STAGES-1:0] tops;
+    logic [WRAP_BITS-1:0] wraps;
+    for (genvar n = 0; n < STAGES; n++) begin : g_top
+      assign tops[2*n+:2] = g_stage[n].sum[FIELD_BITS-1-:2];
     end
-
-    wire [WRAP_BITS-1:0] wraps = g_look[LOOKS-1].wraps;
+    o2h_wrap_counter #(
+        .LENGTH(LENGTH), .STAGES(STAGES), .SPARE_BITS(FIELD_BITS - PRODUCT_BITS), .BITS(WRAP_BITS)
+    ) u_wraps (
+        .clk_i, .tops_i(tops), .negative_i(low_negative_i), .wraps_o(wraps));
     wire [WRAP_BITS-1:0] inverted = ~wraps;
     wire [LEAF_BITS-1:0] high = total[FIELD_BITS+:LEAF_BITS] + LEAF_BITS'(inverted);
     assign fields = {high, wraps, total[FIELD_BITS-1:0]};
+  end else begin : g_overlapping
+    logic [LENGTH*WRAP_BITS-1:0] highs, weights;
+    logic [LENGTH-1:0] borrows;
+    logic [WRAP_BITS-1:0] low_bits;
+    wire unused = ^low_negative_i;
+    for (genvar n = 0; n < LENGTH; n++) begin : g_operands
+      assign {highs[n*WRAP_BITS+:WRAP_BITS], borrows[n]} = a_i[n*A_BITS+FIELD_BITS-1+:WRAP_BITS+1];
+      assign weights[n*WRAP_BITS+:WRAP_BITS] = b_i[n*B_BITS+:WRAP_BITS];
+    end
+    o2h_low_bits #(.LENGTH(LENGTH), .STAGES(STAGES), .BITS(WRAP_BITS)) u_low_bits (
+        .clk_i, .highs_i(highs), .borrows_i(borrows), .weights_i(weights), .sum_o(low_bits));
+    // Without its own low bits, the high field has the wraps in their place.
+    wire [WRAP_BITS-1:0] inverted = ~low_bits;
+    wire [LEAF_BITS-1:0] rest = total[FIELD_BITS+:LEAF_BITS] + LEAF_BITS'(inverted);
+    assign fields =
+        {rest[LEAF_BITS-1:WRAP_BITS], low_bits, rest[WRAP_BITS-1:0], total[FIELD_BITS-1:0]};
   end
 
   o2h_delay #(.WIDTH(FIELDS * LEAF_BITS), .STAGES(COUNTS_WRAPS)) u_fields (

@@ -3,12 +3,13 @@
 // The window reads a fold, or a tile of several pixels, only when the queue has room for its
 // results. Nothing behind the window ever stops.
 //
-// FORM is "direct" or "depthwise" (o2h_form_direct), "winograd" or "paired". The array multiplies
-// codes that are centred on zero; the rescale's constants make up for that.
+// FORM is "direct" or "depthwise" (o2h_form_direct), "winograd", "winograd_2d" or "paired". The array
+// multiplies codes that are centred on zero; the rescale's constants make up for that.
 module o2h_conv #(
     parameter logic [8*16-1:0] FORM = "direct",
     `include "o2h_form_declare.svh"
-    parameter int EDGE_PRODUCT_BITS = 16,  // see o2h_form_winograd
+    parameter int EDGE_PRODUCT_BITS = 16,  // see the Winograd forms
+    parameter int CORNER_PRODUCT_BITS = 16,
     `include "o2h_dot_declare.svh"
     `include "o2h_window_declare.svh"
     // See o2h_weights.
@@ -30,6 +31,13 @@ module o2h_conv #(
     `include "o2h_rescale_declare.svh"
     parameter logic [8*16-1:0] RESCALE_STYLE = "logic",
     parameter RESCALE_FILE = "",
+    // With "winograd_2d"; see o2h_row_pairs.
+    parameter int OUT_ROWS = 2,
+    parameter int ROW_BEATS = 1,
+    parameter int UPPER_DEPTH = 2,
+    parameter logic [8*16-1:0] UPPER_STYLE = "logic",
+    parameter int LOWER_DEPTH = 2,
+    parameter logic [8*16-1:0] LOWER_STYLE = "logic",
     `include "o2h_queue_declare.svh"
     parameter int PLACE_BITS = 1  // with several PIXELS; see o2h_pixel_order
 ) (
@@ -45,15 +53,18 @@ module o2h_conv #(
     output logic                          loaded_o
 );
   localparam bit DEPTHWISE = FORM == "depthwise";
-  localparam bit WINOGRAD = FORM == "winograd";
   localparam bit PAIRED = FORM == "paired";
-  localparam int WINDOWS = WINOGRAD ? PIXELS / 2 : PIXELS;
+  localparam int WINOGRAD_AXES = FORM == "winograd_2d" ? 2 : FORM == "winograd" ? 1 : 0;
+  localparam int TILE_ROWS = WINOGRAD_AXES == 2 ? 2 : 1;  // which go side by side up to the queue
+  localparam int WINDOWS = WINOGRAD_AXES > 0 ? PIXELS / 2 : PIXELS;
   localparam int WINDOW_CODES = TAP_ROWS * TAP_COLUMNS * LANES;
   // Cycles from the codes to their weights, and from the drain to the rescale.
-  localparam int WEIGHT_STAGES = WINOGRAD || PAIRED || PACK_PIXELS > 1 ? 1 : 0;
-  localparam int FINISH_STAGES = WINOGRAD ? 2 : PAIRED ? 1 : 0;
-  localparam int RESULT_BITS = WINOGRAD ? 3 * (SUM_BITS + 1) : PAIRED ? 2 * SUM_BITS : SUM_BITS;
-  localparam int TERM_BITS = (WINOGRAD ? TAP_COLUMNS : 1) * OUTPUTS * WEIGHT_BITS;
+  localparam int WEIGHT_STAGES =
+      WINOGRAD_AXES > 0 ? WINOGRAD_AXES : PAIRED || PACK_PIXELS > 1 ? 1 : 0;
+  localparam int FINISH_STAGES = PAIRED ? 1 : 2 * WINOGRAD_AXES;
+  localparam int RESULT_SUMS = WINOGRAD_AXES == 2 ? 12 : WINOGRAD_AXES == 1 ? 3 : PAIRED ? 2 : 1;
+  localparam int RESULT_BITS = RESULT_SUMS * (SUM_BITS + WINOGRAD_AXES);
+  localparam int TERM_BITS = (1 << (2 * WINOGRAD_AXES)) * OUTPUTS * WEIGHT_BITS;
   localparam int WEIGHTS_WIDTH = WINDOW_CODES * (DEPTHWISE ? 1 : OUTPUTS) * WEIGHT_BITS;
   localparam int DRAINED_OUTPUTS = OUT_PIXELS > 1 ? OUT_LANES / OUT_PIXELS : OUTPUTS;
   localparam int BEATS = OUT_PIXELS > 1 ? 1 : OUTPUTS / OUT_LANES;
@@ -83,12 +94,22 @@ module o2h_conv #(
   logic done, odd_pixel;
   logic [PIXELS*OUTPUTS*RESULT_BITS-1:0] results;
   logic [OUT_LANES*RESULT_BITS-1:0] drained;
-  logic [OUT_LANES*SUM_BITS-1:0] sums;
-  if (WINOGRAD) begin : g_winograd
-    logic [OUT_LANES-1:0] second;
-    for (genvar l = 0; l < OUT_LANES; l++) begin : g_lane
-      assign second[l] = OUT_PIXELS > 1 ? l / DRAINED_OUTPUTS % 2 == 1 : odd_pixel;
-    end
+  logic [TILE_ROWS*OUT_LANES*SUM_BITS-1:0] sums;
+  logic [OUT_LANES-1:0] second;  // the lane has the second pixel of a Winograd window
+  for (genvar l = 0; l < OUT_LANES; l++) begin : g_lane
+    assign second[l] = OUT_PIXELS > 1 ? l / DRAINED_OUTPUTS % 2 == 1 : odd_pixel;
+  end
+
+  if (WINOGRAD_AXES == 2) begin : g_winograd_2d
+    o2h_form_winograd_2d #(
+        `include "o2h_form_forward.svh"
+        `include "o2h_dot_forward.svh"
+        .EDGE_PRODUCT_BITS(EDGE_PRODUCT_BITS), .CORNER_PRODUCT_BITS(CORNER_PRODUCT_BITS),
+        .OUT_LANES(OUT_LANES)
+    ) u_form (
+        .clk_i, .rst_i, .valid_i(busy), .last_i(last), .codes_i(codes), .weights_i(weights),
+        .done_o(done), .results_o(results), .drained_i(drained), .second_i(second), .sums_o(sums));
+  end else if (WINOGRAD_AXES == 1) begin : g_winograd
     o2h_form_winograd #(
         `include "o2h_form_forward.svh"
         `include "o2h_dot_forward.svh"
@@ -150,29 +171,47 @@ module o2h_conv #(
 
   logic rescaled_valid, is_last, is_in_order;
   logic [PLACE_BITS-1:0] result_place;
-  logic [OUT_LANES*OUT_BITS-1:0] rescaled;
+  logic [TILE_ROWS*OUT_LANES*OUT_BITS-1:0] rescaled;
   o2h_rescale #(
-      .LANES(OUT_LANES), .SUM_BITS(SUM_BITS), .OUT_BITS(OUT_BITS), .ROWS(DRAIN_ROWS),
+      .LANES(TILE_ROWS * OUT_LANES), .SUM_BITS(SUM_BITS), .OUT_BITS(OUT_BITS), .ROWS(DRAIN_ROWS),
       `include "o2h_rescale_forward.svh"
       .RESCALE_STYLE(RESCALE_STYLE), .RESCALE_FILE(RESCALE_FILE), .TAG_BITS(PLACE_BITS + 2)
   ) u_rescale (
       .clk_i, .rst_i, .valid_i(sums_valid), .tag_i(tag), .index_i(sums_row), .sums_i(sums),
       .valid_o(rescaled_valid), .tag_o({is_last, is_in_order, result_place}), .codes_o(rescaled));
 
-  wire unused = ^{odd_pixel, is_in_order, result_place, EDGE_PRODUCT_BITS};
+  wire unused = ^{second, is_in_order, result_place, EDGE_PRODUCT_BITS, CORNER_PRODUCT_BITS};
+  logic queued_valid, queued_ready;
+  logic [TILE_ROWS*OUT_LANES*OUT_BITS-1:0] queued;
   if (PIXELS == 1) begin : g_in_order
     o2h_result_queue #(
         .WIDTH(OUT_LANES * OUT_BITS), .CREDITS(QUEUE_CREDITS), .BEATS(BEATS), .STYLE(QUEUE_STYLE)
     ) u_queue (
         .clk_i, .rst_i, .credit_o(credit), .spend_i(spend), .valid_i(rescaled_valid),
-        .last_i(is_last), .data_i(rescaled), .out_valid_o, .out_ready_i, .out_data_o);
+        .last_i(is_last), .data_i(rescaled), .out_valid_o(queued_valid), .out_ready_i(queued_ready),
+        .out_data_o(queued));
   end else begin : g_interleaved
     o2h_pixel_order #(
-        .WIDTH(OUT_LANES * OUT_BITS), .CREDITS(QUEUE_CREDITS), .PLACE_BITS(PLACE_BITS),
+        .WIDTH(TILE_ROWS * OUT_LANES * OUT_BITS), .CREDITS(QUEUE_CREDITS), .PLACE_BITS(PLACE_BITS),
         .STYLE(QUEUE_STYLE)
     ) u_order (
         .clk_i, .rst_i, .credit_o(credit), .spend_i(spend), .valid_i(rescaled_valid),
         .last_i(is_last), .in_order_i(is_in_order), .place_i(result_place), .data_i(rescaled),
+        .out_valid_o(queued_valid), .out_ready_i(queued_ready), .out_data_o(queued));
+  end
+
+  if (TILE_ROWS == 1) begin : g_one_row
+    wire unused_rows = ^{OUT_ROWS, ROW_BEATS, UPPER_DEPTH, UPPER_STYLE, LOWER_DEPTH, LOWER_STYLE};
+    assign out_valid_o  = queued_valid;
+    assign queued_ready = out_ready_i;
+    assign out_data_o   = queued;
+  end else begin : g_two_rows
+    o2h_row_pairs #(
+        .WIDTH(OUT_LANES * OUT_BITS), .ROW_BEATS(ROW_BEATS), .ROWS(OUT_ROWS),
+        .UPPER_DEPTH(UPPER_DEPTH), .UPPER_STYLE(UPPER_STYLE), .LOWER_DEPTH(LOWER_DEPTH),
+        .LOWER_STYLE(LOWER_STYLE)
+    ) u_rows (
+        .clk_i, .rst_i, .in_valid_i(queued_valid), .in_ready_o(queued_ready), .in_data_i(queued),
         .out_valid_o, .out_ready_i, .out_data_o);
   end
 endmodule

@@ -1,19 +1,12 @@
 // The descriptor of o2h_conv.
+#include "export/units/conv/conv_array.h"
 #include "export/units/conv/conv_form.h"
+#include "export/units/conv/conv_order.h"
 #include "export/units/conv/conv_plans.h"
 #include "export/units/conv/conv_weights.h"
 #include "export/units/conv/drain.h"
 #include "export/units/kinds.h"
 #include "export/units/parts/rescale.h"
-#include "export/units/parts/result_queue.h"
-
-// A bit of a registered adder in a form: in an operand, or in the paired form's correction.
-LOGIC_COST(form_adder_bit, .luts = 1, .ffs = 1);
-// A bit of a sum in a lane behind the drain of o2h_form_winograd.
-LOGIC_COST(winograd_out_bit, .luts = 2, .ffs = 3);
-// o2h_pixel_order: its flags, and a bit of a place, with its counter in o2h_drain.
-LOGIC_COST(order_control, .luts = 10, .ffs = 8);
-LOGIC_COST(order_place_bit, .luts = 4, .ffs = 5);
 
 static const struct {
     const char *mode;  // the value of FORM
@@ -23,53 +16,9 @@ static const struct {
     [FORM_DIRECT] = {"direct", "", 1},
     [FORM_DEPTHWISE] = {"depthwise", "", 1},
     [FORM_WINOGRAD] = {"winograd", "Winograd, ", 3},
+    [FORM_WINOGRAD_2D] = {"winograd_2d", "2-D Winograd, ", 12},
     [FORM_PAIRED] = {"paired", "paired, ", 2},
 };
-
-// What prepares the operands of the o2h_dot, and what finishes their sums.
-static void add_form_logic(const Unit *unit, Instance *instance) {
-    const Plan *plan = &unit->plan;
-    const ConvPlan *conv = conv_plan(plan);
-    int code_bits = unit->node->inputs[0]->format.bits;
-    int packs = sweep_reads(&conv->sweep) * conv->sweep.lanes / conv->pack_pixels;
-    int pack_bits = conv->pack_pixels * (code_bits + 1) - (conv->form == FORM_WINOGRAD ? 0 : 1);
-    double drained_bits = (double)plan->out.lanes * conv->sum_bits;
-    skew_add_cost(instance, (int64_t)conv_terms(conv) * pack_bits,
-                  (int64_t)conv_rank_terms(conv) * pack_bits, packs / conv_terms(conv));
-    if (conv->form == FORM_WINOGRAD) {
-        instance_logic(instance, &form_adder_bit, packs * (pack_bits - 1));
-        instance_logic(instance, &winograd_out_bit, drained_bits);
-    } else if (conv->form == FORM_PAIRED) {
-        int factors = 2 * conv->dot.operands.products * plan->tile_pixels * conv_outputs(plan);
-        instance_logic(instance, &register_bit, 2 * packs * code_bits);
-        instance_logic(instance, &form_adder_bit,
-                       factors * conv->dot.operands.weight_bits + drained_bits);
-    } else if (conv->pack_pixels > 1) { // only the upper code of a pack needs an adder
-        instance_logic(instance, &form_adder_bit, packs * (code_bits + 1));
-        instance_logic(instance, &register_bit, packs * code_bits);
-    }
-}
-
-static void describe_array(const Unit *unit, Instance *instance) {
-    const ConvPlan *conv = conv_plan(&unit->plan);
-    const Dot *dot = &conv->dot;
-    int dots = unit->plan.multipliers / dot->operands.products;
-    instance_set(instance, "PACK_PIXELS", conv->pack_pixels);
-    instance_set(instance, "PACK_OUTPUTS", conv->pack_outputs);
-    instance_set(instance, "PRODUCT_BITS", dot->operands.product_bits);
-    instance_set(instance, "RANK_TERMS", conv_rank_terms(conv));
-    dot_describe(dot, dots, instance);
-    if (conv->form == FORM_WINOGRAD) {
-        int edge_bits = conv_product_bits(unit->node, conv->form, conv->largest_edge_weight);
-        int edge_dots = dots / WINOGRAD_POINTS * WINOGRAD_EDGE_POINTS;
-        instance_set(instance, "EDGE_PRODUCT_BITS", edge_bits);
-        dot_add_logic(dot, edge_bits, edge_dots, instance);
-        dots -= edge_dots;
-    }
-    dot_add_logic(dot, dot->operands.product_bits, dots, instance);
-    instance_logic(instance, &register_bit, dot->latency); // the marks of a run
-    add_form_logic(unit, instance);
-}
 
 static void describe_rescale(const Unit *unit, const Drain *drain, Instance *instance) {
     const Node *node = unit->node;
@@ -89,29 +38,6 @@ static void describe_rescale(const Unit *unit, const Drain *drain, Instance *ins
                      &(RescaleInput){drain_map(drain), conv->sum_bits, sum_bias, 0});
 }
 
-// Sizes o2h_pixel_order to hold unit->out_capacity.
-static void describe_pixel_order(const Unit *unit, Instance *instance) {
-    const Plan *plan = &unit->plan;
-    const Sweep *sweep = &conv_plan(plan)->sweep;
-    int64_t tile_beats = plan->out.lanes > plan->fold_channels
-                             ? sweep->pixels * plan->fold_channels / plan->out.lanes
-                             : sweep->pixels * beat_count(plan->out, sweep->output.channels);
-    int64_t held_pixels = ceil_div(unit->out_capacity, sweep->output.channels);
-    int64_t held_rows = ceil_div(held_pixels, sweep->output.width);
-    int64_t idle_pixels_per_row = sweep_row_tiles(sweep) * sweep->pixels - sweep->output.width;
-    int64_t tiles = ceil_div(held_pixels + idle_pixels_per_row * held_rows, sweep->pixels);
-    int64_t credits = MAX(tiles, 2);
-    int place_bits = unsigned_bits(credits * tile_beats - 1);
-    int width = plan->out.lanes * unit->node->format.bits + 1;
-    instance_set(instance, "QUEUE_CREDITS", credits);
-    instance_set(instance, "PLACE_BITS", place_bits);
-    instance_ram(instance, "QUEUE", 1LL << place_bits, width, 1);
-    credits_describe(instance, credits);
-    instance_logic(instance, &order_control, 1);
-    instance_logic(instance, &order_place_bit, place_bits);
-    instance_logic(instance, &register_bit, width);
-}
-
 static void describe(const Unit *unit, Instance *instance) {
     const Plan *plan = &unit->plan;
     const ConvPlan *conv = conv_plan(plan);
@@ -122,14 +48,15 @@ static void describe(const Unit *unit, Instance *instance) {
     instance_set(instance, "TAP_COLUMNS", conv->sweep.tap_columns);
     sweep_describe(&conv->sweep, conv_folds(plan), unit, instance);
     conv_describe_weights(unit, instance);
-    describe_array(unit, instance);
+    conv_describe_array(unit, instance);
 
     Drain drain = drain_new(unit);
+    drain.tile_rows = conv_tile_rows(conv);
     int result_bits = forms[conv->form].sums * conv->dot.operands.sum_bits;
     drain_describe(&drain, &conv->sweep, result_bits, instance);
     describe_rescale(unit, &drain, instance);
     if (plan->tile_pixels > 1)
-        describe_pixel_order(unit, instance);
+        conv_describe_order(unit, instance);
     else
         drain_describe_queue(unit, &conv->sweep, instance);
 }
@@ -141,12 +68,13 @@ static char *explain(const Plan *plan) {
         g_string_append_printf(text, "%d ch", plan->fold_channels);
     else
         g_string_append_printf(text, "%d in x %d out", conv->sweep.lanes, plan->fold_channels);
-    int tap_columns = conv->form == FORM_WINOGRAD ? WINOGRAD_TAPS : conv->sweep.tap_columns;
-    int taps = conv->sweep.tap_rows * tap_columns;
+    int axes = winograd_axes(conv->form);
+    int taps = (axes > 1 ? WINOGRAD_TAPS : conv->sweep.tap_rows) *
+               (axes > 0 ? WINOGRAD_TAPS : conv->sweep.tap_columns);
     if (taps > 1)
         g_string_append_printf(text, " x %d taps", taps);
     if (plan->tile_pixels > 1)
-        g_string_append_printf(text, " x %d px", plan->tile_pixels);
+        g_string_append_printf(text, " x %d px", plan->tile_pixels * conv_tile_rows(conv));
     return g_string_free(text, FALSE);
 }
 
@@ -159,7 +87,13 @@ static int64_t needs(const Unit *unit, int input G_GNUC_UNUSED, int64_t step) {
 }
 
 static int64_t makes(const Unit *unit, int64_t step) {
-    return sweep_makes(&conv_plan(&unit->plan)->sweep, step);
+    const ConvPlan *conv = conv_plan(&unit->plan);
+    int64_t made = sweep_makes(&conv->sweep, step);
+    if (conv_tile_rows(conv) == 1)
+        return made;
+    // That counts the upper rows. A lower row follows once its pair is complete.
+    int64_t row = (int64_t)conv->sweep.output.width * conv->sweep.output.channels;
+    return MIN(made + made / row * row, shape_size(unit->node->shape));
 }
 
 static int64_t frees(const Unit *unit, int64_t step) {

@@ -19,6 +19,9 @@ LOGIC_COST(dot_accumulator_bit, .luts = 1);
 LOGIC_COST(dot_tree_adder_bit, .luts = 1);
 // A bit of the count of wraps, at each DSP where it is updated.
 LOGIC_COST(dot_wrap_bit, .luts = 1.2);
+// In o2h_low_bits: one bit times another in a product, and a bit of the sum with its operands.
+LOGIC_COST(low_product_term, .luts = 0.5);
+LOGIC_COST(low_sum_bit, .luts = 1.8, .ffs = 4.5);
 // A bit of a delay that is a shift register in a LUT.
 LOGIC_COST(lut_delay_bit, .luts = 1);
 
@@ -42,11 +45,11 @@ static void space_fields(Dot *dot, int field_bits, const Family *family) {
                 MIN(dot->a_bits, dot->b_bits) <= family->narrow_port;
 }
 
-// The widest spacing that fits, from the products' own width up to `wanted`.
+// The widest spacing that fits, up to `wanted`.
 static void widen_fields(Dot *dot, int wanted, const Family *family) {
     do
         space_fields(dot, wanted--, family);
-    while (!dot->fits && wanted >= dot->operands.product_bits);
+    while (!dot->fits && wanted >= dot->operands.least_field_bits);
 }
 
 // The bits of a field at the end of a chain, or of a single product.
@@ -74,13 +77,13 @@ static void plan_cascade(Dot *dot, const Family *family) {
         operands->products == 1 && operands->run_beats > 1 && holds_any_sum && has_whole_block;
     int bits = leaf_bits(dot, operands->product_bits);
     dot->counts_wraps = fields(operands) > 1 && bits > dot->field_bits;
-    space_fields(dot, MAX(MIN(bits, dot->field_bits), operands->product_bits), family);
+    space_fields(dot, MAX(MIN(bits, dot->field_bits), operands->least_field_bits), family);
     dot->latency = PRODUCT_STAGES + dot->chain + dot->counts_wraps;
 }
 
 Dot dot_new(DotOperands operands, const Family *family) {
     Dot dot = {.operands = operands, .leaves = operands.products};
-    space_fields(&dot, operands.product_bits, family);
+    space_fields(&dot, operands.least_field_bits, family);
     if (dot.fits && family->has_cascade)
         plan_cascade(&dot, family);
     else // the pieces of a product that takes several DSPs are added in a stage of their own
@@ -122,6 +125,12 @@ void skew_add_cost(Instance *instance, int64_t width, int64_t rank_bits, int cop
 static void add_wrap_logic(const Dot *dot, int product_bits, double chains, Instance *instance) {
     int wrap_bits = leaf_bits(dot, product_bits) - dot->field_bits;
     int spare_bits = dot->field_bits - product_bits;
+    if (spare_bits < 0) {
+        double products = chains * dot->chain;
+        instance_logic(instance, &low_product_term, products * wrap_bits * (wrap_bits + 1) / 2);
+        instance_logic(instance, &low_sum_bit, products * wrap_bits);
+        return;
+    }
     int stride = spare_bits ? 1 << (spare_bits - 1) : 1;
     double looks = (double)ceil_div(dot->chain, stride);
     // The first looks have constant inputs, which saves about one in all.

@@ -11,6 +11,9 @@ typedef struct {
     int pack_pixels, pack_outputs; // activations in one port of a multiplier, weights in the other
     // Signed widths of one value. The upper value of a pack has the same.
     int activation_bits, weight_bits, product_bits, sum_bits;
+    // The closest that packed products may lie. Below product_bits they overlap, which needs a
+    // cascade, and the activations as the only pack.
+    int least_field_bits;
 } DotOperands;
 
 // The parameters of o2h_dot.

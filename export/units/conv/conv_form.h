@@ -6,11 +6,20 @@
 #include "export/units/window/sweep.h"
 #include "ir/ops/conv.h"
 
-typedef enum { FORM_DIRECT, FORM_DEPTHWISE, FORM_WINOGRAD, FORM_PAIRED } ConvForm;
+typedef enum { FORM_DIRECT, FORM_DEPTHWISE, FORM_WINOGRAD, FORM_PAIRED, FORM_WINOGRAD_2D } ConvForm;
 
-// Winograd's F(2, 3) computes two pixels of a kernel three wide from four products. The first two
-// points multiply by a weight at the kernel's edge, and the others by a sum of three.
-enum { WINOGRAD_PIXELS = 2, WINOGRAD_TAPS = 3, WINOGRAD_POINTS = 4, WINOGRAD_EDGE_POINTS = 2 };
+// Along one axis, Winograd's F(2, 3) computes two pixels of a kernel three wide from four products.
+enum { WINOGRAD_PIXELS = 2, WINOGRAD_TAPS = 3, WINOGRAD_POINTS = 4 };
+
+// The axes along which a form has that transform: none, the row, or the column too.
+static inline int winograd_axes(ConvForm form) {
+    return form == FORM_WINOGRAD_2D ? 2 : form == FORM_WINOGRAD;
+}
+
+// The points of its whole transform; 1 without any.
+static inline int winograd_points(ConvForm form) {
+    return 1 << (2 * winograd_axes(form));
+}
 
 // The details of a Plan of conv_unit. The plans that share them differ only in how many output
 // channels they compute at once, which is Plan.fold_channels.
@@ -19,14 +28,18 @@ typedef struct {
     Sweep sweep;
     int pack_pixels, pack_outputs; // activations in one port of a multiplier, weights in the other
     int weight_low, weight_high;   // the range of the weights, after Winograd's transform if any
-    int largest_edge_weight;       // in magnitude, before that transform
-    int sum_bits;                  // signed; no input can overflow them
+    int largest_weights[3]; // in magnitude, of those that are sums along up to 0, 1 or 2 axes
+    int sum_bits;           // signed; no input can overflow them
     int rescale_latency;
     Dot dot; // from conv_dot, once all else is settled
 } ConvPlan;
 
 static inline const ConvPlan *conv_plan(const Plan *plan) {
     return plan->details;
+}
+
+static inline int conv_tile_rows(const ConvPlan *conv) {
+    return conv->form == FORM_WINOGRAD_2D ? WINOGRAD_PIXELS : 1;
 }
 
 // The output channels of one group. A depthwise layer is one group here, since its lanes run across
@@ -51,7 +64,8 @@ static inline int conv_outputs(const Plan *plan) {
 // The smallest plan of a form: one window, one lane and as few taps as it can take, unpacked.
 ConvPlan conv_plan_new(const Node *node, ConvForm form);
 
-// The weight that a form multiplies by. For Winograd, `column` is the point of the transform.
+// The weight that a form multiplies by. Along an axis of Winograd's transform, `row` or `column`
+// is the point.
 int conv_weight(const Node *node, ConvForm form, int output, int row, int column, int input);
 
 // The array multiplies codes that are centred on zero. This is what must be added to its sum to get

@@ -5,22 +5,20 @@
 #include "export/units/conv/conv_plans.h"
 
 #include "export/units/conv/conv_form.h"
+#include "export/units/conv/conv_order.h"
 #include "export/units/conv/drain.h"
 #include "export/units/kinds.h"
 #include "export/units/parts/pixelwise.h"
 #include "export/units/parts/rescale.h"
 #include "export/units/parts/result_queue.h"
 
-// Cycles through o2h_pixel_order.
-enum { ORDER_LATENCY = 3 };
-
 enum { MAX_MULTIPLIERS = 1 << 14 };
 
 // The stages that a form has besides its o2h_dot: in front of it, and behind the drain.
 static int form_stages(const ConvPlan *conv) {
     enum { WINOGRAD_STAGES = 1 + 2, PAIRED_STAGES = 2 + 1 };
-    if (conv->form == FORM_WINOGRAD)
-        return WINOGRAD_STAGES;
+    if (winograd_axes(conv->form))
+        return winograd_axes(conv->form) * WINOGRAD_STAGES;
     if (conv->form == FORM_PAIRED)
         return PAIRED_STAGES;
     return conv->pack_pixels > 1 ? 1 : 0;
@@ -47,24 +45,29 @@ static int channel_groups(const Node *node, const ConvPlan *conv) {
 }
 
 static int count_multipliers(const ConvPlan *conv, int outputs) {
-    int points = conv->form == FORM_WINOGRAD ? WINOGRAD_POINTS : 1;
+    int points = winograd_points(conv->form);
     int sums = (int)ceil_div(outputs, conv->pack_outputs);
     if (conv->form == FORM_PAIRED)
         sums++; // that of the products of paired activations
     return conv->sweep.windows * points / conv->pack_pixels * sums * conv->dot.operands.products;
 }
 
-// The drain takes at least a cycle for each pixel, unless a beat holds several.
-static bool needs_wide_beats(const Sweep *sweep) {
-    return sweep->pixels > sweep_window_cycles(sweep);
+static int tile_area(const ConvPlan *conv) {
+    return conv->sweep.pixels * conv_tile_rows(conv);
+}
+
+// A fold's results take at least a cycle for each pixel to leave, unless a beat holds several.
+static bool needs_wide_beats(const ConvPlan *conv) {
+    return tile_area(conv) > sweep_window_cycles(&conv->sweep);
 }
 
 // The fewest whole pixels in a beat that keep up with the array. The two of a Winograd window stay
 // together.
-static Beat wide_beat(const Sweep *sweep) {
+static Beat wide_beat(const ConvPlan *conv) {
+    const Sweep *sweep = &conv->sweep;
     int window_pixels = sweep->pixels / sweep->windows;
     int pixels = window_pixels;
-    while (sweep->pixels % pixels || sweep->pixels / pixels > sweep_window_cycles(sweep))
+    while (sweep->pixels % pixels || tile_area(conv) / pixels > sweep_window_cycles(sweep))
         pixels += window_pixels;
     int channels = sweep->output.channels;
     return (Beat){pixels * channels, (int64_t)sweep->output.width * channels};
@@ -83,17 +86,18 @@ static Plan plan_with_outputs(const Node *node, const ConvPlan *conv, int output
                  .tile_pixels = sweep->pixels,
                  .fold_channels = outputs,
                  .multipliers = count_multipliers(conv, outputs),
+                 .is_lavish = conv->form == FORM_WINOGRAD_2D,
                  .details = conv};
-    if (needs_wide_beats(sweep)) {
-        plan.out = wide_beat(sweep);
+    if (needs_wide_beats(conv)) {
+        plan.out = wide_beat(conv);
         plan.fold_channels = group_outputs;
     } else {
-        plan.out = (Beat){drain_lanes(outputs, sweep->pixels, window_cycles), group_outputs};
+        plan.out = (Beat){drain_lanes(outputs, tile_area(conv), window_cycles), group_outputs};
     }
     plan.latency = sweep_latency(sweep) + form_stages(conv) + conv->dot.latency +
                    drain_latency(&plan) + conv->rescale_latency;
     // The timing model charges FIFO_LATENCY to the edge behind o2h_pixel_order.
-    plan.latency += sweep->pixels > 1 ? ORDER_LATENCY - FIFO_LATENCY : QUEUE_LATENCY;
+    plan.latency += sweep->pixels > 1 ? conv_order_latency(conv) - FIFO_LATENCY : QUEUE_LATENCY;
     return plan;
 }
 
@@ -119,7 +123,9 @@ static void list_lanes(const Node *node, const Family *family, ConvPlan conv, GA
             conv.sweep.chunks = (int)ceil_div(inputs, lanes);
         }
         // A beat of several pixels has all their channels, so they must come from one fold.
-        if (needs_wide_beats(&conv.sweep) && conv.sweep.groups > 1)
+        if (needs_wide_beats(&conv) && conv.sweep.groups > 1)
+            continue;
+        if (conv_tile_rows(&conv) > sweep_window_cycles(&conv.sweep)) // nor can it hold two rows
             continue;
         conv.dot = conv_dot(node, &conv, family);
         list_beats(node, conv, outputs, plans);
@@ -129,8 +135,9 @@ static void list_lanes(const Node *node, const Family *family, ConvPlan conv, GA
 static void list_taps(const Node *node, const Family *family, ConvPlan conv, GArray *plans) {
     int rows = conv.sweep.window.rows.size;
     int columns = conv.sweep.window.columns.size;
+    int least_rows = conv.sweep.tap_rows;
     int least_columns = conv.sweep.tap_columns;
-    for (int tap_rows = 1; tap_rows <= MIN(rows, MAX_BANKS); tap_rows++)
+    for (int tap_rows = least_rows; tap_rows <= MIN(rows, MAX_BANKS); tap_rows++)
         for (int tap_columns = least_columns; tap_columns <= MIN(columns, MAX_BANKS);
              tap_columns++) {
             conv.sweep.tap_rows = tap_rows;
@@ -142,6 +149,9 @@ static void list_taps(const Node *node, const Family *family, ConvPlan conv, GAr
 }
 
 static bool can_pack(const Node *node, const ConvPlan *conv, const Family *family) {
+    // Two dimensions repay their LUTs only where two windows share each multiplier.
+    if (conv->form == FORM_WINOGRAD_2D && (conv->pack_pixels == 1 || conv->pack_outputs > 1))
+        return false;
     if (conv->pack_pixels * conv->pack_outputs == 1)
         return true;
     if (conv->form == FORM_PAIRED || conv->sweep.windows % conv->pack_pixels != 0)
@@ -194,8 +204,18 @@ static bool pairs_pay(const Node *node, const Family *family) {
     return conv_dot(node, &conv, family).fits;
 }
 
-static bool suits_winograd(WindowAxis columns) {
-    return columns.size == WINOGRAD_TAPS && columns.stride == 1 && columns.dilation == 1;
+static bool suits_winograd(WindowAxis axis) {
+    return axis.size == WINOGRAD_TAPS && axis.stride == 1 && axis.dilation == 1;
+}
+
+// Its packed products overlap, and are told apart at the end of a cascade.
+static bool suits_winograd_2d(const Node *node, const Family *family) {
+    enum { MOST_BITS = 8 };
+    const Conv *params = node->params;
+    return suits_winograd(params->window.rows) && suits_winograd(params->window.columns) &&
+           node->shape.height > 1 && node->inputs[0]->format.bits <= MOST_BITS &&
+           params->weight_bits <= MOST_BITS && family->has_cascade &&
+           family->multipliers_per_dsp == 1;
 }
 
 void conv_list_plans(const Node *node, const PlanRules *rules, GArray *plans) {
@@ -209,6 +229,8 @@ void conv_list_plans(const Node *node, const PlanRules *rules, GArray *plans) {
     list_pixels(node, rules->family, FORM_DIRECT, plans);
     if (!rules->no_winograd && suits_winograd(params->window.columns))
         list_pixels(node, rules->family, FORM_WINOGRAD, plans);
+    if (!rules->no_winograd && suits_winograd_2d(node, rules->family))
+        list_pixels(node, rules->family, FORM_WINOGRAD_2D, plans);
     if (pairs_pay(node, rules->family))
         list_pixels(node, rules->family, FORM_PAIRED, plans);
 }
@@ -257,7 +279,7 @@ void conv_list_slower(const Node *node, const Plan *fastest, int64_t cycles, con
     int64_t channels = conv_group_outputs(conv);
     int pinned = pin ? pin->outputs : 0;
     int pack = conv->pack_outputs;
-    if (needs_wide_beats(&conv->sweep)) {
+    if (needs_wide_beats(conv)) {
         // It has all outputs at once, and is of use only if a pixel per cycle is too slow.
         if (is_buildable(fastest) && cycles < shape_pixels(node->shape))
             g_array_append_val(plans, *fastest);

@@ -41,9 +41,10 @@ static int lane_weight(const Unit *unit, Origin origin, int set, int output, int
     const ConvPlan *conv = conv_plan(plan);
     int lanes = conv->form == FORM_DEPTHWISE ? 1 : conv->sweep.lanes;
     int input = origin.input + term % lanes;
-    int tap = term / lanes;
-    int row = conv->form == FORM_WINOGRAD ? tap : tap / conv->sweep.tap_columns;
-    int column = conv->form == FORM_WINOGRAD ? set : tap % conv->sweep.tap_columns;
+    int points = winograd_points(conv->form);
+    int tap = term / lanes * points + set % points;
+    int row = tap / conv->sweep.tap_columns;
+    int column = tap % conv->sweep.tap_columns;
     int channel = origin.output + (conv->form == FORM_DEPTHWISE ? set : output);
     if (channel >= conv_group_outputs(conv) || input >= plan->in.period)
         return 0;
@@ -53,9 +54,7 @@ static int lane_weight(const Unit *unit, Origin origin, int set, int output, int
 
 // The sets of o2h_array, and the outputs of each.
 static int array_sets(const ConvPlan *conv) {
-    if (conv->form == FORM_WINOGRAD)
-        return WINOGRAD_POINTS;
-    return conv->form == FORM_DEPTHWISE ? conv->sweep.lanes : 1;
+    return conv->form == FORM_DEPTHWISE ? conv->sweep.lanes : winograd_points(conv->form);
 }
 
 static int set_outputs(const Plan *plan) {

@@ -18,7 +18,8 @@ Drain drain_new(const Unit *unit) {
                    .outputs = unit->plan.fold_channels,
                    .beat_pixels = (int)ceil_div(unit->plan.out.lanes, unit->plan.fold_channels),
                    .groups = unit->node->shape.channels / group_channels,
-                   .group_channels = group_channels};
+                   .group_channels = group_channels,
+                   .tile_rows = 1};
 }
 
 static int drain_folds(const Drain *drain) {
@@ -31,6 +32,7 @@ static int drain_rows(const Drain *drain) {
 
 static int drain_channel(const void *context, int row, int lane) {
     const Drain *drain = context;
+    lane %= drain->lanes;
     if (drain->beat_pixels > 1)
         return lane % drain->outputs;
     int group_rows = drain_rows(drain) / drain->groups;
@@ -40,7 +42,7 @@ static int drain_channel(const void *context, int row, int lane) {
 }
 
 LaneMap drain_map(const Drain *drain) {
-    return (LaneMap){drain->lanes, drain_rows(drain), drain_channel, drain};
+    return (LaneMap){drain->tile_rows * drain->lanes, drain_rows(drain), drain_channel, drain};
 }
 
 // The beats of a whole fold, skipped ones included.

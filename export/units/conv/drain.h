@@ -9,6 +9,7 @@
 typedef struct {
     int lanes, outputs, beat_pixels;
     int groups, group_channels;
+    int tile_rows; // whose results go side by side, each in `lanes` lanes
 } Drain;
 
 Drain drain_new(const Unit *unit);

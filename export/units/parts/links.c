@@ -43,12 +43,16 @@ void fifo_store_describe(Instance *instance, const char *name, int64_t width, in
         instance_logic(instance, &register_bit, (double)width);
 }
 
-void fifo_describe(Instance *instance, int64_t width, int64_t depth) {
+void fifo_parts_describe(Instance *instance, const char *name, int64_t width, int64_t depth) {
     int64_t words = MAX(depth, LEAST_FIFO_WORDS);
+    credits_describe(instance, words);
+    fifo_store_describe(instance, name, width, words);
+}
+
+void fifo_describe(Instance *instance, int64_t width, int64_t depth) {
     instance_set(instance, "WIDTH", width);
     instance_set(instance, "DEPTH", depth);
-    credits_describe(instance, words);
-    fifo_store_describe(instance, "STORE", width, words);
+    fifo_parts_describe(instance, "STORE", width, depth);
 }
 
 void fork_describe(Instance *instance, int64_t width, int outputs) {

@@ -13,6 +13,9 @@ void fifo_describe(Instance *instance, int64_t width, int64_t depth);
 void credits_describe(Instance *instance, int64_t count);
 void fifo_store_describe(Instance *instance, const char *name, int64_t width, int64_t depth);
 
+// Both of them, which is a whole o2h_fifo.
+void fifo_parts_describe(Instance *instance, const char *name, int64_t width, int64_t depth);
+
 void fork_describe(Instance *instance, int64_t width, int outputs);
 
 // Both periods must divide the frame. With both sides willing, it runs at the rate of the slower.

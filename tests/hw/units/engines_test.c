@@ -26,12 +26,12 @@ static WindowAxis random_axis(GRand *rand, int input, bool is_winograd, int *out
     }
 }
 
-static Window random_window(GRand *rand, Shape input, bool is_winograd, Shape *output) {
+static Window random_window(GRand *rand, Shape input, int winograd_axes, Shape *output) {
     *output = input;
-    if (!is_winograd && between(rand, 0, 5) == 0)
+    if (!winograd_axes && between(rand, 0, 5) == 0)
         return POINT_WINDOW;
-    WindowAxis rows = random_axis(rand, input.height, false, &output->height);
-    return (Window){rows, random_axis(rand, input.width, is_winograd, &output->width)};
+    WindowAxis rows = random_axis(rand, input.height, winograd_axes > 1, &output->height);
+    return (Window){rows, random_axis(rand, input.width, winograd_axes > 0, &output->width)};
 }
 
 static Code *random_pad_codes(GRand *rand, const Node *input) {
@@ -54,11 +54,19 @@ static Node *random_conv(Graph *graph, GRand *rand, ConvForm form) {
         bits = MAX(bits, 8);
         weight_bits = MAX(weight_bits, 8);
     }
+    int least_height = 1;
+    if (form == FORM_WINOGRAD_2D) { // enough channels to drain a tile of eight pixels
+        inputs += 7;
+        least_height = 4;
+        bits = MIN(2 * bits, 8);
+        weight_bits = MIN(2 * weight_bits, 8);
+    }
     Node *input = quantized_input(
-        graph, (Shape){between(rand, 1, 4), between(rand, 1, 9), groups * inputs}, bits);
+        graph, (Shape){least_height + between(rand, 0, 3), between(rand, 1, 9), groups * inputs},
+        bits);
     Shape shape;
     Conv *conv = g_new(Conv, 1);
-    *conv = (Conv){.window = random_window(rand, input->shape, form == FORM_WINOGRAD, &shape),
+    *conv = (Conv){.window = random_window(rand, input->shape, winograd_axes(form), &shape),
                    .groups = groups,
                    .weight_bits = weight_bits,
                    .pad_codes = random_pad_codes(rand, input)};
@@ -118,6 +126,8 @@ static void check_convs(ConvForm form, int seeds) {
         const Family *family = g_rand_boolean(rand) ? family_find("xcup") : random_family(rand);
         if (form == FORM_PAIRED)
             family = family_find("ecp5");
+        if (form == FORM_WINOGRAD_2D)
+            family = family_find("xcup");
         g_autoptr(GArray) series = unit_plans(node, &conv_unit, family);
         check_plan(node, random_conv_plan(node, form, series, rand), family, rand, seed);
     }
@@ -133,6 +143,10 @@ Test(engines, depthwise_convolution) {
 
 Test(engines, winograd_convolution) {
     check_convs(FORM_WINOGRAD, 10);
+}
+
+Test(engines, two_dimensional_winograd) {
+    check_convs(FORM_WINOGRAD_2D, 2);
 }
 
 Test(engines, paired_convolution) {
@@ -160,20 +174,21 @@ Test(engines, convolution_of_several_input_pixels_per_beat) {
     }
 }
 
-// A layer of 8 bits with a 1 x 3 kernel. Its first filters and its padding are all at one extreme,
-// so that whole cascades add up the largest products that there are.
-static Node *extreme_conv(Graph *graph, GRand *rand, Shape shape, int outputs, int groups) {
+// A layer of 8 bits with a kernel three wide. Its first filters and its padding are all at one
+// extreme, so that whole cascades add up the largest products that there are.
+static Node *extreme_conv(Graph *graph, GRand *rand, Shape shape, int kernel_rows, int outputs,
+                          int groups) {
     enum { BITS = 8, TAPS = 3, PEAK = 127 };
     Node *input = quantized_input(graph, shape, BITS);
     Conv *conv = g_new(Conv, 1);
-    *conv = (Conv){.window = {{1, 1, 1, 0}, {TAPS, 1, 1, 2}},
+    *conv = (Conv){.window = {{kernel_rows, 1, 1, kernel_rows - 1}, {TAPS, 1, 1, 2}},
                    .groups = groups,
                    .weight_bits = BITS,
                    .pad_codes = g_new(Code, shape.channels)};
     Code pad_code = g_rand_boolean(rand) ? (1 << BITS) - 1 : 0;
     for (int c = 0; c < shape.channels; c++)
         conv->pad_codes[c] = pad_code;
-    int terms = TAPS * shape.channels / groups;
+    int terms = kernel_rows * TAPS * shape.channels / groups;
     conv->weight_codes = g_new(int16_t, terms * outputs);
     for (int i = 0; i < terms * outputs; i++) {
         int extreme = i < terms ? -PEAK : PEAK;
@@ -212,11 +227,25 @@ Test(engines, packed_sums_outgrow_their_fields) {
     for (int seed = 0; seed < seed_count(4); seed++) {
         g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
         g_autoptr(Graph) graph = graph_new();
-        const Node *node = extreme_conv(graph, rand, (Shape){1, 4, between(rand, 9, 19)}, 4, 1);
+        const Node *node = extreme_conv(graph, rand, (Shape){1, 4, between(rand, 9, 19)}, 1, 4, 1);
         if (seed % 2)
             check_some_plan(node, family_find("xc7"), wraps_in_direct_form, rand, seed);
         else
             check_some_plan(node, family_find("xcup"), wraps_in_winograd_form, rand, seed);
+    }
+}
+
+static bool overlaps_in_a_cascade(const Plan *plan) {
+    return conv_plan(plan)->form == FORM_WINOGRAD_2D && conv_plan(plan)->dot.chain > 2;
+}
+
+Test(engines, packed_products_overlap) {
+    for (int seed = 0; seed < seed_count(2); seed++) {
+        g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+        g_autoptr(Graph) graph = graph_new();
+        Shape shape = {between(rand, 2, 3), between(rand, 3, 4), between(rand, 7, 12)};
+        const Node *node = extreme_conv(graph, rand, shape, 3, 2, 1);
+        check_some_plan(node, family_find("xcup"), overlaps_in_a_cascade, rand, seed);
     }
 }
 
@@ -228,7 +257,7 @@ Test(engines, depthwise_sums_stay_in_their_dsps) {
     for (int seed = 0; seed < seed_count(2); seed++) {
         g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
         g_autoptr(Graph) graph = graph_new();
-        const Node *node = extreme_conv(graph, rand, (Shape){2, 5, 5}, 5, 5);
+        const Node *node = extreme_conv(graph, rand, (Shape){2, 5, 5}, 1, 5, 5);
         check_some_plan(node, family_find("xcup"), accumulates_packed_sums, rand, seed);
     }
 }
@@ -244,8 +273,8 @@ Test(engines, several_pixels_a_beat) {
         Shape shape = {2, between(rand, 4, 11), between(rand, 2, 3)};
         bool is_depthwise = seed % 4 == 0;
         const Node *node = is_depthwise
-                               ? extreme_conv(graph, rand, shape, shape.channels, shape.channels)
-                               : extreme_conv(graph, rand, shape, between(rand, 1, 4), 1);
+                               ? extreme_conv(graph, rand, shape, 1, shape.channels, shape.channels)
+                               : extreme_conv(graph, rand, shape, 1, between(rand, 1, 4), 1);
         check_some_plan(node, random_family(rand), gives_several_pixels_a_beat, rand, seed);
     }
 }
