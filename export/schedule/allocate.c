@@ -87,7 +87,8 @@ GArray *allocate_choices(const Problem *problem, int64_t cycles) {
     int useful = 0;
 #pragma omp parallel for schedule(dynamic) reduction(+ : useful)
     for (guint i = 0; i < count; i++) {
-        choices[i] = layer_choices(problem, problem_layer(problem, i), cycles, least[i] + spare);
+        ChoiceLimits limits = {.cycles = cycles, .dsps = least[i] + spare};
+        choices[i] = layer_choices(problem, problem_layer(problem, i), limits);
         useful += extra_dsps(choices[i], choices[i]->len - 1);
     }
     GArray *picked = pick_cheapest(problem, choices, (int)fmin(spare, useful));

@@ -121,9 +121,8 @@ static void keep_frontier(GArray *choices, Prices prices, double most_dsps) {
     g_array_set_size(choices, kept);
 }
 
-GArray *layer_choices(const Problem *problem, const Layer *layer, int64_t cycles,
-                      double most_dsps) {
-    g_autoptr(GArray) plans = layer_plans(problem, layer, cycles);
+GArray *layer_choices(const Problem *problem, const Layer *layer, ChoiceLimits limits) {
+    g_autoptr(GArray) plans = layer_plans(problem, layer, limits.cycles);
     g_array_sort(plans, by_multipliers);
     GArray *choices = g_array_new(FALSE, FALSE, sizeof(Choice));
     double lowest = INFINITY;
@@ -133,8 +132,10 @@ GArray *layer_choices(const Problem *problem, const Layer *layer, int64_t cycles
         bool is_small =
             problem->allows_lut_multipliers && plan->multipliers <= MOST_LUT_MULTIPLIERS;
         // Later plans take at least as many DSPs, so none of them can be of use either.
-        if (!is_small && (dsps > most_dsps || dsps * problem->prices.dsp > lowest))
+        if (!is_small && (dsps > limits.dsps || dsps * problem->prices.dsp > lowest))
             break;
+        if (limits.tile_pixels && plan->tile_pixels > limits.tile_pixels)
+            continue;
         Choice choice = layer_weigh(problem, layer, plan, false);
         g_array_append_val(choices, choice);
         if (choice.usage.resources.dsps <= dsps)
@@ -144,6 +145,6 @@ GArray *layer_choices(const Problem *problem, const Layer *layer, int64_t cycles
             g_array_append_val(choices, choice);
         }
     }
-    keep_frontier(choices, problem->prices, most_dsps);
+    keep_frontier(choices, problem->prices, limits.dsps);
     return choices;
 }

@@ -10,6 +10,12 @@ Choice layer_weigh(const Problem *problem, const Layer *layer, const Plan *plan,
 // Infinite if no plan is fast enough.
 double layer_least_dsps(const Problem *problem, const Layer *layer, int64_t cycles);
 
-// A GArray of Choice with at most `most_dsps` DSPs, in which each takes more DSPs than the one
-// before it and has a lower price.
-GArray *layer_choices(const Problem *problem, const Layer *layer, int64_t cycles, double most_dsps);
+// What a choice for a layer must keep within.
+typedef struct {
+    int64_t cycles;
+    double dsps;
+    int tile_pixels; // 0 allows any
+} ChoiceLimits;
+
+// A GArray of Choice, in which each takes more DSPs than the one before it and has a lower price.
+GArray *layer_choices(const Problem *problem, const Layer *layer, ChoiceLimits limits);

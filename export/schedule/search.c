@@ -8,6 +8,9 @@
 
 enum { DEFAULT_DSPS = 128 };
 
+// With a shorter latency than this many intervals, no slower design can make up for its interval.
+enum { LONG_LATENCY_FRAMES = 3 };
+
 // Where logic or RAM limits a design, its interval is found to within this factor.
 static const double interval_precision = 1.01;
 
@@ -172,22 +175,57 @@ static Network *cheapest_design(const Problem *problem, int64_t shortest, Shortf
     return NULL;
 }
 
+// Spends what the design leaves of the limits on its latency. Takes the network over.
+static Network *hastened(const Problem *problem, Network *start) {
+    g_autoptr(Network) network = start;
+    Problem priced = *problem;
+    priced.prices = network->prices;
+    network->problem = &priced;
+    g_autoptr(GArray) choices = hasten(network);
+    network->problem = problem;
+    g_autoptr(Network) quicker = choices ? build(&priced, choices, network->stream_bits) : NULL;
+    if (!quicker || !fits(quicker))
+        return g_steal_pointer(&network);
+    quicker->problem = problem;
+    quicker->faster_usage = network->faster_usage;
+    return g_steal_pointer(&quicker);
+}
+
+// The interval counts twice.
+static double slowness(const Network *network) {
+    return pow((double)network->interval, 2) * (double)network_latency(network, LATENCY_DETAILED);
+}
+
+// Beyond a pixel a cycle, the last bit of speed can take large tiles and all the DSPs, which costs
+// far more latency than it gains. So this also tries the next slower rate that is a whole number of
+// pixels a cycle. Takes the network over.
+static Network *balanced(const Problem *problem, Network *fastest) {
+    int64_t pixels = shape_pixels(graph_input(problem->graph, 0)->node->shape);
+    int64_t pixels_per_cycle = pixels / fastest->interval;
+    int64_t cycles = pixels_per_cycle ? ceil_div(pixels, pixels_per_cycle) : 0;
+    if (cycles <= fastest->interval ||
+        network_latency(fastest, LATENCY_DETAILED) < LONG_LATENCY_FRAMES * fastest->interval)
+        return fastest;
+    Network *slower = try_interval(problem, cycles);
+    if (fits(slower))
+        slower = hastened(problem, slower);
+    bool is_better = fits(slower) && slowness(slower) < slowness(fastest);
+    if (is_better)
+        slower->faster_usage = fastest->faster_usage;
+    network_free(is_better ? fastest : slower);
+    return is_better ? slower : fastest;
+}
+
 Network *search_design(Problem *problem, Shortfall *shortfall, GError **error) {
     int64_t shortest = 0;
     if (!find_shortest_interval(problem, &shortest, shortfall, error))
         return NULL;
     if (problem->options.fps)
         return cheapest_design(problem, shortest, shortfall, error);
-    g_autoptr(Network) network = fastest_design(problem, shortest, shortfall, error);
+    Network *network = fastest_design(problem, shortest, shortfall, error);
     if (!network || problem->allows_lut_multipliers)
-        return g_steal_pointer(&network);
-    problem->prices = network->prices;
-    g_autoptr(GArray) choices = hasten(network);
-    g_autoptr(Network) quicker = choices ? build(problem, choices, network->stream_bits) : NULL;
-    if (!quicker || !fits(quicker))
-        return g_steal_pointer(&network);
-    quicker->faster_usage = network->faster_usage;
-    return g_steal_pointer(&quicker);
+        return network;
+    return balanced(problem, hastened(problem, network));
 }
 
 // Tries the intervals that search_design starts from: that of the frame rate, or else both ends.

@@ -3,6 +3,7 @@
 #include "export/schedule/allocate.h"
 #include "export/schedule/choices.h"
 #include "export/schedule/design.h"
+#include "export/schedule/hasten.h"
 #include "ir/ops/conv.h"
 #include "tests/support/golden_node.h"
 
@@ -140,6 +141,36 @@ Test(schedule, interval_and_price_equal_those_of_brute_force) {
         cr_assert_leq(fabs(found.price - best.price), 1e-6, "seed %d: %g, not %g", seed,
                       found.price, best.price);
     }
+}
+
+Test(schedule, smaller_tiles_cut_the_latency_and_keep_the_interval) {
+    enum { LAYERS = 4 };
+    int shrunk_tiles = 0;
+    for (int seed = 0; seed < 12; seed++) {
+        g_autoptr(Graph) graph = random_chain(seed, LAYERS, 4, 14);
+        DesignOptions options = options_for(NULL, 40 + 10 * seed);
+        g_auto(Problem) problem = {0};
+        cr_assert(problem_init(&problem, graph, &options, NULL));
+        g_autoptr(GArray) choices =
+            allocate_choices(&problem, allocate_shortest_interval(&problem, 1));
+        g_autoptr(Network) before = network_new(&problem, choices, MAX_STREAM_BITS);
+        network_size_buffers(before);
+        network_describe(before, false);
+        g_autoptr(GArray) hastened = hasten(before);
+        if (!hastened)
+            continue;
+        g_autoptr(Network) after = network_new(&problem, hastened, MAX_STREAM_BITS);
+        cr_assert_leq(after->interval, before->interval, "seed %d", seed);
+        cr_assert_lt(network_latency(after, LATENCY_ROUGH), network_latency(before, LATENCY_ROUGH),
+                     "seed %d", seed);
+        for (int i = 0; i < LAYERS; i++) {
+            const Unit *old = &network_choice(before, i)->unit;
+            const Unit *new = &network_choice(after, i)->unit;
+            shrunk_tiles += new->plan.tile_pixels < old->plan.tile_pixels &&unit_cycles(new) >=
+                            unit_cycles(old);
+        }
+    }
+    cr_assert_gt(shrunk_tiles, 0);
 }
 
 Test(schedule, a_frame_rate_is_met_with_less_than_the_whole_budget) {
