@@ -1,5 +1,4 @@
-// The rules of a link between streams, for a model checker: `broken_o` must never rise. The inputs
-// are free, and so is the state before the first reset.
+// The rules of a link between streams, for model_checker.h.
 //
 // A link treats all codes alike, so codes of one bit will do. They are zeros up to a free moment
 // and ones after it, and a lost, repeated or misplaced code shows for some choice of that moment.
@@ -13,6 +12,7 @@ module handshake_rules #(
 ) (
     input  logic                clk_i,
     input  logic                reset_i,
+    input  logic                sabotage_i,  // the link takes its outputs to be always ready
     input  logic                offer_i,
     input  logic [IN_LANES-1:0] noise_i,
     input  logic [ OUTPUTS-1:0] out_ready_i,
@@ -31,7 +31,7 @@ module handshake_rules #(
   logic [IN_LANES-1:0] in_data_i;
   logic [OUTPUTS-1:0] out_valid_o, faults;
   logic [OUTPUTS*OUT_LANES-1:0] out_data_o;
-  dut dut (.*);
+  dut dut (.out_ready_i(out_ready_i | {OUTPUTS{sabotage_i}}), .*);
 
   // A source that keeps the rules. Idle lanes, and all lanes between beats, carry noise.
   logic [IN_LANES-1:0] noise_q;

@@ -1,12 +1,9 @@
-// Proves handshake_rules.sv for runs of any length, with Yosys and its ABC, which finds all
-// reachable states.
+// Proves the rules of the links, of the credits and of the result queue.
 #include "export/units/parts/links.h"
-#include "tests/support/scratch.h"
-#include "tests/support/stream_bench.h"
+#include "tests/hw/units/model_checker.h"
 
 #include <criterion/criterion.h>
 #include <inttypes.h>
-#include <string.h>
 
 enum { BITS = 1 };
 
@@ -25,34 +22,27 @@ static bool is_proved(const char *module, const Instance *instance, Rules rules)
                          .input_count = 1,
                          .outputs = outputs,
                          .output_count = rules.outputs};
-    char *folder = scratch_new();
-    g_autoptr(GPtrArray) sources = stream_bench_write_dut(&bench, folder);
-    g_ptr_array_add(sources, NULL);
-    g_autofree char *names = g_strjoinv(" ", (char **)sources->pdata);
-    g_autofree char *script = g_strdup_printf(
-        "read_verilog -sv -defer %s \"" SOURCE_DIR "/tests/hw/units/handshake_rules.sv\"; "
-        "chparam -set IN_LANES %d -set IN_PERIOD %" PRId64
-        " -set OUT_LANES %d -set OUT_PERIOD %" PRId64
-        " -set OUTPUTS %d -set HOLDS %d handshake_rules; "
-        "hierarchy -top handshake_rules; proc; setattr -mod -unset keep_hierarchy; flatten; "
-        "memory_collect; memory_map; "
-        "setundef -undriven -anyseq; opt -keepdc; techmap; setundef -anyseq; dffunmap; aigmap; "
-        "opt_clean; write_aiger -zinit model.aig",
-        names, rules.in.lanes, rules.in.period, rules.out.lanes, rules.out.period, rules.outputs,
+    g_autofree char *parameters = g_strdup_printf(
+        "-set IN_LANES %d -set IN_PERIOD %" PRId64 " -set OUT_LANES %d -set OUT_PERIOD %" PRId64
+        " -set OUTPUTS %d -set HOLDS %d",
+        rules.in.lanes, rules.in.period, rules.out.lanes, rules.out.period, rules.outputs,
         rules.holds);
-    g_free(bench_run_tool(folder, module, (const char *[]){"yosys", "-q", "-p", script, NULL}));
-    const char *search = "read model.aig; strash; dc2; scorr; reach -B 1000000";
-    g_autofree char *verdict =
-        bench_run_tool(folder, module, (const char *[]){"yosys-abc", "-c", search, NULL});
-    scratch_remove(folder);
-    bool proved = strstr(verdict, "is proved unreachable") != NULL;
-    cr_assert(proved || strstr(verdict, "was asserted in frame"), "%s", verdict);
-    return proved;
+    return rules_hold(&bench, "handshake_rules", parameters);
 }
 
-static bool fifo_is_proved(int depth, int holds, bool is_in_blocks) {
+// For rules that make their own instance of the template.
+static bool cell_is_proved(const char *module, const char *rules, const char *parameters) {
     g_auto(Instance) instance = instance_new(family_find("xc7"), true);
-    instance.luts_per_block = is_in_blocks ? -1e9 : 1e9;
+    BenchStream output = {.bits = BITS, .beat = {1, 1}};
+    StreamBench bench = {
+        .module = module, .instance = &instance, .outputs = &output, .output_count = 1};
+    return rules_hold(&bench, rules, parameters);
+}
+
+static bool fifo_is_proved(int depth, int holds, MemoryStyle style) {
+    g_auto(Instance) instance = instance_new(family_find("ice40"), true);
+    instance.luts_per_block = style == MEMORY_BLOCK ? -1e9 : 1e9;
+    instance.luts_per_large_block = style == MEMORY_LARGE_PAIR ? -1e9 : 1e9;
     fifo_describe(&instance, BITS, depth);
     return is_proved("fifo", &instance, (Rules){{1, 1}, {1, 1}, 1, holds});
 }
@@ -70,13 +60,14 @@ Test(proofs, mailbox) {
 }
 
 Test(proofs, fifo) {
-    for (int depth = 4; depth <= 5; depth++)
-        for (int is_in_blocks = 0; is_in_blocks < 2; is_in_blocks++)
-            cr_assert(fifo_is_proved(depth, depth, is_in_blocks), "depth %d", depth);
+    cr_assert(fifo_is_proved(4, 4, MEMORY_LOGIC));
+    cr_assert(fifo_is_proved(5, 5, MEMORY_LOGIC));
+    cr_assert(fifo_is_proved(4, 4, MEMORY_BLOCK));
+    cr_assert(fifo_is_proved(4, 4, MEMORY_LARGE_PAIR));
 }
 
 Test(proofs, a_false_claim_is_refuted) {
-    cr_assert_not(fifo_is_proved(4, 6, false));
+    cr_assert_not(fifo_is_proved(4, 6, MEMORY_LOGIC));
 }
 
 Test(proofs, fork) {
@@ -96,4 +87,20 @@ Test(proofs, gearbox) {
         cr_assert(is_proved("gearbox", &instance, (Rules){pairs[i][0], pairs[i][1], 1, 0}),
                   "pair %zu", i);
     }
+}
+
+Test(proofs, credits) {
+    for (int count = 1; count <= 5; count++) {
+        g_autofree char *parameters = g_strdup_printf("-set COUNT %d", count);
+        cr_assert(cell_is_proved("credits", "credit_rules", parameters), "%s", parameters);
+    }
+}
+
+// The queue's memory has a word for each beat up to three, and one word less from four on.
+Test(proofs, result_queue) {
+    static const char *const cases[] = {
+        "-set CREDITS 1", "-set CREDITS 3", "-set CREDITS 4", "-set CREDITS 2 -set BEATS 2",
+        "-set CREDITS 5 -set IS_IN_BLOCKS 1"};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        cr_assert(cell_is_proved("result_queue", "queue_rules", cases[i]), "%s", cases[i]);
 }
