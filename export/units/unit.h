@@ -3,8 +3,14 @@
 //
 // Every template has clk_i, a synchronous rst_i, and valid/ready streams: in_valid_i, in_ready_o,
 // in_data_i, out_valid_o, out_ready_i and out_data_o. Several streams on one side share those
-// ports, the first one lowest. A buffer with a registered ready follows every unit, so a unit may
-// stall as a whole on `out_ready_i || !out_valid_o` and needs no skid buffer.
+// ports, the first one lowest.
+//
+// A unit's pipeline, if it has one, never stops. It ends in an o2h_result_queue
+// (parts/result_queue.h), and work starts only on a credit for room in that queue, so out_ready_i
+// reaches no further than the queue. Behind the credit, data registers have no enable and no reset,
+// and a valid bit travels with them. Every credit that is spent must come back once the step's
+// input has arrived and its results have been taken. docs/hardware.md shows why a design then
+// cannot deadlock.
 #pragma once
 
 #include "base/integers.h"

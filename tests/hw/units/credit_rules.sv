@@ -1,5 +1,5 @@
-// The rule of o2h_credits, for model_checker.h: a credit is available exactly while fewer than COUNT
-// are spent, however late they are refunded.
+// The rule of o2h_credits, for model_checker.h: a credit is available exactly while fewer than
+// COUNT are spent, however late they are refunded.
 module credit_rules #(
     parameter int COUNT = 2
 ) (

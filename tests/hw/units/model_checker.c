@@ -33,7 +33,8 @@ bool rules_hold(const StreamBench *bench, const char *rules, const char *paramet
     char *folder = scratch_new();
     write_models(bench, rules, parameters, folder);
     // All reachable states are listed. Induction by PDR takes minutes on the counters of a FIFO.
-    g_autofree char *sound = run_abc(folder, "read sound.aig; strash; scleanup; dc2; reach -B 500000");
+    g_autofree char *sound =
+        run_abc(folder, "read sound.aig; strash; scleanup; dc2; reach -B 500000");
     g_autofree char *sabotaged = run_abc(folder, "read sabotaged.aig; strash; bmc3 -F 100");
     scratch_remove(folder);
     cr_assert_not_null(strstr(sabotaged, counterexample), "%s: %s", bench->module, sabotaged);

@@ -22,11 +22,11 @@ static bool is_proved(const char *module, const Instance *instance, Rules rules)
                          .input_count = 1,
                          .outputs = outputs,
                          .output_count = rules.outputs};
-    g_autofree char *parameters = g_strdup_printf(
-        "-set IN_LANES %d -set IN_PERIOD %" PRId64 " -set OUT_LANES %d -set OUT_PERIOD %" PRId64
-        " -set OUTPUTS %d -set HOLDS %d",
-        rules.in.lanes, rules.in.period, rules.out.lanes, rules.out.period, rules.outputs,
-        rules.holds);
+    g_autofree char *parameters = g_strdup_printf("-set IN_LANES %d -set IN_PERIOD %" PRId64
+                                                  " -set OUT_LANES %d -set OUT_PERIOD %" PRId64
+                                                  " -set OUTPUTS %d -set HOLDS %d",
+                                                  rules.in.lanes, rules.in.period, rules.out.lanes,
+                                                  rules.out.period, rules.outputs, rules.holds);
     return rules_hold(&bench, "handshake_rules", parameters);
 }
 
@@ -98,9 +98,9 @@ Test(proofs, credits) {
 
 // The queue's memory has a word for each beat up to three, and one word less from four on.
 Test(proofs, result_queue) {
-    static const char *const cases[] = {
-        "-set CREDITS 1", "-set CREDITS 3", "-set CREDITS 4", "-set CREDITS 2 -set BEATS 2",
-        "-set CREDITS 5 -set IS_IN_BLOCKS 1"};
+    static const char *const cases[] = {"-set CREDITS 1", "-set CREDITS 3", "-set CREDITS 4",
+                                        "-set CREDITS 2 -set BEATS 2",
+                                        "-set CREDITS 5 -set IS_IN_BLOCKS 1"};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         cr_assert(cell_is_proved("result_queue", "queue_rules", cases[i]), "%s", cases[i]);
 }
