@@ -16,8 +16,9 @@ typedef struct {
 
 #define LOGIC_COST(item, ...) static const LogicCost item = {.name = #item, __VA_ARGS__}
 
-// What a flip-flop is worth in LUTs, where one design is weighed against another.
-#define LUTS_PER_FLIP_FLOP 0.125
+// What a flip-flop is worth in LUTs, where one design is weighed against another. Xilinx
+// parts have two for each LUT.
+#define LUTS_PER_FLIP_FLOP 0.5
 
 // Items that many templates have.
 LOGIC_COST(register_bit, .ffs = 1);   // a bit of a register that needs no LUT of its own

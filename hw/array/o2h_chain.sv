@@ -1,13 +1,14 @@
 // A cascade of LENGTH DSPs, each of which adds its product to the sum of those before it. The
 // operands of DSP n come 2 * (n / 2) cycles after the first ones, and `fields_o` follows those by
-// STAGES + 2 cycles, or by one more with COUNTS_WRAPS. STAGES is LENGTH or LENGTH + 1.
+// STAGES + 2 cycles, or by one more with WRAP_STAGE. STAGES is LENGTH or LENGTH + 1.
 //
 // A product holds FIELDS signed products, FIELD_BITS apart. Each of their sums starts at
 // 2^(LEAF_BITS-1) and so is never negative, which keeps a field from borrowing from the next.
 //
 // With two fields, LEAF_BITS may exceed FIELD_BITS. The low sum's upper bits then wrap into the high
 // one, and must be taken off it again. o2h_wrap_counter finds them if a single product fits its
-// field. If not, the activations must be the packed operand, and o2h_low_bits finds them.
+// field. If not, the activations must be the packed operand, and o2h_low_bits finds them. Without
+// WRAP_STAGE, a single bit of wraps is left to the next adder: it must add `carries_o` to the fields.
 module o2h_chain #(
     parameter int LENGTH = 4,
     parameter int STAGES = 4,
@@ -17,7 +18,7 @@ module o2h_chain #(
     parameter int FIELD_BITS = 16,
     parameter int PRODUCT_BITS = 15,  // of one field of one product
     parameter int LEAF_BITS = 17,  // of one field of the whole sum
-    parameter int COUNTS_WRAPS = 1,  // must be set if LEAF_BITS exceeds FIELD_BITS
+    parameter int WRAP_STAGE = 1,  // needed if products overlap, or wraps take two bits
     parameter int ACCUMULATES = 0,  // as in o2h_mac, for a LENGTH of 1
     parameter int IN_LUTS = 0
 ) (
@@ -26,7 +27,8 @@ module o2h_chain #(
     input  logic [   LENGTH*A_BITS-1:0] a_i,
     input  logic [   LENGTH*B_BITS-1:0] b_i,
     input  logic [          LENGTH-1:0] low_negative_i,  // the sign of each lowest product
-    output logic [FIELDS*LEAF_BITS-1:0] fields_o
+    output logic [FIELDS*LEAF_BITS-1:0] fields_o,
+    output logic [          FIELDS-1:0] carries_o
 );
   localparam int SUM_BITS = (FIELDS - 1) * FIELD_BITS + LEAF_BITS;
   localparam int WRAP_BITS = FIELDS > 1 && LEAF_BITS > FIELD_BITS ? LEAF_BITS - FIELD_BITS : 0;
@@ -62,6 +64,7 @@ module o2h_chain #(
   logic [FIELDS*LEAF_BITS-1:0] fields;
   if (WRAP_BITS == 0) begin : g_apart
     wire unused = ^{low_negative_i, total};
+    assign carries_o = '0;
     for (genvar f = 0; f < FIELDS; f++) begin : g_field
       assign fields[f*LEAF_BITS+:LEAF_BITS] = total[f*FIELD_BITS+:LEAF_BITS];
     end
@@ -76,13 +79,16 @@ module o2h_chain #(
     ) u_wraps (
         .clk_i, .tops_i(tops), .negative_i(low_negative_i), .wraps_o(wraps));
     wire [WRAP_BITS-1:0] inverted = ~wraps;
-    wire [LEAF_BITS-1:0] high = total[FIELD_BITS+:LEAF_BITS] + LEAF_BITS'(inverted);
+    wire [LEAF_BITS-1:0] high = total[FIELD_BITS+:LEAF_BITS] +
+                                (WRAP_STAGE != 0 ? LEAF_BITS'(inverted) : LEAF_BITS'(0));
     assign fields = {high, wraps, total[FIELD_BITS-1:0]};
+    assign carries_o = {WRAP_STAGE == 0 && inverted[0], 1'b0};
   end else begin : g_overlapping
     logic [LENGTH*WRAP_BITS-1:0] highs, weights;
     logic [LENGTH-1:0] borrows;
     logic [WRAP_BITS-1:0] low_bits;
     wire unused = ^low_negative_i;
+    assign carries_o = '0;
     for (genvar n = 0; n < LENGTH; n++) begin : g_operands
       assign {highs[n*WRAP_BITS+:WRAP_BITS], borrows[n]} = a_i[n*A_BITS+FIELD_BITS-1+:WRAP_BITS+1];
       assign weights[n*WRAP_BITS+:WRAP_BITS] = b_i[n*B_BITS+:WRAP_BITS];
@@ -96,6 +102,6 @@ module o2h_chain #(
         {rest[LEAF_BITS-1:WRAP_BITS], low_bits, rest[WRAP_BITS-1:0], total[FIELD_BITS-1:0]};
   end
 
-  o2h_delay #(.WIDTH(FIELDS * LEAF_BITS), .STAGES(COUNTS_WRAPS)) u_fields (
+  o2h_delay #(.WIDTH(FIELDS * LEAF_BITS), .STAGES(WRAP_STAGE)) u_fields (
       .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(fields), .data_o(fields_o));
 endmodule

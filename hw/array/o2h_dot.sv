@@ -60,7 +60,7 @@ module o2h_dot #(
 
   for (genvar l = 0; l < LEAVES; l++) begin : g_leaf
     logic [FIELDS*LEAF_BITS-1:0] fields;
-    logic [FIELDS-1:0] borrows;  // one that a field has lent to the negative field below it
+    logic [FIELDS-1:0] carries;  // a one that must still be added to each field
     if (DOT_CHAIN > 0) begin : g_chain
       localparam int LENGTH = (TERMS - l + LEAVES - 1) / LEAVES;
       logic [LENGTH*DOT_A_BITS-1:0] a;
@@ -75,37 +75,36 @@ module o2h_dot #(
       o2h_chain #(
           .LENGTH(LENGTH), .STAGES(DOT_CHAIN), .A_BITS(DOT_A_BITS), .B_BITS(B_BITS),
           .FIELDS(FIELDS), .FIELD_BITS(DOT_FIELD_BITS), .PRODUCT_BITS(PRODUCT_BITS),
-          .LEAF_BITS(LEAF_BITS), .COUNTS_WRAPS(DOT_COUNTS_WRAPS), .ACCUMULATES(DOT_ACCUMULATES),
+          .LEAF_BITS(LEAF_BITS), .WRAP_STAGE(DOT_WRAP_STAGE), .ACCUMULATES(DOT_ACCUMULATES),
           .IN_LUTS(DOT_A_PORT == 0 || DOT_B_PORT == 0 ? 1 : 0)
       ) u_chain (
           .clk_i, .restart_i(restart_q), .a_i(a), .b_i(b), .low_negative_i(low_negative),
-          .fields_o(fields));
-      assign borrows = '0;
+          .fields_o(fields), .carries_o(carries));
     end else begin : g_product
       o2h_split_product #(
           .A_BITS(DOT_A_BITS), .B_BITS(B_BITS), .A_PORT(DOT_A_PORT), .B_PORT(DOT_B_PORT),
           .FIELDS(FIELDS), .FIELD_BITS(DOT_FIELD_BITS), .LEAF_BITS(LEAF_BITS),
           .EXTRA_STAGE(DOT_LATENCY - 2 - $clog2(LEAVES))
       ) u_product (
-          .clk_i, .a_i(g_term[l].a), .b_i(g_term[l].b), .fields_o(fields), .borrows_o(borrows));
+          .clk_i, .a_i(g_term[l].a), .b_i(g_term[l].b), .fields_o(fields), .borrows_o(carries));
     end
   end
 
   for (genvar f = 0; f < FIELDS; f++) begin : g_field
     logic [LEAVES*LEAF_BITS-1:0] leaves;
-    logic [LEAVES-1:0] borrows;
+    logic [LEAVES-1:0] carries;
     for (genvar l = 0; l < LEAVES; l++) begin : g_value
       assign leaves[l*LEAF_BITS+:LEAF_BITS] = g_leaf[l].fields[f*LEAF_BITS+:LEAF_BITS];
-      assign borrows[l] = g_leaf[l].borrows[f];
+      assign carries[l] = g_leaf[l].carries[f];
     end
 
     logic [LEAF_BITS+$clog2(LEAVES)-1:0] beat_sum;
     logic [SUM_BITS-1:0] partial, total;
-    logic borrow;
+    logic carry;
     wire unused_bits = ^beat_sum;  // may be wider than any sum
     o2h_adder_tree #(.COUNT(LEAVES), .BITS(LEAF_BITS)) u_tree (
-        .clk_i, .values_i(leaves), .carries_i(borrows), .sum_o(beat_sum), .carry_o(borrow));
-    assign total = partial + SUM_BITS'(beat_sum) + SUM_BITS'(borrow);
+        .clk_i, .values_i(leaves), .carries_i(carries), .sum_o(beat_sum), .carry_o(carry));
+    assign total = partial + SUM_BITS'(beat_sum) + SUM_BITS'(carry);
     if (ADDED_BEATS == 1) begin : g_at_once
       assign partial = START;
     end else begin : g_running

@@ -77,8 +77,9 @@ static void plan_cascade(Dot *dot, const Family *family) {
         operands->products == 1 && operands->run_beats > 1 && holds_any_sum && has_whole_block;
     int bits = leaf_bits(dot, operands->product_bits);
     dot->counts_wraps = fields(operands) > 1 && bits > dot->field_bits;
+    dot->has_wrap_stage = dot->counts_wraps && (bits > dot->field_bits + 1 || spare_bits < 0);
     space_fields(dot, MAX(MIN(bits, dot->field_bits), operands->least_field_bits), family);
-    dot->latency = PRODUCT_STAGES + dot->chain + dot->counts_wraps;
+    dot->latency = PRODUCT_STAGES + dot->chain + dot->has_wrap_stage;
 }
 
 Dot dot_new(DotOperands operands, const Family *family) {
@@ -96,7 +97,7 @@ void dot_describe(const Dot *dot, int copies, Instance *instance) {
     int multipliers = copies * dot->operands.products;
     instance_set(instance, "DOT_CHAIN", dot->chain);
     instance_set(instance, "DOT_ACCUMULATES", dot->accumulates);
-    instance_set(instance, "DOT_COUNTS_WRAPS", dot->counts_wraps);
+    instance_set(instance, "DOT_WRAP_STAGE", dot->has_wrap_stage);
     instance_set(instance, "DOT_FIELD_BITS", dot->field_bits);
     instance_set(instance, "DOT_RUN_BEATS", dot->operands.run_beats);
     instance_set(instance, "DOT_LATENCY", dot->latency);
@@ -148,7 +149,7 @@ static void add_leaf_logic(const Dot *dot, int product_bits, int copies, Instanc
     int bits = leaf_bits(dot, product_bits);
     double leaves = (double)copies * dot->leaves;
     double packed_bits = (fields(operands) - 1) * dot->field_bits + bits;
-    if (dot->counts_wraps || !dot->fits)
+    if (dot->has_wrap_stage || !dot->fits)
         instance_logic(instance, &register_bit, leaves * fields(operands) * bits);
     if (dot->counts_wraps && bits > dot->field_bits)
         add_wrap_logic(dot, product_bits, leaves, instance);

@@ -24,7 +24,7 @@ typedef struct {
     int field_bits;
     int chain;  // DSPs in a cascade, or 0
     int leaves; // chains, or else products
-    bool accumulates, counts_wraps;
+    bool accumulates, counts_wraps, has_wrap_stage;
     int latency;
 } Dot;
 

@@ -192,8 +192,28 @@ Test(schedule, winograd_passes_two_macs_per_dsp_unless_turned_off) {
     json_auto_t *with = schedule(graph, options);
     options.no_winograd = true;
     json_auto_t *without = schedule(graph, options);
-    cr_assert_eq(figure(with, "cycles_per_frame"), figure(with, "macs") / 32 / 3);
+    cr_assert_eq(figure(with, "cycles_per_frame"), figure(with, "macs") / 32 / 4.5);
     cr_assert_eq(figure(without, "cycles_per_frame"), figure(with, "macs") / 32 / 2);
+}
+
+// Eight DSPs are too few for the 16 points of two dimensions.
+Test(schedule, winograd_along_the_row_gives_three_macs_per_dsp) {
+    g_autoptr(Graph) graph = random_chain(1, 1, 16, 16);
+    json_auto_t *design = schedule(graph, options_for(NULL, 8));
+    cr_assert_eq(figure(design, "cycles_per_frame"), figure(design, "macs") / 8 / 3);
+}
+
+Test(schedule, a_frame_rate_takes_two_dimensions_only_if_it_needs_them) {
+    g_autoptr(Graph) graph = random_chain(1, 1, 16, 16);
+    DesignOptions options = options_for(NULL, 32);
+    json_auto_t *fastest = schedule(graph, options);
+    double fastest_fps = options.clock_mhz * 1e6 / figure(fastest, "cycles_per_frame");
+    options.fps = 0.99 * fastest_fps;
+    json_auto_t *fast = schedule(graph, options);
+    options.fps = 0.66 * fastest_fps;
+    json_auto_t *slower = schedule(graph, options);
+    cr_assert_eq(figure(fast, "cycles_per_frame"), figure(fastest, "cycles_per_frame"));
+    cr_assert_eq(figure(slower, "cycles_per_frame"), figure(slower, "macs") / 32 / 3);
 }
 
 Test(schedule, weights_that_never_change_take_no_ram) {

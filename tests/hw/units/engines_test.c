@@ -227,7 +227,7 @@ Test(engines, packed_sums_outgrow_their_fields) {
     for (int seed = 0; seed < seed_count(4); seed++) {
         g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
         g_autoptr(Graph) graph = graph_new();
-        const Node *node = extreme_conv(graph, rand, (Shape){1, 4, between(rand, 9, 19)}, 1, 4, 1);
+        const Node *node = extreme_conv(graph, rand, (Shape){1, 4, between(rand, 7, 19)}, 1, 4, 1);
         if (seed % 2)
             check_some_plan(node, family_find("xc7"), wraps_in_direct_form, rand, seed);
         else
