@@ -215,7 +215,11 @@ static void check_some_plan(const Node *node, const Family *family, bool (*is_wa
 }
 
 static bool wraps_in_direct_form(const Plan *plan) {
-    return conv_plan(plan)->dot.counts_wraps && conv_plan(plan)->form == FORM_DIRECT;
+    return conv_plan(plan)->dot.has_wrap_stage && conv_plan(plan)->form == FORM_DIRECT;
+}
+
+static bool wraps_into_a_carry(const Plan *plan) {
+    return conv_plan(plan)->dot.counts_wraps && !conv_plan(plan)->dot.has_wrap_stage;
 }
 
 static bool wraps_in_winograd_form(const Plan *plan) {
@@ -224,12 +228,14 @@ static bool wraps_in_winograd_form(const Plan *plan) {
 }
 
 Test(engines, packed_sums_outgrow_their_fields) {
-    for (int seed = 0; seed < seed_count(4); seed++) {
+    for (int seed = 0; seed < seed_count(3); seed++) {
         g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
         g_autoptr(Graph) graph = graph_new();
-        const Node *node = extreme_conv(graph, rand, (Shape){1, 4, between(rand, 7, 19)}, 1, 4, 1);
-        if (seed % 2)
+        const Node *node = extreme_conv(graph, rand, (Shape){1, 4, between(rand, 9, 19)}, 1, 4, 1);
+        if (seed % 3 == 0)
             check_some_plan(node, family_find("xc7"), wraps_in_direct_form, rand, seed);
+        else if (seed % 3 == 1)
+            check_some_plan(node, family_find("xc7"), wraps_into_a_carry, rand, seed);
         else
             check_some_plan(node, family_find("xcup"), wraps_in_winograd_form, rand, seed);
     }
