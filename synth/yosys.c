@@ -3,6 +3,9 @@
 //
 // Nothing is optimised across units, so unless a netlist is wanted a large design is synthesized in
 // parts, a few layers each. That uses all cores, and bounds the memory that Yosys takes.
+//
+// Logic that crosses units is shallower if it is mapped as a whole, so a design is routed from a
+// flat part of its own, which holds all of it.
 #include "synth/yosys.h"
 
 #include "base/json_fields.h"
@@ -18,15 +21,12 @@ enum { PART_CELLS = 12000 };
 typedef struct {
     bool has_shell, has_core;
     int first_unit, unit_end;
+    bool is_flat, is_routed;
 
     Resources between_units;
     char *tool;
     GError *error;
 } Part;
-
-static bool only_counts(const Synthesis *synthesis) {
-    return !synthesis->routes && !synthesis->options->netlist;
-}
 
 // Shares out the units, and cuts only where a new layer starts. If that makes several parts, the
 // shell gets one of its own.
@@ -39,7 +39,7 @@ static GArray *divide_into_parts(const Synthesis *synthesis) {
         int index = schedule->units[part.unit_end].layer;
         if (index <= last_layer)
             continue;
-        if (only_counts(synthesis) && !synthesis->options->flat && cells >= PART_CELLS) {
+        if (!synthesis->options->netlist && cells >= PART_CELLS) {
             g_array_append_val(parts, part);
             part.first_unit = part.unit_end;
             cells = 0;
@@ -52,6 +52,19 @@ static GArray *divide_into_parts(const Synthesis *synthesis) {
     g_array_append_val(parts, part);
     if (!part.has_shell)
         g_array_append_vals(parts, &(Part){.has_shell = true}, 1);
+    return parts;
+}
+
+// The first parts are counted, all but one that is there only to be routed.
+static GArray *list_parts(const Synthesis *synthesis, int *counted) {
+    bool is_flat = synthesis->options->flat;
+    GArray *parts =
+        is_flat ? g_array_new(FALSE, FALSE, sizeof(Part)) : divide_into_parts(synthesis);
+    *counted = is_flat ? 1 : (int)parts->len;
+    Part whole = {
+        .has_shell = true, .has_core = true, .is_flat = true, .is_routed = synthesis->routes};
+    if (is_flat || synthesis->routes)
+        g_array_append_val(parts, whole);
     return parts;
 }
 
@@ -70,7 +83,7 @@ static void append_sources(GString *script, const Synthesis *synthesis, const Pa
             script,
             "read_verilog -lib +/%s/cells_bb.v\nread_verilog -defer -overwrite " PRIMITIVES "\n",
             synthesis->family->name);
-    if (synthesis->routes)
+    if (part->is_routed)
         g_string_append_printf(script, "read_verilog -defer " DESIGN_COPY "/syn/%s_pins.v\n", name);
     if (part->has_shell)
         return;
@@ -81,7 +94,7 @@ static void append_sources(GString *script, const Synthesis *synthesis, const Pa
     g_string_append_c(script, '\n');
 }
 
-static void append_kept_modules(GString *script, const Synthesis *synthesis) {
+static void append_kept_modules(GString *script, const Synthesis *synthesis, const Part *part) {
     const char *name = synthesis->folder->name;
     const char *keep = "setattr -mod -set keep_hierarchy 1";
     if (synthesis->family->counts_whole_dsps) {
@@ -89,7 +102,7 @@ static void append_kept_modules(GString *script, const Synthesis *synthesis) {
         g_string_append_printf(script, "%s %s\n", keep, dsps);
     }
     g_string_append_printf(script, "%s %s\n", keep, name);
-    if (synthesis->options->flat)
+    if (part->is_flat)
         return;
     g_string_append_printf(script, "%s *%s_multiply*/t:$mul *%s_multiply*/t:*_product* %%u %%m\n",
                            keep, name, name);
@@ -103,24 +116,26 @@ static char *write_script(const Synthesis *synthesis, const Part *part, int inde
     const char *name = synthesis->folder->name;
     // Few parts have the pins for a design, so it is routed behind shift registers.
     const char *suffix = part->has_shell ? "" : "_core";
-    g_autofree char *top = g_strconcat(name, synthesis->routes ? "_pins" : suffix, NULL);
+    g_autofree char *top = g_strconcat(name, part->is_routed ? "_pins" : suffix, NULL);
     GString *script = g_string_new("");
     append_sources(script, synthesis, part);
     g_string_append_printf(script, "hierarchy -top %s\nproc\n", top);
-    append_kept_modules(script, synthesis);
-    MappingOptions options = {only_counts(synthesis), synthesis->options->flat};
+    append_kept_modules(script, synthesis, part);
+    bool writes_netlist = synthesis->options->netlist && index == 0;
+    MappingOptions options = {.only_counts = !part->is_routed && !writes_netlist,
+                              .for_delay = part->is_flat};
     g_autofree char *mapping = yosys_mapping_script(synthesis->family, top, options);
     g_string_append_printf(script, "flatten\n%s\n", mapping);
     g_string_append_printf(script, "tee -q -o cells%d.json stat -json -top %s\n", index, top);
     g_string_append_printf(script, "json -o units%d.json *%s_core*/c:u*\n", index, name);
-    if (synthesis->options->netlist)
+    if (writes_netlist)
         g_string_append(script, "write_verilog -noattr " VERILOG_NETLIST "\n");
     if (synthesis->family->has_cell_delays)
         g_string_append_printf(script,
                                "delete =A:blackbox\nsetattr -unset src -unset hdlname\n"
                                "write_rtlil " MAPPED_PART "\n",
                                index);
-    if (synthesis->routes)
+    if (part->is_routed)
         g_string_append(script,
                         "setattr -mod -unset keep_hierarchy\nsetattr -unset keep_hierarchy\n"
                         "flatten\nopt_clean -purge\nwrite_json " ROUTE_NETLIST "\n");
@@ -148,7 +163,7 @@ static void read_counts(const Synthesis *synthesis, Part *part, int index, Synth
     Statistics statistics = {modules, synthesis->family->counts_whole_dsps ? name : NULL};
     g_autofree char *top = g_strconcat(name, part->has_shell ? "" : "_core", NULL);
     part->between_units = synth_count(&statistics, top);
-    if (synthesis->options->flat) {
+    if (part->is_flat) {
         counts->lut_cells = synth_count_lut_cells(&statistics, top);
         return;
     }
@@ -170,7 +185,7 @@ static void read_counts(const Synthesis *synthesis, Part *part, int index, Synth
 static void run_part(const Synthesis *synthesis, Part *part, int index, SynthCounts *counts) {
     g_autofree char *script = write_script(synthesis, part, index);
     g_autofree char *name = g_strdup_printf("part%d.ys", index);
-    if (synth_run_script(synthesis, name, script, &part->error))
+    if (synth_run_script(synthesis, name, script, &part->error) && index < counts->part_count)
         read_counts(synthesis, part, index, counts);
 }
 
@@ -186,10 +201,11 @@ static void run_parts(const Synthesis *synthesis, GArray *parts, SynthCounts *co
     int done = 0, failed = 0;
     progress_report(synthesis->options->progress, "synthesizing", 0, parts->len);
 #pragma omp parallel for schedule(dynamic)
-    for (guint i = 0; i < parts->len; i++) {
+    for (int i = (int)parts->len - 1; i >= 0;
+         i--) { // a flat part takes longest, so it starts first
         Part *part = &g_array_index(parts, Part, i);
         if (!g_atomic_int_get(&failed))
-            run_part(synthesis, part, (int)i, counts);
+            run_part(synthesis, part, i, counts);
         if (part->error)
             g_atomic_int_set(&failed, 1);
 #pragma omp critical
@@ -200,8 +216,7 @@ static void run_parts(const Synthesis *synthesis, GArray *parts, SynthCounts *co
 bool synth_run_yosys(const Synthesis *synthesis, SynthCounts *counts, GError **error) {
     if (!write_primitives(synthesis, error))
         return false;
-    g_autoptr(GArray) parts = divide_into_parts(synthesis);
-    counts->part_count = (int)parts->len;
+    g_autoptr(GArray) parts = list_parts(synthesis, &counts->part_count);
     run_parts(synthesis, parts, counts);
 
     bool succeeded = true;

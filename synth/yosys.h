@@ -8,8 +8,8 @@ typedef struct {
     double lut_cells; // of a flat run: the LUTs that are no memories, shift registers or inverters
     Resources *units; // one for each of the schedule's `units`; the caller's array
     GPtrArray *unit_modules; // likewise, the names of their mapped modules; the caller's array
-    int part_count;
-    char *tool; // Yosys's version; free it
+    int part_count;          // of those that are counted
+    char *tool;              // Yosys's version; free it
 } SynthCounts;
 
 // Also writes VERILOG_NETLIST if the options ask for one, ROUTE_NETLIST if it routes, and a

@@ -90,7 +90,7 @@ static const Family families[] = {
                .block_score = 128,
                .write_lane = 1,
                .large_ram = {16384, 16, 1},
-               .synthesis = "synth_ice40 -dsp",
+               .synthesis = "synth_ice40 -dsp -device u",
                .shares_cells = true},
 };
 

@@ -64,7 +64,7 @@ class Synthesis(SmallDesign):
             helper.make_node("Conv", ["q", "pointwise"], ["y"]),
         ]
         sizes = {"wide": (4, 6, 1, 3), "depthwise": (4, 1, 2, 2), "pointwise": (8, 4, 1, 1)}
-        weights = {k: self.random.normal(size=v).astype(np.float32) for k, v in sizes.items()}
+        weights = {k: self.random.uniform(-1, 1, v).astype(np.float32) for k, v in sizes.items()}
         model = save_model("forms.onnx", shape, nodes, **weights)
         np.save("samples.npy", self.random.normal(size=(3, *shape)).astype(np.float32))
         options = ["--calib", "samples.npy", "--bits", 7, "--dsps", 16, "--device", "xc7z020"]

@@ -1,5 +1,6 @@
 """syn/. The vendors' tools are not here, so their scripts run in plain Tcl against a recorder."""
 
+import json
 import re
 import unittest
 from pathlib import Path
@@ -77,6 +78,14 @@ class Scripts(DesignCase):
         self.execute("make", "route", cwd="my design/syn")
         self.assertIn("SB_MAC16", Path("my design/syn/build/cells.txt").read_text())
         self.assertIn("PASS at 10.00 MHz", Path("my design/syn/build/nextpnr.log").read_text())
+
+    def test_open_flow_uses_the_registers_of_ecp5_multipliers(self):
+        dsps = self.chain("--device", "lfe5u-25f", "--dsps", 2)["dsps"]
+        self.execute("make", cwd="design/syn")
+        netlist = json.loads(Path("design/syn/build/network_pins.json").read_text())
+        cells = netlist["modules"]["network_pins"]["cells"].values()
+        multipliers = [cell["parameters"] for cell in cells if cell["type"] == "MULT18X18D"]
+        self.assertEqual([each["REG_OUTPUT_CLK"] for each in multipliers], ["CLK0"] * dsps)
 
 
 if __name__ == "__main__":
