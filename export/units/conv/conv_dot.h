@@ -1,5 +1,5 @@
 // How a convolution's operands share multipliers, and how their products are summed: the C side of
-// o2h_dot. docs/hardware.md ("Products per DSP" and "Sums") explains both.
+// o2h_dot. docs/convolution.md ("Products per DSP" and "Sums") explains both.
 #pragma once
 
 #include "export/rtl/instance.h"

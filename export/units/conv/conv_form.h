@@ -1,5 +1,5 @@
 // The convolution's own part of a plan: which arithmetic it uses, how it sweeps its input, and how
-// it sums its products. docs/hardware.md explains the forms.
+// it sums its products. docs/convolution.md explains the forms.
 #pragma once
 
 #include "export/units/conv/conv_dot.h"
