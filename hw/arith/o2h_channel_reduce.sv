@@ -38,11 +38,17 @@ module o2h_channel_reduce #(
     always_ff @(posedge clk_i) result_o <= of_beat;
   end else begin : g_accumulate
     logic is_first_q;
-    always_ff @(posedge clk_i) begin
-      if (rst_i || reduced) is_first_q <= rst_i || ends_pixel;
-      if (reduced)
-        if (SUM != 0) result_o <= (is_first_q ? '0 : result_o) + of_beat;
-        else result_o <= is_first_q || of_beat > result_o ? of_beat : result_o;
+    always_ff @(posedge clk_i) if (rst_i || reduced) is_first_q <= rst_i || ends_pixel;
+
+    if (SUM != 0) begin : g_sum
+      always_ff @(posedge clk_i) if (reduced) result_o <= (is_first_q ? '0 : result_o) + of_beat;
+    end else begin : g_maximum
+      // This loop is the slowest path. The borrow drives gates, which are quicker to reach than the
+      // register's enable.
+      wire [OUT_BITS:0] difference = {1'b0, result_o} - {1'b0, of_beat};
+      wire [OUT_BITS-1:0] replaces = {OUT_BITS{is_first_q || difference[OUT_BITS]}};
+      wire unused = &difference;
+      always_ff @(posedge clk_i) if (reduced) result_o <= of_beat & replaces | result_o & ~replaces;
     end
   end
 endmodule

@@ -5,6 +5,8 @@
 // An o2h_counter: the flag for its last value, and a bit of the value.
 LOGIC_COST(counter_control, .luts = 2, .ffs = 1);
 LOGIC_COST(counter_bit, .luts = 0.5, .ffs = 1);
+// A bit of the running maximum of an o2h_channel_reduce.
+LOGIC_COST(running_maximum_bit, .luts = 2.4);
 // A bit of the level that o2h_unpack shifts out of a floating code.
 LOGIC_COST(unpack_bit, .luts = 2);
 
@@ -51,5 +53,5 @@ void channel_reduce_describe(Instance *instance, Beat beat, int bits, bool sums)
     int result_bits = sums ? bits + unsigned_bits(beat.period - 1) : bits;
     instance_logic(instance, &register_bit, result_bits);
     if (beat.period > beat.lanes) // the beats of a pixel are joined too
-        instance_logic(instance, sums ? &adder_bit : &maximum_bit, result_bits);
+        instance_logic(instance, sums ? &adder_bit : &running_maximum_bit, result_bits);
 }
