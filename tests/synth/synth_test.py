@@ -104,7 +104,7 @@ class Synthesis(SmallDesign):
             helper.make_node("GlobalMaxPool", ["y"], ["z"]),
         ]
         model = save_model("two.onnx", shape, nodes, w=weights)
-        compiled = self.report(model, "--target", "dneuro", "-o", "design", "--dsps", 96)
+        compiled = self.report(model, "--target", "dneuro", "-o", "design", "--dsps", 160)
         first = compiled["layers"][0]
         self.assertGreater(first["luts"] + first["ffs"], 12000, "it would be a single part")
         found = self.report("synth", "design")
