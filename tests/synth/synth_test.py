@@ -97,14 +97,14 @@ class Synthesis(SmallDesign):
         self.simulate_netlist("design", "ice40", "SB_MAC16")
 
     def test_a_large_design_is_counted_in_parts(self):
-        shape = (8, 6, 6)
-        weights = self.random.normal(size=(8, 8, 3, 3)).astype(np.float32)
+        shape = (24, 4, 4)
+        weights = self.random.normal(size=(16, 24, 3, 3)).astype(np.float32)
         nodes = [
             helper.make_node("Conv", ["x", "w"], ["y"], pads=[1, 1, 1, 1]),
             helper.make_node("GlobalMaxPool", ["y"], ["z"]),
         ]
         model = save_model("two.onnx", shape, nodes, w=weights)
-        compiled = self.report(model, "--target", "dneuro", "-o", "design", "--dsps", 160)
+        compiled = self.report(model, "--target", "dneuro", "-o", "design", "--dsps", 128)
         first = compiled["layers"][0]
         self.assertGreater(first["luts"] + first["ffs"], 12000, "it would be a single part")
         found = self.report("synth", "design")
