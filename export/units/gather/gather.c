@@ -11,10 +11,10 @@
 // The handshakes and flags of o2h_gather.
 LOGIC_COST(gather_control, .luts = 10, .ffs = 8);
 // A bit of its counts of spare and held words, and of its read address, with their moves.
-LOGIC_COST(gather_count_bit, .luts = 3, .ffs = 3);
+LOGIC_COST(gather_count_bit, .luts = 2, .ffs = 3);
 LOGIC_COST(gather_address_bit, .luts = 3, .ffs = 2);
 // With fill: a bit of the multiplexer at the output, and the flag that steers it.
-LOGIC_COST(gather_fill_bit, .luts = 1);
+LOGIC_COST(gather_fill_bit, .luts = 1.5);
 LOGIC_COST(gather_fill_flag, .ffs = 2);
 
 // A freed word is writable, and a written one readable, a cycle later.
