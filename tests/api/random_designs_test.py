@@ -83,7 +83,7 @@ def check(tool, seed):
 def check_fast(tool, seed):
     network = FastNetwork(seed)
     outputs = network.grow()
-    options = ["--bits", 8, "--dsps", 300, "--stream-bits", network.pick([64, 128, 256])]
+    options = ["--bits", 8, "--dsps", 60, "--stream-bits", network.pick([64, 128, 256])]
     check_design(
         tool, network, outputs, options, ("--frames", FAST_FRAMES, "--simulator", "icarus")
     )

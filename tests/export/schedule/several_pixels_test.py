@@ -10,11 +10,11 @@ PIXELS = 7 * 11  # of each test's image, so that last beats are short
 
 
 class SeveralPixels(NetworkCase):
-    def check(self, network, outputs, templates):
+    def check(self, network, outputs, templates, *limits):
         """Each of the templates must take several pixels a cycle."""
         network.save(self.model, *outputs)
         options = ["--calib", self.tool.save(network.inputs), "--bits", 8, "--dsps", 400]
-        plan = self.report(self.model, *options, "-o", "design")
+        plan = self.report(self.model, *options, *limits, "-o", "design")
         self.assertLess(plan["cycles_per_frame"], PIXELS)
         wide = {x["template"] for x in plan["layers"] if x["parallelism"].endswith(" px")}
         self.assertLessEqual(set(templates), wide)
@@ -33,6 +33,13 @@ class SeveralPixels(NetworkCase):
         masked = network.add("Mul", [curved, mask], curved.value * mask)
         y = network.add("Concat", [scaled, masked], 0, axis=1)
         self.check(network, [y], ["affine", "lookup", "elementwise", "constant", "wiring"])
+
+    def test_a_filter_with_a_residual(self):
+        network = Network()
+        x = network.input(1, 7, 11)
+        noise = network.conv(x, 1, (3, 3), pads=[1, 1, 1, 1])
+        y = network.add("Add", [network.add("Relu", [noise], 0), x], 0)
+        self.check(network, [y], ["conv", "elementwise"], "--fps", 6e6, "--clock", 200)
 
     def test_softmax(self):
         network = Network()
