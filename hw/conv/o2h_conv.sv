@@ -59,8 +59,7 @@ module o2h_conv #(
   localparam int WINDOWS = WINOGRAD_AXES > 0 ? PIXELS / 2 : PIXELS;
   localparam int WINDOW_CODES = TAP_ROWS * TAP_COLUMNS * LANES;
   // Cycles from the codes to their weights, and from the drain to the rescale.
-  localparam int WEIGHT_STAGES =
-      WINOGRAD_AXES > 0 ? WINOGRAD_AXES : PAIRED || PACK_PIXELS > 1 ? 1 : 0;
+  localparam int WEIGHT_STAGES = WINOGRAD_AXES > 0 ? WINOGRAD_AXES : PACK_PIXELS - 1;
   localparam int FINISH_STAGES = PAIRED ? 1 : 2 * WINOGRAD_AXES;
   localparam int RESULT_SUMS = WINOGRAD_AXES == 2 ? 12 : WINOGRAD_AXES == 1 ? 3 : PAIRED ? 2 : 1;
   localparam int RESULT_BITS = RESULT_SUMS * (SUM_BITS + WINOGRAD_AXES);

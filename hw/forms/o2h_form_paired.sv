@@ -4,7 +4,7 @@
 // others; the sum of w0 w1 is a constant, and is left in.
 //
 //   codes_i[pixel][term]
-//   weights_i[term][output], a cycle after the codes, and skewed as for o2h_array
+//   weights_i[term][output], with the codes, and skewed as for o2h_array
 //   results_o[pixel][output]{sum of x0 x1, sum of products}, from the cycle after `done_o`
 //
 // The drain brings the results back in `drained_i`, and `sums_o` follows a cycle later.
@@ -34,6 +34,11 @@ module o2h_form_paired #(
   o2h_run_marks #(.LATENCY(2 + DOT_LATENCY)) u_marks (
       .clk_i, .rst_i, .valid_i, .last_i, .dot_restart_o(restart), .dot_done_o(done), .done_o);
 
+  // This register can lie beside the adders, and leave the one before it beside the memory.
+  logic [TERMS*OUTPUTS*WEIGHT_BITS-1:0] weights;
+  o2h_operand_delay #(.WIDTH(TERMS * OUTPUTS * WEIGHT_BITS)) u_weights (
+      .clk_i, .data_i(weights_i), .data_o(weights));
+
   for (genvar p = 0; p < PIXELS; p++) begin : g_pixel
     logic [TERMS*IN_BITS-1:0] skewed, x;
     o2h_skew #(.WIDTH(TERMS * IN_BITS), .RANK_BITS(RANK_TERMS * IN_BITS)) u_skew (
@@ -50,7 +55,7 @@ module o2h_form_paired #(
         localparam int WEIGHT = (t ^ 1) % TERMS * OUTPUTS + o % OUTPUTS;
         wire [IN_BITS-1:0] activation = t < TERMS ? x[t%TERMS*IN_BITS+:IN_BITS] : '0;
         wire [WEIGHT_BITS-1:0] weight =
-            o < OUTPUTS && (t ^ 1) < TERMS ? weights_i[WEIGHT*WEIGHT_BITS+:WEIGHT_BITS] : '0;
+            o < OUTPUTS && (t ^ 1) < TERMS ? weights[WEIGHT*WEIGHT_BITS+:WEIGHT_BITS] : '0;
         always_ff @(posedge clk_i)
           factors_q[(t%2*PAIRS+t/2)*FACTOR_BITS+:FACTOR_BITS] <=
               {{(FACTOR_BITS - IN_BITS) {activation[IN_BITS-1]}}, activation} +
