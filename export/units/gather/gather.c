@@ -173,6 +173,40 @@ static void pick_values(const void *context, int column, Wide *values) {
     values[PICK_DISTANCE] = offset == GATHER_FILL ? 0 : (offset - start) / details->item;
 }
 
+// The multiplexers of o2h_gather_pixels. A pixel that always repeats the one before it, as in
+// resizing, shares its multiplexer.
+static int count_pickers(const Unit *unit) {
+    const int32_t *offsets = ((const Gather *)unit->node->params)->column_offsets;
+    int pixels = unit->plan.beat_pixels;
+    int pickers = 1;
+    for (int pixel = 1; pixel < pixels; pixel++) {
+        bool differs = false;
+        for (int x = pixel; !differs && x < unit->node->shape.width; x += pixels)
+            differs = offsets[x] != offsets[x - 1];
+        pickers += differs;
+    }
+    return pickers;
+}
+
+static int64_t common_step(int64_t step, const int32_t *offsets, int count) {
+    int32_t first = GATHER_FILL;
+    for (int i = 0; i < count; i++) {
+        first = first == GATHER_FILL ? offsets[i] : first;
+        if (offsets[i] != GATHER_FILL)
+            step = gcd(step, ABS(offsets[i] - first));
+    }
+    return step;
+}
+
+// The items of a word that are ever read. A slice with an even step leaves some out, and synthesis
+// drops their logic.
+static int count_read_items(const Unit *unit) {
+    const Gather *gather = unit->node->params;
+    Shape shape = unit->node->shape;
+    int64_t step = common_step(unit->plan.in.lanes, gather->row_offsets, shape.height);
+    return (int)(unit->plan.in.lanes / common_step(step, gather->column_offsets, shape.width));
+}
+
 static void describe_pixels(const Unit *unit, Instance *instance) {
     const Node *node = unit->node;
     const GatherPlan *details = gather_plan(unit);
@@ -198,10 +232,12 @@ static void describe_pixels(const Unit *unit, Instance *instance) {
     instance_set(instance, "PIXELS", pixels);
     instance_set_list(instance, "SOURCES", sources, node->shape.channels);
 
-    int picked_bits = pixels * MIN(details->item, node->shape.channels) * node->format.bits;
+    int picked_bits =
+        count_pickers(unit) * MIN(details->item, node->shape.channels) * node->format.bits;
     instance_logic(instance, &adder_bit, pixels * place_bits);
     instance_logic(instance, &register_bit, pixels * place_bits + picked_bits);
-    instance->cost.luts += picked_bits * multiplexer_luts(instance->family, window_items);
+    instance->cost.luts +=
+        picked_bits * multiplexer_luts(instance->family, 2 * count_read_items(unit));
 }
 
 static void describe_fill(const LoopNest *nest, Instance *instance) {
@@ -258,7 +294,7 @@ static void describe_store(const LoopNest *nest, Instance *instance) {
     instance_set(instance, "FIRST_FREED", gather_floor(nest->details, 0, 0) / item);
     instance_ram(instance, "STORE", depth / banks, word * bits, banks);
     counter_describe(instance, depth);
-    instance_logic(instance, &register_bit, banks * word * bits);
+    instance_logic(instance, &register_bit, banks * count_read_items(unit) * item * bits);
     instance_logic(instance, &gather_control, 1);
     instance_logic(instance, &gather_count_bit, nest->pointer_bits);
     instance_logic(instance, &gather_address_bit, banks * unsigned_bits(nest->size - 1));
