@@ -83,7 +83,6 @@ module o2h_window #(
   localparam bit IN_BLOCKS = RING_STYLE != "logic" && RING_STYLE != "lut_ram";
   localparam int ADDRESS_STAGES = RING_TURNS > 1 ? 2 : RING_BANKS > 1 ? 1 : 0;
   localparam int TURN_STAGES = RING_TURNS > 6 ? 2 : RING_TURNS > 1 ? 1 : 0;
-  localparam bit HAS_OUTPUT_REGISTER = IN_BLOCKS || TURN_STAGES > 0 || PADS;
   localparam int POINTER_STAGE = !IN_BLOCKS && (TURN_STAGES > 0 || !PADS) ? 1 : 0;
   localparam int READ_STAGE = POINTER_STAGE + ADDRESS_STAGES;
   localparam int PAD_STAGE = ADDRESS_STAGES + TURN_STAGES;
@@ -183,7 +182,11 @@ module o2h_window #(
     ) u_padding (
         .clk_i, .rst_i, .valid_i(valid[PAD_STAGE]), .level_i(level),
         .outside_i(outside_rows | outside_columns), .words_i(words), .codes_o);
-  end else if (HAS_OUTPUT_REGISTER) begin : g_registered
+  end else if (IN_BLOCKS && TURN_STAGES == 0) begin : g_behind_blocks
+    // A plain register would merge with the reader's delays into a shift-register LUT.
+    o2h_operand_delay #(.WIDTH(READS * WORD_BITS)) u_codes (
+        .clk_i, .data_i(words), .data_o(codes_o));
+  end else if (TURN_STAGES > 0) begin : g_registered
     always_ff @(posedge clk_i) codes_o <= words;
   end else begin : g_direct
     assign codes_o = words;

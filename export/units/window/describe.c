@@ -3,7 +3,7 @@
 #include "export/units/window/reach.h"
 
 // The handshakes, and a stage of the valid bit, level and turn that travel with a beat.
-LOGIC_COST(window_control, .luts = 6, .ffs = 2);
+LOGIC_COST(window_control, .luts = 3, .ffs = 2);
 LOGIC_COST(window_stage, .ffs = 4.5);
 // An o2h_lap_counter, and a bit of it.
 LOGIC_COST(window_loop, .luts = 3, .ffs = 1);
@@ -18,7 +18,7 @@ LOGIC_COST(window_wrapping_bit, .luts = 1.5);
 // The write enable of a set of banks.
 LOGIC_COST(window_write_enable, .luts = 1, .ffs = 1);
 // A bit of the position of an o2h_window_border, and the test whether a read lies outside.
-LOGIC_COST(padding_position_bit, .luts = 2, .ffs = 1);
+LOGIC_COST(padding_position_bit, .luts = 1.5, .ffs = 1);
 LOGIC_COST(padding_read, .luts = 1, .ffs = 1);
 // A bit of a word, in a multiplexer with up to four inputs.
 LOGIC_COST(window_multiplexer_bit, .luts = 1);
