@@ -3,10 +3,9 @@
 #include "ir/port_blocks.h"
 
 // With a frame rate, the scheduler refuses any design that misses it.
-static bool is_as_fast(const Design *design, const Compilation *compilation) {
-    return compilation->design_options.fps ||
-           design_schedule(design)->cycles_per_frame <=
-               design_schedule(compilation->design)->cycles_per_frame;
+static bool is_as_fast(const Design *design, const Design *other, const DesignOptions *options) {
+    return options->fps ||
+           design_schedule(design)->cycles_per_frame <= design_schedule(other)->cycles_per_frame;
 }
 
 // The new nodes only move codes, so each has the figures of its input.
@@ -23,8 +22,8 @@ static void account_for_moves(Account *account, const Graph *graph) {
     }
 }
 
-void prefer_outputs_in_rows(Compilation *compilation) {
-    Graph *graph = compilation->graph;
+void prefer_outputs_in_rows(Graph *graph, Account *account, const DesignOptions *options,
+                            Design **design) {
     g_autofree Port *before = g_new(Port, graph->outputs->len);
     bool has_changed = false;
     for (guint i = 0; i < graph->outputs->len; i++) {
@@ -33,14 +32,14 @@ void prefer_outputs_in_rows(Compilation *compilation) {
     }
     if (!has_changed)
         return;
-    Design *design = design_new(graph, &compilation->design_options, NULL, NULL);
-    if (design && is_as_fast(design, compilation)) {
-        design_free(compilation->design);
-        compilation->design = design;
-        account_for_moves(compilation->account, graph);
+    Design *in_rows = design_new(graph, options, NULL, NULL);
+    if (in_rows && is_as_fast(in_rows, *design, options)) {
+        design_free(*design);
+        *design = in_rows;
+        account_for_moves(account, graph);
         return;
     }
-    design_free(design);
+    design_free(in_rows);
     for (guint i = 0; i < graph->outputs->len; i++)
         *graph_output(graph, i) = before[i];
     graph_reorder(graph, g_ptr_array_copy(graph->nodes, NULL, NULL)); // frees the new nodes

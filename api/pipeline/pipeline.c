@@ -148,7 +148,8 @@ static bool schedule(Compilation *compilation, GError **error) {
 }
 
 static bool put_outputs_in_rows(Compilation *compilation, GError **error G_GNUC_UNUSED) {
-    prefer_outputs_in_rows(compilation);
+    prefer_outputs_in_rows(compilation->graph, compilation->account, &compilation->design_options,
+                           &compilation->design);
     return true;
 }
 
