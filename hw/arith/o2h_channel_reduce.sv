@@ -33,6 +33,7 @@ module o2h_channel_reduce #(
 
   always_ff @(posedge clk_i) valid_o <= !rst_i && ends_pixel;
 
+  generate
   if (CHANNELS <= LANES) begin : g_one_beat
     wire unused = reduced;
     always_ff @(posedge clk_i) result_o <= of_beat;
@@ -51,4 +52,5 @@ module o2h_channel_reduce #(
       always_ff @(posedge clk_i) if (reduced) result_o <= of_beat & replaces | result_o & ~replaces;
     end
   end
+  endgenerate
 endmodule

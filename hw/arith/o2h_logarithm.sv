@@ -7,7 +7,8 @@ module o2h_logarithm #(
     parameter int ONE_BIT = 22,
     parameter FILE = "",
     parameter logic [8*16-1:0] STYLE = "logic",
-    localparam int EXPONENT_BITS = $clog2(IN_BITS - ONE_BIT + 1)
+    // Derived from the above; do not set.
+    parameter int EXPONENT_BITS = $clog2(IN_BITS - ONE_BIT + 1)
 ) (
     input  logic                                   clk_i,
     input  logic [                    IN_BITS-1:0] total_i,

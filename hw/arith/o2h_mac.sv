@@ -21,6 +21,7 @@ module o2h_mac #(
 );
   logic signed [A_BITS-1:0] a;
   logic signed [B_BITS-1:0] b;
+  generate
   if (EXTRA_STAGE != 0) begin : g_later
     always_ff @(posedge clk_i) begin
       a <= a_i;
@@ -30,8 +31,10 @@ module o2h_mac #(
     assign a = a_i;
     assign b = b_i;
   end
+  endgenerate
 
   logic signed [A_BITS+B_BITS-1:0] product;
+  generate
   if (IN_LUTS != 0) begin : g_luts
     o2h_multiply #(.A_BITS(A_BITS), .B_BITS(B_BITS), .A_PORT(0), .B_PORT(0)) u_multiply (
         .clk_i, .a_i(a), .b_i(b), .product_o(product));
@@ -39,6 +42,7 @@ module o2h_mac #(
     o2h_product #(.A_BITS(A_BITS), .B_BITS(B_BITS)) u_product (
         .clk_i, .a_i(a), .b_i(b), .product_o(product));
   end
+  endgenerate
 
   wire unused = ^product;  // its top bits may only repeat the sign
   wire signed [SUM_BITS-1:0] addend = ACCUMULATES == 0 || restart_i ? sum_i : sum_o;

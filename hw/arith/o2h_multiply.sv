@@ -18,6 +18,8 @@ module o2h_multiply #(
 );
   localparam int BITS = A_BITS + B_BITS;
 
+  genvar p;
+  generate
   if (A_PORT == 0 && A_BITS >= B_BITS) begin : g_rows_of_a
     o2h_shift_add #(.A_BITS(A_BITS), .B_BITS(B_BITS)) adders (
         .*);
@@ -31,7 +33,7 @@ module o2h_multiply #(
     localparam int B_STEP = (B_BITS + B_PIECES - 2) / B_PIECES;
 
     // The top piece of an operand is signed and the others are unsigned.
-    for (genvar p = 0; p < A_PIECES * B_PIECES; p++) begin : g_piece
+    for (p = 0; p < A_PIECES * B_PIECES; p = p + 1) begin : g_piece
       localparam int I = p % A_PIECES;
       localparam int J = p / A_PIECES;
       wire signed [A_STEP:0] a = I == A_PIECES - 1 ?
@@ -51,4 +53,5 @@ module o2h_multiply #(
 
     assign product_o = g_piece[A_PIECES*B_PIECES-1].sum;
   end
+  endgenerate
 endmodule

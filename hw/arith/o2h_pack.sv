@@ -3,7 +3,8 @@
 module o2h_pack #(
     parameter int LEVEL_BITS = 27,
     parameter int MANTISSA_BITS = 12,
-    localparam int EXPONENT_BITS = $clog2(LEVEL_BITS - MANTISSA_BITS + 1)
+    // Derived from the above; do not set.
+    parameter int EXPONENT_BITS = $clog2(LEVEL_BITS - MANTISSA_BITS + 1)
 ) (
     input  logic [                 LEVEL_BITS-1:0] level_i,
     output logic [EXPONENT_BITS+MANTISSA_BITS-1:0] code_o

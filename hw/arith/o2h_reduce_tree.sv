@@ -11,10 +11,12 @@ module o2h_reduce_tree #(
 );
   localparam int LEVELS = $clog2(COUNT);
 
-  for (genvar l = 0; l <= LEVELS; l++) begin : g_level
+  genvar l, n;
+  generate
+  for (l = 0; l <= LEVELS; l = l + 1) begin : g_level
     localparam int GROWN_BITS = SUM != 0 ? IN_BITS + l : IN_BITS;
     localparam int BITS = GROWN_BITS < OUT_BITS ? GROWN_BITS : OUT_BITS;
-    for (genvar n = 0; (n << l) < COUNT; n++) begin : g_node
+    for (n = 0; (n << l) < COUNT; n = n + 1) begin : g_node
       logic [BITS-1:0] value;
       if (l == 0) begin : g_leaf
         assign value = values_i[n*IN_BITS+:IN_BITS];
@@ -27,6 +29,7 @@ module o2h_reduce_tree #(
       end
     end
   end
+  endgenerate
 
   wire unused = clk_i;
   assign result_o = OUT_BITS'(g_level[LEVELS].g_node[0].value);

@@ -10,7 +10,8 @@ module o2h_rescale #(
     `include "o2h_rescale_declare.svh"
     parameter logic [8*16-1:0] RESCALE_STYLE = "logic",
     parameter RESCALE_FILE = "",
-    localparam int INDEX_BITS = ROWS > 1 ? $clog2(ROWS) : 1
+    // Derived from the above; do not set.
+    parameter int INDEX_BITS = ROWS > 1 ? $clog2(ROWS) : 1
 ) (
     input  logic                      clk_i,
     input  logic                      rst_i,
@@ -41,7 +42,9 @@ module o2h_rescale #(
   ) constants (
       .clk_i, .index_i, .data_i(sums_i), .data_o(sums), .rows_o(rows));
 
-  for (genvar l = 0; l < LANES; l++) begin : g_lane
+  genvar l;
+  generate
+  for (l = 0; l < LANES; l = l + 1) begin : g_lane
     o2h_rescale_lane #(
         .SUM_BITS(SUM_BITS),
         .OUT_BITS(OUT_BITS),
@@ -55,4 +58,5 @@ module o2h_rescale #(
         .code_o(codes_o[l*OUT_BITS+:OUT_BITS])
     );
   end
+  endgenerate
 endmodule

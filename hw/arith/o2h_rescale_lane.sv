@@ -94,6 +94,7 @@ module o2h_rescale_lane #(
       .clk_i, .total_i(total), .shift_i(shift), .zero_i(zero), .code_o(rounded), .below_o(below),
       .above_o(above));
 
+  generate
   if (HAS_LOW || HAS_HIGH) begin : g_limits
     logic [OUT_BITS-1:0] rounded_q, low_q, high_q;
     logic below_q, above_q, under_low_q, over_high_q;
@@ -107,6 +108,7 @@ module o2h_rescale_lane #(
   end else begin : g_whole_range
     always_ff @(posedge clk_i) code_q <= below ? low : above ? high : rounded;
   end
+  endgenerate
 
   o2h_delay #(.WIDTH(OUT_BITS), .STAGES(RESCALE_LATENCY - TABLE_STAGES - CLAMPED)) spare_stages (
       .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(code_q), .data_o(code_o));

@@ -50,6 +50,7 @@ module o2h_round #(
     overflows_q <= |({1'b0, magnitude} & beyond_kept);
   end
 
+  generate
   if (ROUNDING == "floor") begin : g_floor
     wire unused = &{zero_i, half_q, sticky_q};
     assign code_o  = quotient_q;
@@ -93,4 +94,5 @@ module o2h_round #(
     assign below_o = far_below_q || (rounded_q[SUM_BITS-1] && !far_above_q);
     assign above_o = far_above_q || |rounded_q[SUM_BITS-2:CODE_BITS];
   end
+  endgenerate
 endmodule

@@ -44,8 +44,10 @@ module o2h_scale #(
   o2h_operand_delay #(.WIDTH(KEPT_BITS), .STAGES(STAGES - FORM_STAGES)) results (
       .clk_i, .data_i(result[DROPPED_BITS+:KEPT_BITS]), .data_o(result_o));
 
+  genvar d;
+  generate
   if (DIGITS > 0) begin : g_digits
-    for (genvar d = 0; d < DIGITS; d++) begin : g_stage
+    for (d = 0; d < DIGITS; d = d + 1) begin : g_stage
       localparam int BITS = sum_bits(2 * d + 2);
       localparam int ADDER_BITS = BITS - 2 * d;  // the bits below are settled
       logic signed [VALUE_BITS-1:0] value;
@@ -113,4 +115,5 @@ module o2h_scale #(
         .clk_i, .data_i(offset_i), .data_o(offset));
     assign result = RESULT_BITS'(product) + RESULT_BITS'(offset);
   end
+  endgenerate
 endmodule

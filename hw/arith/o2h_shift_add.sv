@@ -25,7 +25,9 @@ module o2h_shift_add #(
   wire signed [A_BITS:0] once = (A_BITS + 1)'(a_i);
   wire signed [A_BITS:0] twice = {a_i, 1'b0};
 
-  for (genvar r = 0; r < ROWS; r++) begin : g_row
+  genvar r, l, n;
+  generate
+  for (r = 0; r < ROWS; r = r + 1) begin : g_row
     logic signed [A_BITS:0] row;
     if (r == 0) begin : g_plain
       assign row = once & {(A_BITS + 1) {b[0]}};
@@ -46,8 +48,8 @@ module o2h_shift_add #(
     end
   end
 
-  for (genvar l = 0; l <= LEVELS; l++) begin : g_level
-    for (genvar n = 0; (n << l) < ROWS; n++) begin : g_node
+  for (l = 0; l <= LEVELS; l = l + 1) begin : g_level
+    for (n = 0; (n << l) < ROWS; n = n + 1) begin : g_node
       localparam int FIRST = n << l;
       localparam int MIDDLE = FIRST + (1 << l) / 2;
       localparam int BITS = A_BITS + place(FIRST + (1 << l)) - place(FIRST);
@@ -74,6 +76,7 @@ module o2h_shift_add #(
       end
     end
   end
+  endgenerate
 
   wire unused = &g_level[LEVELS].g_node[0].result;
   always_ff @(posedge clk_i) product_o <= (A_BITS + B_BITS)'(g_level[LEVELS].g_node[0].result);

@@ -7,6 +7,7 @@ module o2h_unpack #(
     input  logic [ CODE_BITS-1:0] code_i,
     output logic [LEVEL_BITS-1:0] level_o
 );
+  generate
   if (LEVEL_BITS == CODE_BITS) begin : g_linear
     assign level_o = code_i;
   end else begin : g_floating
@@ -18,4 +19,5 @@ module o2h_unpack #(
     wire unused = &shifted[1:0];
     assign level_o = exponent == 0 ? LEVEL_BITS'(mantissa) : shifted[LEVEL_BITS+1:2];
   end
+  endgenerate
 endmodule

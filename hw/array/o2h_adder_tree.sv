@@ -3,7 +3,8 @@
 module o2h_adder_tree #(
     parameter int COUNT = 3,
     parameter int BITS = 8,
-    localparam int LEVELS = $clog2(COUNT)
+    // Derived from the above; do not set.
+    parameter int LEVELS = $clog2(COUNT)
 ) (
     input  logic                   clk_i,
     input  logic [ COUNT*BITS-1:0] values_i,
@@ -11,8 +12,10 @@ module o2h_adder_tree #(
     output logic [BITS+LEVELS-1:0] sum_o,
     output logic                   carry_o
 );
-  for (genvar l = 0; l <= LEVELS; l++) begin : g_level
-    for (genvar n = 0; (n << l) < COUNT; n++) begin : g_node
+  genvar l, n;
+  generate
+  for (l = 0; l <= LEVELS; l = l + 1) begin : g_level
+    for (n = 0; (n << l) < COUNT; n = n + 1) begin : g_node
       logic [BITS+l-1:0] sum;
       logic carry;
       if (l == 0) begin : g_leaf
@@ -32,6 +35,7 @@ module o2h_adder_tree #(
       end
     end
   end
+  endgenerate
 
   wire unused = clk_i;
   assign sum_o   = g_level[LEVELS].g_node[0].sum;

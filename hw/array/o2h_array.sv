@@ -24,9 +24,10 @@ module o2h_array #(
     parameter logic [32*KINDS-1:0] PRODUCT_BITS = 32'd16,
     `include "o2h_dot_declare.svh"
     parameter int SUM_BITS = 24,
-    localparam int PACK_PIXELS = ACTIVATION_PACK_BITS > ACTIVATION_BITS ? 2 : 1,
-    localparam int PIXEL_PACKS = PIXELS / PACK_PIXELS,
-    localparam int ROW_BITS = TERMS * ACTIVATION_PACK_BITS
+    // Derived from the above; do not set.
+    parameter int PACK_PIXELS = ACTIVATION_PACK_BITS > ACTIVATION_BITS ? 2 : 1,
+    parameter int PIXEL_PACKS = PIXELS / PACK_PIXELS,
+    parameter int ROW_BITS = TERMS * ACTIVATION_PACK_BITS
 ) (
     input  logic                                      clk_i,
     input  logic                                      rst_i,
@@ -45,22 +46,24 @@ module o2h_array #(
   o2h_run_marks #(.LATENCY(DOT_LATENCY)) u_marks (
       .clk_i, .rst_i, .valid_i, .last_i, .dot_restart_o(restart), .dot_done_o(done), .done_o);
 
-  for (genvar s = 0; s < SETS; s++) begin : g_set
-    for (genvar o = 0; o < OUTPUT_PACKS; o++) begin : g_column
+  genvar s, o, t, p, f;
+  generate
+  for (s = 0; s < SETS; s = s + 1) begin : g_set
+    for (o = 0; o < OUTPUT_PACKS; o = o + 1) begin : g_column
       logic [TERMS*WEIGHT_PACK_BITS-1:0] weights;
-      for (genvar t = 0; t < TERMS; t++) begin : g_term
+      for (t = 0; t < TERMS; t = t + 1) begin : g_term
         assign weights[t*WEIGHT_PACK_BITS+:WEIGHT_PACK_BITS] =
             weights_i[((t*SETS+s)*OUTPUT_PACKS+o)*WEIGHT_PACK_BITS+:WEIGHT_PACK_BITS];
       end
     end
 
-    for (genvar p = 0; p < PIXEL_PACKS; p++) begin : g_pixel
+    for (p = 0; p < PIXEL_PACKS; p = p + 1) begin : g_pixel
       logic [ROW_BITS-1:0] activations;
       o2h_skew #(.WIDTH(ROW_BITS), .RANK_BITS(RANK_TERMS * ACTIVATION_PACK_BITS)) u_skew (
           .clk_i, .word_i(activations_i[(s*PIXEL_PACKS+p)*ROW_BITS+:ROW_BITS]),
           .word_o(activations));
 
-      for (genvar o = 0; o < OUTPUT_PACKS; o++) begin : g_output
+      for (o = 0; o < OUTPUT_PACKS; o = o + 1) begin : g_output
         logic [FIELDS*SUM_BITS-1:0] sums;
         o2h_dot #(
             .TERMS(TERMS), .ACTIVATION_BITS(ACTIVATION_BITS),
@@ -71,7 +74,7 @@ module o2h_array #(
         ) u_dot (
             .clk_i, .activations_i(activations), .weights_i(g_column[o].weights),
             .restart_i(restart), .done_i(done), .sums_o(sums));
-        for (genvar f = 0; f < FIELDS; f++) begin : g_field
+        for (f = 0; f < FIELDS; f = f + 1) begin : g_field
           localparam int PIXEL = p * PACK_PIXELS + f % PACK_PIXELS;
           localparam int SUM = (PIXEL * SETS + s) * OUTPUTS + o * PACK_OUTPUTS + f / PACK_PIXELS;
           assign sums_o[SUM*SUM_BITS+:SUM_BITS] = sums[f*SUM_BITS+:SUM_BITS];
@@ -79,4 +82,5 @@ module o2h_array #(
       end
     end
   end
+  endgenerate
 endmodule

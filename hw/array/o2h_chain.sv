@@ -41,7 +41,9 @@ module o2h_chain #(
   endfunction
   localparam logic [SUM_BITS-1:0] FIRST_SUM = first_sum(WRAP_BITS);
 
-  for (genvar n = 0; n < STAGES; n++) begin : g_stage
+  genvar n;
+  generate
+  for (n = 0; n < STAGES; n = n + 1) begin : g_stage
     logic [SUM_BITS-1:0] earlier, sum;
     if (n == 0) begin : g_first
       assign earlier = FIRST_SUM;
@@ -59,19 +61,22 @@ module o2h_chain #(
       always_ff @(posedge clk_i) sum <= earlier;
     end
   end
+  endgenerate
 
   wire [SUM_BITS-1:0] total = g_stage[STAGES-1].sum;
   logic [FIELDS*LEAF_BITS-1:0] fields;
+  genvar f;
+  generate
   if (WRAP_BITS == 0) begin : g_apart
     wire unused = ^{low_negative_i, total};
     assign carries_o = '0;
-    for (genvar f = 0; f < FIELDS; f++) begin : g_field
+    for (f = 0; f < FIELDS; f = f + 1) begin : g_field
       assign fields[f*LEAF_BITS+:LEAF_BITS] = total[f*FIELD_BITS+:LEAF_BITS];
     end
   end else if (PRODUCT_BITS <= FIELD_BITS) begin : g_wrapping
     logic [2*STAGES-1:0] tops;
     logic [WRAP_BITS-1:0] wraps;
-    for (genvar n = 0; n < STAGES; n++) begin : g_top
+    for (n = 0; n < STAGES; n = n + 1) begin : g_top
       assign tops[2*n+:2] = g_stage[n].sum[FIELD_BITS-1-:2];
     end
     o2h_wrap_counter #(
@@ -89,7 +94,7 @@ module o2h_chain #(
     logic [WRAP_BITS-1:0] low_bits;
     wire unused = ^low_negative_i;
     assign carries_o = '0;
-    for (genvar n = 0; n < LENGTH; n++) begin : g_operands
+    for (n = 0; n < LENGTH; n = n + 1) begin : g_operands
       assign {highs[n*WRAP_BITS+:WRAP_BITS], borrows[n]} = a_i[n*A_BITS+FIELD_BITS-1+:WRAP_BITS+1];
       assign weights[n*WRAP_BITS+:WRAP_BITS] = b_i[n*B_BITS+:WRAP_BITS];
     end
@@ -101,6 +106,7 @@ module o2h_chain #(
     assign fields =
         {rest[LEAF_BITS-1:WRAP_BITS], low_bits, rest[WRAP_BITS-1:0], total[FIELD_BITS-1:0]};
   end
+  endgenerate
 
   o2h_delay #(.WIDTH(FIELDS * LEAF_BITS), .STAGES(WRAP_STAGE)) u_fields (
       .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(fields), .data_o(fields_o));

@@ -17,9 +17,10 @@ module o2h_dot #(
     parameter int PRODUCT_BITS = 16,  // of one field
     `include "o2h_dot_declare.svh"
     parameter int SUM_BITS = 24,
-    localparam int PACK_PIXELS = ACTIVATION_PACK_BITS > ACTIVATION_BITS ? 2 : 1,
-    localparam int FIELDS = PACK_PIXELS * PACK_OUTPUTS,
-    localparam int WEIGHT_PACK_BITS = PACK_OUTPUTS * WEIGHT_BITS
+    // Derived from the above; do not set.
+    parameter int PACK_PIXELS = ACTIVATION_PACK_BITS > ACTIVATION_BITS ? 2 : 1,
+    parameter int FIELDS = PACK_PIXELS * PACK_OUTPUTS,
+    parameter int WEIGHT_PACK_BITS = PACK_OUTPUTS * WEIGHT_BITS
 ) (
     input  logic                                  clk_i,
     input  logic [TERMS*ACTIVATION_PACK_BITS-1:0] activations_i  /*verilator public_flat_rd*/,
@@ -40,7 +41,9 @@ module o2h_dot #(
       .clk_i, .data_i({restart_i, done_i}), .data_o({restart_q, done_q}));
   wire unused = ^{restart_q, DOT_LATENCY};
 
-  for (genvar t = 0; t < TERMS; t++) begin : g_term
+  genvar t, l, n, f;
+  generate
+  for (t = 0; t < TERMS; t = t + 1) begin : g_term
     wire [ACTIVATION_PACK_BITS-1:0] activations =
         activations_i[t*ACTIVATION_PACK_BITS+:ACTIVATION_PACK_BITS];
     wire [WEIGHT_PACK_BITS-1:0] weights = weights_i[t*WEIGHT_PACK_BITS+:WEIGHT_PACK_BITS];
@@ -58,7 +61,7 @@ module o2h_dot #(
         .pack_i(weights), .operand_o(b));
   end
 
-  for (genvar l = 0; l < LEAVES; l++) begin : g_leaf
+  for (l = 0; l < LEAVES; l = l + 1) begin : g_leaf
     logic [FIELDS*LEAF_BITS-1:0] fields;
     logic [FIELDS-1:0] carries;  // a one that must still be added to each field
     if (DOT_CHAIN > 0) begin : g_chain
@@ -66,7 +69,7 @@ module o2h_dot #(
       logic [LENGTH*DOT_A_BITS-1:0] a;
       logic [LENGTH*B_BITS-1:0] b;
       logic [LENGTH-1:0] low_negative;
-      for (genvar n = 0; n < LENGTH; n++) begin : g_link
+      for (n = 0; n < LENGTH; n = n + 1) begin : g_link
         assign a[n*DOT_A_BITS+:DOT_A_BITS] = g_term[n*LEAVES+l].a;
         assign b[n*B_BITS+:B_BITS] = g_term[n*LEAVES+l].b;
         assign low_negative[n] =
@@ -90,10 +93,10 @@ module o2h_dot #(
     end
   end
 
-  for (genvar f = 0; f < FIELDS; f++) begin : g_field
+  for (f = 0; f < FIELDS; f = f + 1) begin : g_field
     logic [LEAVES*LEAF_BITS-1:0] leaves;
     logic [LEAVES-1:0] carries;
-    for (genvar l = 0; l < LEAVES; l++) begin : g_value
+    for (l = 0; l < LEAVES; l = l + 1) begin : g_value
       assign leaves[l*LEAF_BITS+:LEAF_BITS] = g_leaf[l].fields[f*LEAF_BITS+:LEAF_BITS];
       assign carries[l] = g_leaf[l].carries[f];
     end
@@ -112,4 +115,5 @@ module o2h_dot #(
     end
     always_ff @(posedge clk_i) if (done_q) sums_o[f*SUM_BITS+:SUM_BITS] <= total;
   end
+  endgenerate
 endmodule

@@ -24,7 +24,9 @@ module o2h_low_bits #(
     end
   endfunction
 
-  for (genvar n = 0; n < STAGES; n++) begin : g_stage
+  genvar n;
+  generate
+  for (n = 0; n < STAGES; n = n + 1) begin : g_stage
     logic [BITS-1:0] earlier, sum_q;
     if (n == 0) begin : g_first
       assign earlier = '0;
@@ -45,5 +47,6 @@ module o2h_low_bits #(
       always_ff @(posedge clk_i) sum_q <= earlier;
     end
   end
+  endgenerate
   assign sum_o = g_stage[STAGES-1].sum_q;
 endmodule

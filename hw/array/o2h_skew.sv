@@ -9,11 +9,14 @@ module o2h_skew #(
     input  logic [WIDTH-1:0] word_i,
     output logic [WIDTH-1:0] word_o
 );
-  for (genvar r = 0; r * RANK_BITS < WIDTH; r++) begin : g_rank
+  genvar r;
+  generate
+  for (r = 0; r * RANK_BITS < WIDTH; r = r + 1) begin : g_rank
     localparam int FIRST = r * RANK_BITS;
     localparam int BITS = WIDTH - FIRST < RANK_BITS ? WIDTH - FIRST : RANK_BITS;
     o2h_delay #(.WIDTH(BITS), .STAGES(2 * r)) u_delay (
         .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(word_i[FIRST+:BITS]),
         .data_o(word_o[FIRST+:BITS]));
   end
+  endgenerate
 endmodule

@@ -32,10 +32,13 @@ module o2h_split_product #(
       .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(BITS'(product)), .data_o(fields));
 
   assign borrows_o[0] = 1'b0;
-  for (genvar f = 0; f < FIELDS; f++) begin : g_field
+  genvar f;
+  generate
+  for (f = 0; f < FIELDS; f = f + 1) begin : g_field
     assign fields_o[f*LEAF_BITS+:LEAF_BITS] = fields[f*FIELD_BITS+:LEAF_BITS] ^ HALF;
     if (f > 0) begin : g_borrow
       assign borrows_o[f] = fields[f*FIELD_BITS-1];
     end
   end
+  endgenerate
 endmodule

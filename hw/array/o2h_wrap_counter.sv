@@ -19,7 +19,9 @@ module o2h_wrap_counter #(
   localparam int LOOKS = (STAGES + STRIDE - 1) / STRIDE;
 
   wire unused = ^{clk_i, tops_i, negative_i};
-  for (genvar k = 0; k < LOOKS; k++) begin : g_look
+  genvar k;
+  generate
+  for (k = 0; k < LOOKS; k = k + 1) begin : g_look
     localparam int N = STAGES - 1 - (LOOKS - 1 - k) * STRIDE;
     wire [1:0] top = tops_i[2*N+:2] & {1'b1, SPARE_BITS > 0};
     logic [1:0] top_before;
@@ -47,5 +49,6 @@ module o2h_wrap_counter #(
     wire unused_flips = ^flips;
     assign wraps = wraps_before ^ flips[BITS-1:0];
   end
+  endgenerate
   assign wraps_o = g_look[LOOKS-1].wraps;
 endmodule

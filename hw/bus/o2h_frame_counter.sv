@@ -16,14 +16,18 @@ module o2h_frame_counter #(
   assign done_o   = &leads;
   assign uneven_o = |{leads, port_done_i};
 
-  for (genvar port = 0; port < PORTS; port++) begin : g_port
+  genvar port;
+  generate
+  for (port = 0; port < PORTS; port = port + 1) begin : g_port
     // Minus the port's lead, so that the sign bit says whether it has one.
     logic [LEAD_BITS-1:0] lag_q;
     assign leads[port] = lag_q[LEAD_BITS-1];
     always_ff @(posedge clk_i)
       if (rst_i) lag_q <= '0;
-      else if (port_done_i[port] != done_o) lag_q <= lag_q + (port_done_i[port] ? '1 : LEAD_BITS'(1));
+      else if (port_done_i[port] != done_o)
+        lag_q <= lag_q + (port_done_i[port] ? '1 : LEAD_BITS'(1));
   end
+  endgenerate
 
   always_ff @(posedge clk_i)
     if (rst_i) count_o <= '0;

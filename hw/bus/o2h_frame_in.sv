@@ -79,6 +79,8 @@ module o2h_frame_in #(
       long_o  <= used && last && !ends;
     end
 
+  genvar lane;
+  generate
   if (SLOT_BITS > BUS_BITS) begin : g_two_beats
     logic [7:0] low_q;
     always_ff @(posedge clk_i) if (step) low_q <= tdata_i;
@@ -89,10 +91,11 @@ module o2h_frame_in #(
     assign code_complete = 1'b1;
   end
 
-  for (genvar lane = 0; lane < LANES; lane++) begin : g_lane
+  for (lane = 0; lane < LANES; lane = lane + 1) begin : g_lane
     wire idle = filling_q || (lane >= LAST_LANES && last);
     assign codes[lane*CODE_BITS+:CODE_BITS] = idle ? '0 : slots[lane*SLOT_BITS+:CODE_BITS];
   end
+  endgenerate
 
   o2h_skid #(
       .WIDTH(LANES * CODE_BITS)

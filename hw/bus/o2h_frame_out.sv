@@ -37,7 +37,9 @@ module o2h_frame_out #(
   logic [LANES*SLOT_BITS-1:0] slots;
   logic [DATA_BITS-1:0] entering_data, data;
 
-  for (genvar lane = 0; lane < LANES; lane++) begin : g_lane
+  genvar lane;
+  generate
+  for (lane = 0; lane < LANES; lane = lane + 1) begin : g_lane
     wire idle = lane >= LAST_LANES && last;
     assign slots[lane*SLOT_BITS+:SLOT_BITS] =
         idle ? '0 : SLOT_BITS'(data_i[lane*CODE_BITS+:CODE_BITS]);
@@ -50,6 +52,7 @@ module o2h_frame_out #(
     assign ready_o = room;
     assign entering_data = slots;
   end
+  endgenerate
   wire unused = &entered;
 
   o2h_counter #(

@@ -26,8 +26,8 @@ module o2h_loader #(
   localparam int SETTLE_CYCLES = 16;  // for the last word to reach its memory
   localparam logic [2:0] IDLE = 0, HASH = 1, FIRST = 2, REST = 3, CHECKSUM = 4, SETTLE = 5;
 
-  // The bits of a CRC whose XOR is its bit `index` after 32 shifts. Synthesis would leave the shifts
-  // themselves as a long chain of gates.
+  // The bits of a CRC whose XOR is its bit `index` after 32 shifts. Synthesis would leave the
+  // shifts themselves as a long chain of gates.
   function automatic logic [31:0] crc_taps(input logic [4:0] index);
     logic [31:0] shifted;
     shifted = POLYNOMIAL;  // what bit 31 has become after the shifts
@@ -49,10 +49,13 @@ module o2h_loader #(
   assign load_data_o  = word_i;
   assign reset_core_o = state_q == SETTLE && settled;
 
-  for (genvar b = 0; b < 32; b++) begin : g_crc
+  genvar b;
+  generate
+  for (b = 0; b < 32; b = b + 1) begin : g_crc
     localparam logic [31:0] TAPS = crc_taps(5'(b));
     assign next_crc[b] = ^(crc_with_word_q & TAPS);
   end
+  endgenerate
 
   o2h_counter #(
       .COUNT(WORDS)

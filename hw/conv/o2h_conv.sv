@@ -95,7 +95,9 @@ module o2h_conv #(
   logic [OUT_LANES*RESULT_BITS-1:0] drained;
   logic [TILE_ROWS*OUT_LANES*SUM_BITS-1:0] sums;
   logic [OUT_LANES-1:0] second;  // the lane has the second pixel of a Winograd window
-  for (genvar l = 0; l < OUT_LANES; l++) begin : g_lane
+  genvar l;
+  generate
+  for (l = 0; l < OUT_LANES; l = l + 1) begin : g_lane
     assign second[l] = OUT_PIXELS > 1 ? l / DRAINED_OUTPUTS % 2 == 1 : odd_pixel;
   end
 
@@ -134,18 +136,22 @@ module o2h_conv #(
         .done_o(done), .results_o(results));
     assign sums = drained;
   end
+  endgenerate
 
   // Whole pixels leave without the idle output that may fill up the last pack.
   logic [PIXELS*DRAINED_OUTPUTS*RESULT_BITS-1:0] kept;
+  genvar p;
+  generate
   if (DRAINED_OUTPUTS == OUTPUTS) begin : g_all
     assign kept = results;
   end else begin : g_trimmed
     localparam int BITS = DRAINED_OUTPUTS * RESULT_BITS;
     wire unused_results = ^results;
-    for (genvar p = 0; p < PIXELS; p++) begin : g_pixel
+    for (p = 0; p < PIXELS; p = p + 1) begin : g_pixel
       assign kept[p*BITS+:BITS] = results[p*OUTPUTS*RESULT_BITS+:BITS];
     end
   end
+  endgenerate
 
   logic drain_valid, sums_valid, ends_fold, ends_tile, in_order;
   logic [ROW_BITS-1:0] drain_row, sums_row;
@@ -182,6 +188,7 @@ module o2h_conv #(
   wire unused = ^{second, is_in_order, result_place, EDGE_PRODUCT_BITS, CORNER_PRODUCT_BITS};
   logic queued_valid, queued_ready;
   logic [TILE_ROWS*OUT_LANES*OUT_BITS-1:0] queued;
+  generate
   if (PIXELS == 1) begin : g_in_order
     o2h_result_queue #(
         .WIDTH(OUT_LANES * OUT_BITS), .CREDITS(QUEUE_CREDITS), .BEATS(BEATS), .STYLE(QUEUE_STYLE)
@@ -213,4 +220,5 @@ module o2h_conv #(
         .clk_i, .rst_i, .in_valid_i(queued_valid), .in_ready_o(queued_ready), .in_data_i(queued),
         .out_valid_o, .out_ready_i, .out_data_o);
   end
+  endgenerate
 endmodule

@@ -16,7 +16,8 @@ module o2h_drain #(
     parameter int LAST_BEATS = 1,
     parameter int LAST_PIXELS = 1,
     parameter int PLACE_BITS = 1,
-    localparam int ROW_BITS = ROWS > 1 ? $clog2(ROWS) : 1
+    // Derived from the above; do not set.
+    parameter int ROW_BITS = ROWS > 1 ? $clog2(ROWS) : 1
 ) (
     input  logic                          clk_i,
     input  logic                          rst_i,

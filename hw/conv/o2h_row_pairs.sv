@@ -25,7 +25,9 @@ module o2h_row_pairs #(
   logic [1:0] moves, last_beat, last_pair;
   logic is_lower_q;
   assign moves = {out_valid_o && out_ready_i, in_valid_i && in_ready_o};
-  for (genvar s = 0; s < 2; s++) begin : g_side
+  genvar s;
+  generate
+  for (s = 0; s < 2; s = s + 1) begin : g_side
     logic [(ROW_BEATS > 1 ? $clog2(ROW_BEATS) : 1)-1:0] unused_beat;
     logic [(PAIRS > 1 ? $clog2(PAIRS) : 1)-1:0] unused_pair;
     wire ends_upper_row = moves[s] && last_beat[s] && (s == 0 || !is_lower_q);
@@ -34,6 +36,7 @@ module o2h_row_pairs #(
     o2h_counter #(.COUNT(PAIRS)) u_pair (
         .clk_i, .rst_i, .step_i(ends_upper_row), .value_o(unused_pair), .last_o(last_pair[s]));
   end
+  endgenerate
   always_ff @(posedge clk_i)
     if (rst_i) is_lower_q <= 1'b0;
     else if (moves[1] && last_beat[1]) is_lower_q <= !is_lower_q && !(DROPS && last_pair[1]);

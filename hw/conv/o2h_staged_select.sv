@@ -4,7 +4,8 @@ module o2h_staged_select #(
     parameter int WIDTH = 8,
     parameter int COUNT = 3,
     parameter int STAGES = 1,
-    localparam int INDEX_BITS = COUNT > 1 ? $clog2(COUNT) : 1
+    // Derived from the above; do not set.
+    parameter int INDEX_BITS = COUNT > 1 ? $clog2(COUNT) : 1
 ) (
     input  logic                   clk_i,
     input  logic [COUNT*WIDTH-1:0] items_i,
@@ -15,12 +16,14 @@ module o2h_staged_select #(
   localparam int GROUPS = (COUNT + GROUP - 1) / GROUP;
 
   wire [WIDTH-1:0] picked[0:GROUPS-1];
-  for (genvar g = 0; g < GROUPS; g++) begin : g_group
+  genvar g, m;
+  generate
+  for (g = 0; g < GROUPS; g = g + 1) begin : g_group
     localparam int MEMBERS = g < GROUPS - 1 ? GROUP : COUNT - g * GROUP;
     localparam int BITS = MEMBERS > 1 ? $clog2(MEMBERS) : 1;
     wire [WIDTH-1:0] members[0:MEMBERS-1];
     logic [WIDTH-1:0] member_q;
-    for (genvar m = 0; m < MEMBERS; m++) begin : g_member
+    for (m = 0; m < MEMBERS; m = m + 1) begin : g_member
       assign members[m] = items_i[(g*GROUP+m)*WIDTH+:WIDTH];
     end
     always_ff @(posedge clk_i) member_q <= members[MEMBERS > 1 ? index_i[BITS-1:0] : BITS'(0)];
@@ -36,4 +39,5 @@ module o2h_staged_select #(
       item_o  <= picked[group_q];
     end
   end
+  endgenerate
 endmodule

@@ -38,6 +38,8 @@ module o2h_weights #(
       .clk_i, .rst_i(clear || (loaded_o && rst_i)), .step_i(loaded_o ? step : write),
       .value_o(address), .last_o(last_word));
 
+  genvar m;
+  generate
   if (LOADABLE == 0) begin : g_fixed
     wire unused = ^{load_i, last_word, loaded_word};
     assign {clear, write, loaded_o} = 3'b001;
@@ -48,7 +50,7 @@ module o2h_weights #(
         .word_o(loaded_word), .loaded_o);
   end
 
-  for (genvar m = 0; m * MEMORY_BITS < WIDTH; m++) begin : g_memory
+  for (m = 0; m * MEMORY_BITS < WIDTH; m = m + 1) begin : g_memory
     localparam int FIRST = m * MEMORY_BITS;
     localparam int BITS = WIDTH - FIRST < MEMORY_BITS ? WIDTH - FIRST : MEMORY_BITS;
     logic [ADDRESS_BITS-1:0] read_address;
@@ -95,4 +97,5 @@ module o2h_weights #(
     o2h_skew #(.WIDTH(BITS), .RANK_BITS(RANK_BITS)) u_skew (
         .clk_i, .word_i(word), .word_o(word_o[FIRST+:BITS]));
   end
+  endgenerate
 endmodule

@@ -3,7 +3,8 @@
 module o2h_centre #(
     parameter int BITS = 8,
     parameter int CODES = 2,
-    localparam int PACK_BITS = CODES * BITS + CODES - 1
+    // Derived from the above; do not set.
+    parameter int PACK_BITS = CODES * BITS + CODES - 1
 ) (
     input  logic                 clk_i,
     input  logic [     BITS-1:0] low_i,
@@ -12,10 +13,12 @@ module o2h_centre #(
 );
   localparam logic [BITS-1:0] HALF = BITS'(1) << (BITS - 1);
 
+  generate
   if (CODES == 1) begin : g_single
     wire unused = ^{clk_i, high_i};
     assign pack_o = low_i ^ HALF;
   end else begin : g_pair
     always_ff @(posedge clk_i) pack_o <= {1'b0, high_i, low_i} - {1'b0, HALF, HALF};
   end
+  endgenerate
 endmodule

@@ -8,8 +8,9 @@ module o2h_form_direct #(
     `include "o2h_form_declare.svh"
     `include "o2h_dot_declare.svh"
     parameter int DEPTHWISE = 0,
-    localparam int PIXEL_CODES = TAP_ROWS * TAP_COLUMNS * LANES,
-    localparam int SET_OUTPUTS = DEPTHWISE != 0 ? 1 : OUTPUTS
+    // Derived from the above; do not set.
+    parameter int PIXEL_CODES = TAP_ROWS * TAP_COLUMNS * LANES,
+    parameter int SET_OUTPUTS = DEPTHWISE != 0 ? 1 : OUTPUTS
 ) (
     input  logic                                           clk_i,
     input  logic                                           rst_i,
@@ -26,9 +27,11 @@ module o2h_form_direct #(
   localparam int PACK_BITS = PACK_PIXELS * IN_BITS + PACK_PIXELS - 1;
 
   logic [PACKS*PIXEL_CODES*PACK_BITS-1:0] activations;
-  for (genvar s = 0; s < SETS; s++) begin : g_set
-    for (genvar p = 0; p < PACKS; p++) begin : g_pack
-      for (genvar t = 0; t < TERMS; t++) begin : g_term
+  genvar s, p, t;
+  generate
+  for (s = 0; s < SETS; s = s + 1) begin : g_set
+    for (p = 0; p < PACKS; p = p + 1) begin : g_pack
+      for (t = 0; t < TERMS; t = t + 1) begin : g_term
         localparam int LOW = p * PACK_PIXELS * PIXEL_CODES + t * SETS + s;
         localparam int HIGH = LOW + (PACK_PIXELS - 1) * PIXEL_CODES;
         o2h_centre #(.BITS(IN_BITS), .CODES(PACK_PIXELS)) u_centre (
@@ -37,6 +40,7 @@ module o2h_form_direct #(
       end
     end
   end
+  endgenerate
 
   logic valid, last;
   o2h_delay #(.WIDTH(2), .STAGES(PACK_PIXELS - 1)) u_marks (

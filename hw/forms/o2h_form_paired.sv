@@ -12,7 +12,8 @@ module o2h_form_paired #(
     `include "o2h_form_declare.svh"
     `include "o2h_dot_declare.svh"
     parameter int OUT_LANES = 1,
-    localparam int TERMS = TAP_ROWS * TAP_COLUMNS * LANES
+    // Derived from the above; do not set.
+    parameter int TERMS = TAP_ROWS * TAP_COLUMNS * LANES
 ) (
     input  logic                                 clk_i,
     input  logic                                 rst_i,
@@ -39,7 +40,9 @@ module o2h_form_paired #(
   o2h_operand_delay #(.WIDTH(TERMS * OUTPUTS * WEIGHT_BITS)) u_weights (
       .clk_i, .data_i(weights_i), .data_o(weights));
 
-  for (genvar p = 0; p < PIXELS; p++) begin : g_pixel
+  genvar p, o, t, l;
+  generate
+  for (p = 0; p < PIXELS; p = p + 1) begin : g_pixel
     logic [TERMS*IN_BITS-1:0] skewed, x;
     o2h_skew #(.WIDTH(TERMS * IN_BITS), .RANK_BITS(RANK_TERMS * IN_BITS)) u_skew (
         .clk_i, .word_i(codes_i[p*TERMS*IN_BITS+:TERMS*IN_BITS]), .word_o(skewed));
@@ -47,9 +50,9 @@ module o2h_form_paired #(
         .clk_i, .data_i(skewed ^ {TERMS{HALF}}), .data_o(x));
 
     logic [(OUTPUTS+1)*SUM_BITS-1:0] sums;
-    for (genvar o = 0; o <= OUTPUTS; o++) begin : g_output
+    for (o = 0; o <= OUTPUTS; o = o + 1) begin : g_output
       logic [2*PAIRS*FACTOR_BITS-1:0] factors_q;  // [side][pair]
-      for (genvar t = 0; t < 2 * PAIRS; t++) begin : g_factor
+      for (t = 0; t < 2 * PAIRS; t = t + 1) begin : g_factor
         // Each activation is added to the weight of its partner, term t ^ 1. An odd last term is
         // paired with zeros.
         localparam int WEIGHT = (t ^ 1) % TERMS * OUTPUTS + o % OUTPUTS;
@@ -72,16 +75,17 @@ module o2h_form_paired #(
           .done_i(done), .sums_o(sums[o*SUM_BITS+:SUM_BITS]));
     end
 
-    for (genvar o = 0; o < OUTPUTS; o++) begin : g_result
+    for (o = 0; o < OUTPUTS; o = o + 1) begin : g_result
       assign results_o[(p*OUTPUTS+o)*2*SUM_BITS+:2*SUM_BITS] = {
         sums[OUTPUTS*SUM_BITS+:SUM_BITS], sums[o*SUM_BITS+:SUM_BITS]
       };
     end
   end
 
-  for (genvar l = 0; l < OUT_LANES; l++) begin : g_lane
+  for (l = 0; l < OUT_LANES; l = l + 1) begin : g_lane
     always_ff @(posedge clk_i)
       sums_o[l*SUM_BITS+:SUM_BITS] <=
           drained_i[2*l*SUM_BITS+:SUM_BITS] - drained_i[(2*l+1)*SUM_BITS+:SUM_BITS];
   end
+  endgenerate
 endmodule

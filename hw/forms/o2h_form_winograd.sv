@@ -11,10 +11,11 @@ module o2h_form_winograd #(
     `include "o2h_dot_declare.svh"
     parameter int EDGE_PRODUCT_BITS = 16,  // of points 0 and 1, whose weights are no sums
     parameter int OUT_LANES = 1,
-    localparam int WINDOWS = (PIXELS + 1) / 2,
-    localparam int TERMS = TAP_ROWS * LANES,
-    localparam int POINTS = 4,  // and so is TAP_COLUMNS
-    localparam int POINT_BITS = SUM_BITS + 1
+    // Derived from the above; do not set.
+    parameter int WINDOWS = (PIXELS + 1) / 2,
+    parameter int TERMS = TAP_ROWS * LANES,
+    parameter int POINTS = 4,  // and so is TAP_COLUMNS
+    parameter int POINT_BITS = SUM_BITS + 1
 ) (
     input  logic                                        clk_i,
     input  logic                                        rst_i,
@@ -32,10 +33,12 @@ module o2h_form_winograd #(
   localparam int PACK_BITS = PACK_PIXELS * (IN_BITS + 1);
 
   logic [POINTS*PACKS*TERMS*PACK_BITS-1:0] activations;
-  for (genvar p = 0; p < PACKS; p++) begin : g_pack
-    for (genvar t = 0; t < TERMS; t++) begin : g_term
+  genvar p, t, c;
+  generate
+  for (p = 0; p < PACKS; p = p + 1) begin : g_pack
+    for (t = 0; t < TERMS; t = t + 1) begin : g_term
       logic [POINTS*PACK_BITS-1:0] columns, points;
-      for (genvar c = 0; c < POINTS; c++) begin : g_column
+      for (c = 0; c < POINTS; c = c + 1) begin : g_column
         localparam int ROW = p * PACK_PIXELS * TAP_ROWS + t / LANES;
         localparam int LOW = (ROW * POINTS + c) * LANES + t % LANES;
         localparam int HIGH = LOW + (PACK_PIXELS - 1) * TERMS * POINTS;
@@ -49,6 +52,7 @@ module o2h_form_winograd #(
           .clk_i, .values_i(columns), .points_o(points));
     end
   end
+  endgenerate
 
   localparam logic [31:0] MIDDLE = 32'd0 + PRODUCT_BITS, EDGE = 32'd0 + EDGE_PRODUCT_BITS;
   logic valid, last;
@@ -66,9 +70,11 @@ module o2h_form_winograd #(
       .clk_i, .rst_i, .valid_i(valid), .last_i(last), .activations_i(activations), .weights_i,
       .done_o, .sums_o(sums));
 
-  for (genvar p = 0; p < 2 * WINDOWS; p++) begin : g_pixel
-    for (genvar o = 0; o < OUTPUTS; o++) begin : g_output
-      for (genvar s = 0; s < 3; s++) begin : g_sum
+  genvar o, s, l;
+  generate
+  for (p = 0; p < 2 * WINDOWS; p = p + 1) begin : g_pixel
+    for (o = 0; o < OUTPUTS; o = o + 1) begin : g_output
+      for (s = 0; s < 3; s = s + 1) begin : g_sum
         localparam int POINT = s == 0 ? p % 2 : s + 1;
         assign results_o[((p*OUTPUTS+o)*3+s)*POINT_BITS+:POINT_BITS] =
             sums[((p/2*POINTS+POINT)*OUTPUTS+o)*POINT_BITS+:POINT_BITS];
@@ -76,9 +82,10 @@ module o2h_form_winograd #(
     end
   end
 
-  for (genvar l = 0; l < OUT_LANES; l++) begin : g_lane
+  for (l = 0; l < OUT_LANES; l = l + 1) begin : g_lane
     o2h_winograd_pixel #(.BITS(POINT_BITS)) u_pixel (
         .clk_i, .second_i(second_i[l]), .sums_i(drained_i[l*3*POINT_BITS+:3*POINT_BITS]),
         .pixel_o(sums_o[l*SUM_BITS+:SUM_BITS]));
   end
+  endgenerate
 endmodule

@@ -14,10 +14,11 @@ module o2h_form_winograd_2d #(
     parameter int EDGE_PRODUCT_BITS = 16,
     parameter int CORNER_PRODUCT_BITS = 16,
     parameter int OUT_LANES = 1,
-    localparam int PACKS = (PIXELS + 3) / 4,
-    localparam int POINTS = 16,
-    localparam int POINT_BITS = SUM_BITS + 2,
-    localparam int RESULT_BITS = 4 * 3 * POINT_BITS
+    // Derived from the above; do not set.
+    parameter int PACKS = (PIXELS + 3) / 4,
+    parameter int POINTS = 16,
+    parameter int POINT_BITS = SUM_BITS + 2,
+    parameter int RESULT_BITS = 4 * 3 * POINT_BITS
 ) (
     input  logic                                        clk_i,
     input  logic                                        rst_i,
@@ -34,11 +35,13 @@ module o2h_form_winograd_2d #(
   localparam int PACK_BITS = 2 * (IN_BITS + 2);
 
   logic [POINTS*PACKS*LANES*PACK_BITS-1:0] activations;
-  for (genvar p = 0; p < PACKS; p++) begin : g_pack
-    for (genvar l = 0; l < LANES; l++) begin : g_lane
-      for (genvar c = 0; c < 4; c++) begin : g_column
+  genvar p, l, c, r;
+  generate
+  for (p = 0; p < PACKS; p = p + 1) begin : g_pack
+    for (l = 0; l < LANES; l = l + 1) begin : g_lane
+      for (c = 0; c < 4; c = c + 1) begin : g_column
         logic [4*PACK_BITS-1:0] codes, points;
-        for (genvar r = 0; r < 4; r++) begin : g_code
+        for (r = 0; r < 4; r = r + 1) begin : g_code
           localparam int LOW = (2 * p * POINTS + 4 * r + c) * LANES + l;
           localparam int HIGH = LOW + POINTS * LANES;
           assign codes[r*PACK_BITS+:PACK_BITS] =
@@ -48,9 +51,9 @@ module o2h_form_winograd_2d #(
             .clk_i, .values_i(codes), .points_o(points));
       end
 
-      for (genvar r = 0; r < 4; r++) begin : g_row
+      for (r = 0; r < 4; r = r + 1) begin : g_row
         logic [4*PACK_BITS-1:0] values, points;
-        for (genvar c = 0; c < 4; c++) begin : g_point
+        for (c = 0; c < 4; c = c + 1) begin : g_point
           assign values[c*PACK_BITS+:PACK_BITS] = g_column[c].points[r*PACK_BITS+:PACK_BITS];
           assign activations[(((4*r+c)*PACKS+p)*LANES+l)*PACK_BITS+:PACK_BITS] =
               points[c*PACK_BITS+:PACK_BITS];
@@ -60,6 +63,7 @@ module o2h_form_winograd_2d #(
       end
     end
   end
+  endgenerate
 
   localparam logic [31:0] CORNER = 32'd0 + CORNER_PRODUCT_BITS, EDGE = 32'd0 + EDGE_PRODUCT_BITS;
   localparam logic [31:0] MIDDLE = 32'd0 + PRODUCT_BITS;
@@ -80,9 +84,11 @@ module o2h_form_winograd_2d #(
       .clk_i, .rst_i, .valid_i(valid), .last_i(last), .activations_i(activations), .weights_i,
       .done_o, .sums_o(sums));
 
-  for (genvar p = 0; p < 4 * PACKS; p++) begin : g_pixel
-    for (genvar o = 0; o < OUTPUTS; o++) begin : g_output
-      for (genvar s = 0; s < 4 * 3; s++) begin : g_sum
+  genvar o, s;
+  generate
+  for (p = 0; p < 4 * PACKS; p = p + 1) begin : g_pixel
+    for (o = 0; o < OUTPUTS; o = o + 1) begin : g_output
+      for (s = 0; s < 4 * 3; s = s + 1) begin : g_sum
         localparam int POINT = s / 3 * 4 + (s % 3 == 0 ? p % 2 : s % 3 + 1);
         assign results_o[(p*OUTPUTS+o)*RESULT_BITS+s*POINT_BITS+:POINT_BITS] =
             sums[((p/2*POINTS+POINT)*OUTPUTS+o)*POINT_BITS+:POINT_BITS];
@@ -91,18 +97,19 @@ module o2h_form_winograd_2d #(
   end
 
   // Along the rows first: that halving is exact, since only the transform down was centred.
-  for (genvar l = 0; l < OUT_LANES; l++) begin : g_out_lane
+  for (l = 0; l < OUT_LANES; l = l + 1) begin : g_out_lane
     wire [SUM_BITS:0] along[0:3];
-    for (genvar r = 0; r < 4; r++) begin : g_along
+    for (r = 0; r < 4; r = r + 1) begin : g_along
       o2h_winograd_pixel #(.BITS(POINT_BITS)) u_pixel (
           .clk_i, .second_i(second_i[l]), .sums_i(drained_i[(4*l+r)*3*POINT_BITS+:3*POINT_BITS]),
           .pixel_o(along[r]));
     end
-    for (genvar r = 0; r < 2; r++) begin : g_down
+    for (r = 0; r < 2; r = r + 1) begin : g_down
       localparam bit IS_LOWER = r == 1;
       o2h_winograd_pixel #(.BITS(SUM_BITS + 1)) u_pixel (
           .clk_i, .second_i(IS_LOWER), .sums_i({along[3], along[2], along[r]}),
           .pixel_o(sums_o[(r*OUT_LANES+l)*SUM_BITS+:SUM_BITS]));
     end
   end
+  endgenerate
 endmodule

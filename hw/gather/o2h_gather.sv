@@ -186,6 +186,7 @@ module o2h_gather #(
       .clk_i, .rst_i, .has_room_i(in_ready_o), .write_i(write), .word_i(in_data_i), .read_i(read),
       .move_i(address_move), .address_o(address), .window_o(window));
 
+  generate
   if (PIXELS > 1) begin : g_several
     o2h_gather_pixels #(
         .PIXELS(PIXELS), .ITEM_BITS(ITEM_BITS), .WINDOW_ITEMS(WINDOW_ITEMS), .COLUMNS(COLUMNS),
@@ -199,6 +200,7 @@ module o2h_gather #(
     assign items = window;
     assign pixel_is_fill = 1'b0;
   end
+  endgenerate
 
   // The fill codes of a beat are there three cycles after its read. With several pixels they never
   // change.
@@ -215,7 +217,9 @@ module o2h_gather #(
   ) u_fill_codes (
       .clk_i, .enable_i(1'b1), .index_i(beat), .rows_o(fill_rows));
 
-  for (genvar l = 0; l < LANES; l++) begin : g_lane
+  genvar l, p;
+  generate
+  for (l = 0; l < LANES; l = l + 1) begin : g_lane
     localparam int SOURCE = PIXELS > 1 ? SOURCES[32*l+:32] : l % ITEM_LANES;
     localparam int POSITION = SOURCE < 0 ? 0 : SOURCE * BITS;
     logic [BITS-1:0] fill_code;
@@ -225,11 +229,12 @@ module o2h_gather #(
     ) u_fill_code (
         .clk_i, .row_i(fill_rows[l*FILL_ROW_BITS+:FILL_ROW_BITS]),
         .value_o(fill_code));
-    for (genvar p = 0; p < PIXELS; p++) begin : g_pixel
+    for (p = 0; p < PIXELS; p = p + 1) begin : g_pixel
       wire fills = SOURCE < 0 || is_fill_q[STAGES-1] || pixel_is_fill[p];
       assign result[(p*LANES+l)*BITS+:BITS] = fills ? fill_code : items[p*ITEM_BITS+POSITION+:BITS];
     end
   end
+  endgenerate
 
   o2h_result_queue #(
       .WIDTH(PIXELS * LANES * BITS), .CREDITS(QUEUE_CREDITS), .STYLE(QUEUE_STYLE)

@@ -12,7 +12,8 @@ module o2h_gather_pixels #(
     parameter logic [95:0] FILL_SHARED = 96'd0,
     parameter FILE = "",
     parameter logic [8*16-1:0] STYLE = "logic",
-    localparam int PLACE_BITS = $clog2(WINDOW_ITEMS)
+    // Derived from the above; do not set.
+    parameter int PLACE_BITS = $clog2(WINDOW_ITEMS)
 ) (
     input  logic                              clk_i,
     input  logic                              rst_i,
@@ -39,7 +40,9 @@ module o2h_gather_pixels #(
 
   always_ff @(posedge clk_i) place_q <= place_i;
 
-  for (genvar p = 0; p < PIXELS; p++) begin : g_pixel
+  genvar p;
+  generate
+  for (p = 0; p < PIXELS; p = p + 1) begin : g_pixel
     logic [PLACE_BITS-1:0] distance, own_place_q;
     logic [ITEM_BITS-1:0] item, item_q;
     o2h_table_constant #(
@@ -61,4 +64,5 @@ module o2h_gather_pixels #(
     end
     assign items_o[p*ITEM_BITS+:ITEM_BITS] = item_q;
   end
+  endgenerate
 endmodule

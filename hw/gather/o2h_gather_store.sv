@@ -10,9 +10,10 @@ module o2h_gather_store #(
     parameter int DEPTH = 6,  // in words; even if there are two banks
     parameter logic [8*16-1:0] STYLE = "logic",
     parameter int FIRST_ADDRESS = 0,
-    localparam int BANKS = WORD_ITEMS > 1 ? 2 : 1,
-    localparam int WORD_BITS = WORD_ITEMS * ITEM_BITS,
-    localparam int ADDRESS_BITS = $clog2(DEPTH * WORD_ITEMS)
+    // Derived from the above; do not set.
+    parameter int BANKS = WORD_ITEMS > 1 ? 2 : 1,
+    parameter int WORD_BITS = WORD_ITEMS * ITEM_BITS,
+    parameter int ADDRESS_BITS = $clog2(DEPTH * WORD_ITEMS)
 ) (
     input  logic                       clk_i,
     input  logic                       rst_i,
@@ -42,7 +43,9 @@ module o2h_gather_store #(
     wrapping_move_q <= {1'b0, move_i} - (ADDRESS_BITS + 1)'(SIZE);
   end
 
-  for (genvar b = 0; b < BANKS; b++) begin : g_bank
+  genvar b;
+  generate
+  for (b = 0; b < BANKS; b = b + 1) begin : g_bank
     // The even bank runs a word ahead, so it is in its next row while the address is in an odd one.
     localparam int START = (FIRST_ADDRESS + (BANKS - 1 - b) * WORD_ITEMS) % SIZE;
     logic [ADDRESS_BITS-1:0] address_q;
@@ -63,6 +66,7 @@ module o2h_gather_store #(
     always_ff @(posedge clk_i) word_q <= word;
     assign window_o[b*WORD_BITS+:WORD_BITS] = word_q;
   end
+  endgenerate
 
   assign address_o = g_bank[BANKS-1].address_q;
 endmodule

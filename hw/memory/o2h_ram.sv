@@ -7,7 +7,8 @@ module o2h_ram #(
     parameter int WIDTH = 8,
     parameter int DEPTH = 2,
     parameter logic [8*16-1:0] STYLE = "logic",
-    localparam int ADDRESS_BITS = DEPTH > 1 ? $clog2(DEPTH) : 1
+    // Derived from the above; do not set.
+    parameter int ADDRESS_BITS = DEPTH > 1 ? $clog2(DEPTH) : 1
 ) (
     input  logic                    clk_i,
     input  logic                    write_i,
@@ -17,6 +18,7 @@ module o2h_ram #(
     input  logic [ADDRESS_BITS-1:0] read_address_i,
     output logic [       WIDTH-1:0] read_data_o
 );
+  generate
   if (STYLE == "logic") begin : g_logic
     (* no_rw_check, ram_style = "registers", ramstyle = "logic" *)
     logic [WIDTH-1:0] words[0:DEPTH-1];
@@ -36,4 +38,5 @@ module o2h_ram #(
     always_ff @(posedge clk_i) if (write_i) words[write_address_i] <= write_data_i;
     always_ff @(posedge clk_i) if (read_i) read_data_o <= words[read_address_i];
   end
+  endgenerate
 endmodule

@@ -5,8 +5,9 @@ module o2h_ring_cursor #(
     parameter int ROWS = 4,
     parameter int LANES = 2,
     parameter int RUN = 7,
-    localparam int BANK_BITS = $clog2(BANKS),
-    localparam int ROW_BITS = $clog2(ROWS)
+    // Derived from the above; do not set.
+    parameter int BANK_BITS = $clog2(BANKS),
+    parameter int ROW_BITS = $clog2(ROWS)
 ) (
     input  logic                      clk_i,
     input  logic                      rst_i,
@@ -29,6 +30,8 @@ module o2h_ring_cursor #(
     if (rst_i) next_ends_run_o <= BEATS <= 2;
     else if (step_i) next_ends_run_o <= beat == BEAT_BITS'(THIRD_LAST_BEAT);
 
+  genvar b;
+  generate
   if (RUN == BANKS && LANES == BANKS) begin : g_whole_rows
     assign first_bank_o = '0;
     assign banks_o = '1;
@@ -49,11 +52,12 @@ module o2h_ring_cursor #(
       else if (step_i) first_bank_o <= next_first_bank;
   end
 
-  for (genvar b = 0; b < BANKS; b++) begin : g_bank
+  for (b = 0; b < BANKS; b = b + 1) begin : g_bank
     logic [ROW_BITS-1:0] row_q;
     always_ff @(posedge clk_i)
       if (rst_i) row_q <= '0;
       else if (step_i && banks_o[b]) row_q <= row_q == ROW_BITS'(ROWS - 1) ? '0 : row_q + 1'b1;
     assign rows_o[b*ROW_BITS+:ROW_BITS] = row_q;
   end
+  endgenerate
 endmodule

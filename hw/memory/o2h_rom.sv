@@ -8,7 +8,8 @@ module o2h_rom #(
     parameter int DEPTH = 2,
     parameter FILE = "",
     parameter logic [8*16-1:0] STYLE = "logic",
-    localparam int ADDRESS_BITS = DEPTH > 1 ? $clog2(DEPTH) : 1
+    // Derived from the above; do not set.
+    parameter int ADDRESS_BITS = DEPTH > 1 ? $clog2(DEPTH) : 1
 ) (
     input  logic                    clk_i,
     input  logic                    enable_i,
@@ -21,6 +22,7 @@ module o2h_rom #(
       FILE_BITS > 8 && FILE >> (FILE_BITS - 8) == 0 ? FILE_BITS - 8 : FILE_BITS;
   localparam logic [NAME_BITS-1:0] NAME = FILE[NAME_BITS-1:0];
 
+  generate
   if (STYLE == "logic") begin : g_logic
     (* rom_block = "logic", rom_style = "distributed", romstyle = "logic" *)
     logic [WIDTH-1:0] words[0:DEPTH-1];
@@ -31,4 +33,5 @@ module o2h_rom #(
     initial if (FILE != "") $readmemh(NAME, words);
     always_ff @(posedge clk_i) if (enable_i) data_o <= words[address_i];
   end
+  endgenerate
 endmodule

@@ -6,7 +6,8 @@
 module o2h_single_port_pair #(
     parameter int WIDTH = 8,
     parameter int DEPTH = 4,  // at least 4
-    localparam int ADDRESS_BITS = $clog2(DEPTH)
+    // Derived from the above; do not set.
+    parameter int ADDRESS_BITS = $clog2(DEPTH)
 ) (
     input  logic                    clk_i,
     input  logic                    rst_i,
@@ -21,7 +22,9 @@ module o2h_single_port_pair #(
   logic [WIDTH-1:0] waiting_data_q, kept_q;
   logic was_read_q, was_odd_q;
 
-  for (genvar b = 0; b < 2; b++) begin : g_bank
+  genvar b;
+  generate
+  for (b = 0; b < 2; b = b + 1) begin : g_bank
     (* ram_style = "huge" *) logic [WIDTH-1:0] words[0:DEPTH/2-1];
     logic [WIDTH-1:0] word_q;
     logic has_waited_q;
@@ -37,6 +40,7 @@ module o2h_single_port_pair #(
       if (writes) words[row] <= has_waited_q ? waiting_data_q : write_data_i;
       else word_q <= words[row];
   end
+  endgenerate
 
   // A bank's output is good for one cycle only.
   assign read_data_o = !was_read_q ? kept_q : was_odd_q ? g_bank[1].word_q : g_bank[0].word_q;

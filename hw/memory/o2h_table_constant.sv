@@ -15,6 +15,7 @@ module o2h_table_constant #(
 );
   wire unused = &{clk_i, row_i};
 
+  generate
   if (STORED_BITS == 0) begin : g_uniform
     assign value_o = SHARED[BITS-1:0];
   end else begin : g_stored
@@ -23,4 +24,5 @@ module o2h_table_constant #(
         .clk_i, .data_i(row_i[POSITION+:STORED_BITS]), .data_o(bits));
     assign value_o = SHARED[BITS-1:0] | BITS'(bits);
   end
+  endgenerate
 endmodule

@@ -7,8 +7,9 @@ module o2h_table_join #(
     parameter int ROWS = 2,
     parameter FILE = "",
     parameter logic [8*16-1:0] STYLE = "logic",
-    localparam int INDEX_BITS = ROWS > 1 ? $clog2(ROWS) : 1,
-    localparam int ROWS_BITS = LANES * (LANE_BITS > 0 ? LANE_BITS : 1)
+    // Derived from the above; do not set.
+    parameter int INDEX_BITS = ROWS > 1 ? $clog2(ROWS) : 1,
+    parameter int ROWS_BITS = LANES * (LANE_BITS > 0 ? LANE_BITS : 1)
 ) (
     input  logic                  clk_i,
     input  logic [INDEX_BITS-1:0] index_i,

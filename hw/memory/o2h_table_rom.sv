@@ -6,14 +6,16 @@ module o2h_table_rom #(
     parameter int ROWS = 2,
     parameter FILE = "",
     parameter logic [8*16-1:0] STYLE = "logic",
-    localparam int INDEX_BITS = ROWS > 1 ? $clog2(ROWS) : 1,
-    localparam int WIDTH = LANES * (LANE_BITS > 0 ? LANE_BITS : 1)
+    // Derived from the above; do not set.
+    parameter int INDEX_BITS = ROWS > 1 ? $clog2(ROWS) : 1,
+    parameter int WIDTH = LANES * (LANE_BITS > 0 ? LANE_BITS : 1)
 ) (
     input  logic                  clk_i,
     input  logic                  enable_i,
     input  logic [INDEX_BITS-1:0] index_i,
     output logic [     WIDTH-1:0] rows_o
 );
+  generate
   if (LANE_BITS == 0) begin : g_none
     wire unused = &{clk_i, enable_i, index_i};
     assign rows_o = '0;
@@ -29,4 +31,5 @@ module o2h_table_rom #(
         .*
     );
   end
+  endgenerate
 endmodule

@@ -3,7 +3,8 @@
 module o2h_ultra_ram #(
     parameter int WIDTH = 8,
     parameter int DEPTH = 20,
-    localparam int ADDRESS_BITS = DEPTH > 1 ? $clog2(DEPTH) : 1
+    // Derived from the above; do not set.
+    parameter int ADDRESS_BITS = DEPTH > 1 ? $clog2(DEPTH) : 1
 ) (
     input  logic                    clk_i,
     input  logic                    write_i,

@@ -1,7 +1,8 @@
 // Counts steps from 0 to COUNT - 1 and starts over. Both outputs are registers.
 module o2h_counter #(
     parameter int COUNT = 2,
-    localparam int BITS = COUNT > 1 ? $clog2(COUNT) : 1
+    // Derived from the above; do not set.
+    parameter int BITS = COUNT > 1 ? $clog2(COUNT) : 1
 ) (
     input  logic            clk_i,
     input  logic            rst_i,
@@ -9,6 +10,7 @@ module o2h_counter #(
     output logic [BITS-1:0] value_o,
     output logic            last_o
 );
+  generate
   if (COUNT == 1) begin : g_constant
     logic unused;
     assign unused  = ^{clk_i, rst_i, step_i};
@@ -30,4 +32,5 @@ module o2h_counter #(
         last_o  <= &(value_o | ~BEFORE_LAST) && !(last_o && OVERFLOWS_TO_ZERO);
       end
   end
+  endgenerate
 endmodule

@@ -10,6 +10,7 @@ module o2h_delay #(
     input  logic [WIDTH-1:0] data_i,
     output logic [WIDTH-1:0] data_o
 );
+  generate
   if (STAGES == 0) begin : g_wire
     logic unused;
     assign unused = ^{clk_i, rst_i, enable_i};
@@ -21,4 +22,5 @@ module o2h_delay #(
       else if (enable_i) line_q <= (STAGES * WIDTH)'({line_q, data_i});
     assign data_o = line_q[STAGES*WIDTH-1-:WIDTH];
   end
+  endgenerate
 endmodule

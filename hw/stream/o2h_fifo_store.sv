@@ -54,6 +54,7 @@ module o2h_fifo_store #(
   o2h_counter #(.COUNT(WORDS)) reads (
       .clk_i, .rst_i, .step_i(read), .value_o(read_address), .last_o(unused_read_wraps));
 
+  generate
   if (IS_PAIR) begin : g_pair
     o2h_single_port_pair #(.WIDTH(WIDTH), .DEPTH(WORDS)) memory (
         .clk_i, .rst_i, .write_i, .write_address_i(write_address), .write_data_i(data_i),
@@ -81,4 +82,5 @@ module o2h_fifo_store #(
       out_valid_o <= !rst_i && (has_word_q || !advance);
     end
   end
+  endgenerate
 endmodule

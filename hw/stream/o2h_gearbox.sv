@@ -52,6 +52,7 @@ module o2h_gearbox #(
   logic [OUT*WIDTH-1:0] out_data;
   assign out_data_o = (OUT_LANES * BITS)'(out_data);
 
+  generate
   if (IN == 1) begin : g_widen
     o2h_gearbox_widen #(
         .WIDTH(WIDTH),
@@ -86,4 +87,5 @@ module o2h_gearbox #(
         .*
     );
   end
+  endgenerate
 endmodule

@@ -88,6 +88,8 @@ module o2h_gearbox_ring #(
       .step_i(read), .ends_run_o(out_ends_run), .next_ends_run_o(next_out_ends_run),
       .first_bank_o(out_first), .banks_o(out_banks), .rows_o(out_rows), .*);
 
+  genvar b;
+  generate
   // A side whose beats are whole rows needs no rotator.
   if (IN_RUN == BANKS && IN == BANKS) begin : g_whole_rows_in
     wire unused = &in_first;
@@ -104,7 +106,7 @@ module o2h_gearbox_ring #(
         .items_i(fetched), .amount_i(fetched_first_q), .items_o(aligned));
   end
 
-  for (genvar b = 0; b < BANKS; b++) begin : g_bank
+  for (b = 0; b < BANKS; b = b + 1) begin : g_bank
     o2h_ram #(
         .WIDTH(WIDTH),
         .DEPTH(ROWS),
@@ -119,13 +121,17 @@ module o2h_gearbox_ring #(
         .read_data_o(fetched[b*WIDTH+:WIDTH])
     );
   end
+  endgenerate
 
   // The idle lanes of a short beat could come from banks that were never read. They keep the items
   // of the beat before, which is a whole one.
   wire unused = &aligned;
-  for (genvar l = 0; l < OUT; l++) begin : g_lane
+  genvar l;
+  generate
+  for (l = 0; l < OUT; l = l + 1) begin : g_lane
     always_ff @(posedge clk_i)
       if (advance && fetched_is_valid_q && !(l >= OUT_REST && fetched_is_short_q))
         out_data_o[l*WIDTH+:WIDTH] <= aligned[l*WIDTH+:WIDTH];
   end
+  endgenerate
 endmodule

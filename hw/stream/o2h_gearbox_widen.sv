@@ -29,9 +29,11 @@ module o2h_gearbox_widen #(
 
   always_ff @(posedge clk_i) out_valid_o <= !rst_i && (!in_ready_o || (in_valid_i && ends_beat));
 
+  genvar l;
+  generate
   // A lane copies the input until its item has come. Only the first is ever next while a beat
   // waits at the output, so the enables of the others come straight from flip-flops.
-  for (genvar l = 0; l < LANES; l++) begin : g_lane
+  for (l = 0; l < LANES; l = l + 1) begin : g_lane
     logic follows;
     if (l == 0) begin : g_first
       assign follows = ends_beat;
@@ -45,4 +47,5 @@ module o2h_gearbox_widen #(
       if (is_next_q[l] && is_free) out_data_o[l*WIDTH+:WIDTH] <= in_data_i;
     end
   end
+  endgenerate
 endmodule

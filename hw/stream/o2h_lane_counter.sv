@@ -2,7 +2,8 @@
 module o2h_lane_counter #(
     parameter int LANES = 3,
     parameter int RUN = 7,
-    localparam int LANE_BITS = LANES > 1 ? $clog2(LANES) : 1
+    // Derived from the above; do not set.
+    parameter int LANE_BITS = LANES > 1 ? $clog2(LANES) : 1
 ) (
     input  logic                 clk_i,
     input  logic                 rst_i,

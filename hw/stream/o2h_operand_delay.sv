@@ -11,6 +11,7 @@ module o2h_operand_delay #(
     input  logic [WIDTH-1:0] data_i,
     output logic [WIDTH-1:0] data_o
 );
+  generate
   if (STAGES == 0) begin : g_wire
     wire unused = clk_i;
     assign data_o = data_i;
@@ -21,4 +22,5 @@ module o2h_operand_delay #(
     (* keep *)
     always_ff @(posedge clk_i) data_o <= early;
   end
+  endgenerate
 endmodule

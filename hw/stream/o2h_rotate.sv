@@ -11,7 +11,9 @@ module o2h_rotate #(
   localparam int AMOUNT_BITS = $clog2(COUNT);
   localparam int STAGES = (AMOUNT_BITS + 1) / 2;
 
-  for (genvar s = 0; s <= STAGES; s++) begin : g_stage
+  genvar s;
+  generate
+  for (s = 0; s <= STAGES; s = s + 1) begin : g_stage
     logic [COUNT*WIDTH-1:0] items;
     if (s == 0) begin : g_input
       assign items = items_i;
@@ -30,5 +32,6 @@ module o2h_rotate #(
       );
     end
   end
+  endgenerate
   assign items_o = g_stage[STAGES].items;
 endmodule

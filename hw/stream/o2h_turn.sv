@@ -11,7 +11,9 @@ module o2h_turn #(
     input  logic [AMOUNT_BITS-1:0] amount_i,
     output logic [COUNT*WIDTH-1:0] items_o
 );
-  for (genvar s = 0; s < AMOUNT_BITS; s++) begin : g_bit
+  genvar s;
+  generate
+  for (s = 0; s < AMOUNT_BITS; s = s + 1) begin : g_bit
     localparam int CUT = (PLACES << s) % COUNT * WIDTH;
     logic [COUNT*WIDTH-1:0] earlier, items;
     if (s == 0) begin : g_first
@@ -21,5 +23,6 @@ module o2h_turn #(
     end
     assign items = amount_i[s] ? {earlier[CUT-1:0], earlier[COUNT*WIDTH-1:CUT]} : earlier;
   end
+  endgenerate
   assign items_o = g_bit[AMOUNT_BITS-1].items;
 endmodule

@@ -24,12 +24,15 @@ module o2h_affine #(
   logic [LANES*SUM_BITS-1:0] sums;
   wire take = in_valid_i && in_ready_o;
 
-  for (genvar l = 0; l < LANES; l++) begin : g_lane
+  genvar l;
+  generate
+  for (l = 0; l < LANES; l = l + 1) begin : g_lane
     logic [LEVEL_BITS-1:0] level;
     o2h_unpack #(.CODE_BITS(IN_BITS), .LEVEL_BITS(LEVEL_BITS)) unpack (
         .code_i(in_data_i[l*IN_BITS+:IN_BITS]), .level_o(level));
     assign sums[l*SUM_BITS+:SUM_BITS] = {1'b0, level};
   end
+  endgenerate
 
   o2h_sum_stream #(
       .LANES(LANES), .BEATS(BEATS), .SUM_BITS(SUM_BITS), .OUT_BITS(OUT_BITS),

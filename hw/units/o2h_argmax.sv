@@ -43,10 +43,13 @@ module o2h_argmax #(
       is_last_q <= base_q == BASE_BITS'(LAST_BASE - LANES);
     end
 
-  for (genvar l = 0; l < LANES; l++) begin : g_lane
+  genvar l;
+  generate
+  for (l = 0; l < LANES; l = l + 1) begin : g_lane
     wire [POSITION_BITS-1:0] rank = {base_q, LANE_BITS'(l)} ^ FLIP;
     assign keys[l*KEY_BITS+:KEY_BITS] = {in_data_i[l*IN_BITS+:IN_BITS], rank};
   end
+  endgenerate
 
   o2h_channel_reduce #(
       .LANES(LANES), .CHANNELS(CHANNELS), .IN_BITS(KEY_BITS), .OUT_BITS(KEY_BITS), .SUM(0)

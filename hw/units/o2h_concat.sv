@@ -34,14 +34,17 @@ module o2h_concat #(
 
   assign in_ready_o = credit ? turn_q : '0;
 
-  for (genvar i = 0; i < INPUTS; i++) begin : g_input
+  genvar i, l;
+  generate
+  for (i = 0; i < INPUTS; i = i + 1) begin : g_input
     localparam int BITS = IN_BITS[32*i+:32], POSITION = POSITIONS[32*i+:32];
     assign is_single[i] = BEATS[32*i+:32] == 1;
     assign ends_next[i] = beat_q == BEAT_BITS'(BEATS[32*i+:32] - 2);
-    for (genvar l = 0; l < LANES; l++) begin : g_lane
+    for (l = 0; l < LANES; l = l + 1) begin : g_lane
       assign widened[i*WIDTH+l*OUT_BITS+:OUT_BITS] = OUT_BITS'(in_data_i[POSITION+l*BITS+:BITS]);
     end
   end
+  endgenerate
 
   o2h_counter #(.COUNT(INPUTS)) sources (
       .clk_i, .rst_i, .step_i(take && run_ends_q), .value_o(source), .last_o(unused_last));

@@ -76,7 +76,9 @@ module o2h_elementwise #(
   ) constants (
       .clk_i, .index_i(beat), .data_i(taken_levels), .data_o(levels), .rows_o(rows));
 
-  for (genvar l = 0; l < LANES; l++) begin : g_lane
+  genvar l;
+  generate
+  for (l = 0; l < LANES; l = l + 1) begin : g_lane
     wire [ROW_BITS-1:0] row = rows[l*ROW_BITS+:ROW_BITS];
     wire [A_BITS-1:0] a_code = in_data_i[l*A_BITS+:A_BITS];
     wire [B_BITS-1:0] b_code = in_data_i[LANES*A_BITS+l*B_BITS+:B_BITS];
@@ -134,6 +136,7 @@ module o2h_elementwise #(
       end
     end
   end
+  endgenerate
 
   o2h_sum_stream #(
       .LANES(LANES), .BEATS(BEATS), .SUM_BITS(SUM_BITS), .OUT_BITS(OUT_BITS),

@@ -62,12 +62,14 @@ module o2h_global_pool #(
     codes_q <= in_data_i;
   end
 
-  for (genvar l = 0; l < LANES; l++) begin : g_lane
+  genvar l, p;
+  generate
+  for (l = 0; l < LANES; l = l + 1) begin : g_lane
     wire [TOTAL_BITS-1:0] so_far = running[l*TOTAL_BITS+:TOTAL_BITS];
     logic [BEAT_PIXELS*LEVEL_BITS-1:0] levels, levels_q;
     logic [TOTAL_BITS-1:0] code, total_q;
 
-    for (genvar p = 0; p < BEAT_PIXELS; p++) begin : g_pixel
+    for (p = 0; p < BEAT_PIXELS; p = p + 1) begin : g_pixel
       o2h_unpack #(.CODE_BITS(IN_BITS), .LEVEL_BITS(LEVEL_BITS)) unpack (
           .code_i(codes_q[(p*LANES+l)*IN_BITS+:IN_BITS]),
           .level_o(levels[p*LEVEL_BITS+:LEVEL_BITS]));
@@ -107,7 +109,7 @@ module o2h_global_pool #(
 
   if (SUM != 0) begin : g_rescale
     logic [LANES*(TOTAL_BITS+1)-1:0] sums;
-    for (genvar l = 0; l < LANES; l++) begin : g_lane
+    for (l = 0; l < LANES; l = l + 1) begin : g_lane
       assign sums[l*(TOTAL_BITS+1)+:TOTAL_BITS+1] = {1'b0, totals_q[l*TOTAL_BITS+:TOTAL_BITS]};
     end
     o2h_sum_stream #(
@@ -127,4 +129,5 @@ module o2h_global_pool #(
         .credit_o(in_ready_o), .spend_i(spend), .valid_i(finished), .last_i(1'b1),
         .data_i(totals_q), .*);
   end
+  endgenerate
 endmodule

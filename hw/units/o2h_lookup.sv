@@ -42,7 +42,9 @@ module o2h_lookup #(
   ) results (
       .credit_o(in_ready_o), .spend_i(take), .valid_i(finished), .last_i(1'b1), .data_i(codes), .*);
 
-  for (genvar l = 0; l < LANES; l++) begin : g_lane
+  genvar l;
+  generate
+  for (l = 0; l < LANES; l = l + 1) begin : g_lane
     wire [IN_BITS-1:0] code = in_data_i[l*IN_BITS+:IN_BITS];
     logic [POSITION_BITS-1:0] position;
     logic [SLOPE_BITS+OUT_BITS-1:0] word;
@@ -96,4 +98,5 @@ module o2h_lookup #(
       assign codes[l*OUT_BITS+:OUT_BITS] = code_q;
     end
   end
+  endgenerate
 endmodule

@@ -51,9 +51,11 @@ module o2h_pool #(
       .data_o(done));
 
   logic [PIXELS*LANES*SUM_BITS-1:0] pooled;
-  for (genvar l = 0; l < PIXELS * LANES; l++) begin : g_lane
+  genvar l, t;
+  generate
+  for (l = 0; l < PIXELS * LANES; l = l + 1) begin : g_lane
     logic [TAPS*IN_BITS-1:0] taps;
-    for (genvar t = 0; t < TAPS; t++) begin : g_tap
+    for (t = 0; t < TAPS; t = t + 1) begin : g_tap
       assign taps[t*IN_BITS+:IN_BITS] = codes[((l/LANES*TAPS+t)*LANES+l%LANES)*IN_BITS+:IN_BITS];
     end
     o2h_pool_lane #(
@@ -62,11 +64,13 @@ module o2h_pool #(
     ) u_lane (
         .clk_i, .codes_i(taps), .continues_i(continues), .result_o(pooled[l*SUM_BITS+:SUM_BITS]));
   end
+  endgenerate
 
   logic beat_valid, ends_fold, result_valid, result_ends_fold;
   logic [OUT_LANES*SUM_BITS-1:0] beat;
   logic [OUT_LANES*OUT_BITS-1:0] result;
   logic [(DRAIN_ROWS > 1 ? $clog2(DRAIN_ROWS) : 1)-1:0] row;
+  generate
   if (DRAIN_ROWS == 1) begin : g_one_beat
     assign {beat_valid, ends_fold, row, beat} = {done, 1'b1, 1'b0, pooled};
   end else begin : g_drained
@@ -94,6 +98,7 @@ module o2h_pool #(
         .clk_i, .rst_i, .tag_i(ends_fold), .valid_i(beat_valid), .index_i(row), .sums_i(beat),
         .valid_o(result_valid), .tag_o(result_ends_fold), .codes_o(result));
   end
+  endgenerate
 
   o2h_result_queue #(
       .WIDTH(OUT_LANES * OUT_BITS), .CREDITS(QUEUE_CREDITS), .BEATS(FOLD_BEATS), .STYLE(QUEUE_STYLE)

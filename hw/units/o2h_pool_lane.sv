@@ -17,16 +17,20 @@ module o2h_pool_lane #(
 );
   logic [TAPS*LEVEL_BITS-1:0] unpacked, levels;
   logic [SUM_BITS-1:0] value;
-  for (genvar t = 0; t < TAPS; t++) begin : g_tap
+  genvar t;
+  generate
+  for (t = 0; t < TAPS; t = t + 1) begin : g_tap
     o2h_unpack #(.CODE_BITS(IN_BITS), .LEVEL_BITS(LEVEL_BITS)) u_unpack (
         .code_i(codes_i[t*IN_BITS+:IN_BITS]), .level_o(unpacked[t*LEVEL_BITS+:LEVEL_BITS]));
   end
+  endgenerate
   o2h_delay #(.WIDTH(TAPS * LEVEL_BITS), .STAGES(LEVEL_BITS > IN_BITS ? 1 : 0)) u_levels (
       .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(unpacked), .data_o(levels));
   o2h_reduce_tree #(
       .COUNT(TAPS), .IN_BITS(LEVEL_BITS), .OUT_BITS(SUM_BITS), .SUM(MAXIMUM == 0 ? 1 : 0)
   ) u_tree (.clk_i, .values_i(levels), .result_o(value));
 
+  generate
   if (SEVERAL_PASSES == 0) begin : g_one_pass
     wire unused = continues_i;
     assign result_o = value;
@@ -47,4 +51,5 @@ module o2h_pool_lane #(
       if (takes) result_o <= value_q;
     end
   end
+  endgenerate
 endmodule

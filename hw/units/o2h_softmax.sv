@@ -108,7 +108,9 @@ module o2h_softmax #(
   o2h_delay #(.WIDTH(1), .STAGES(LOGARITHM != 0 ? 1 : 2 + POWER_STAGES)) third (
       .clk_i, .rst_i, .enable_i(1'b1), .data_i(third_pass), .data_o(finished));
 
-  for (genvar l = 0; l < LANES; l++) begin : g_lane
+  genvar l;
+  generate
+  for (l = 0; l < LANES; l = l + 1) begin : g_lane
     logic [IN_BITS-1:0] distance_q;
     logic [LEVEL_BITS-1:0] level_q;
     assign new_distances[l*IN_BITS+:IN_BITS] = distance_q;
@@ -139,6 +141,7 @@ module o2h_softmax #(
           .clk_i, .d_i(level_q), .power_o(power));
     end
   end
+  endgenerate
 
   o2h_sum_stream #(
       .LANES(LANES), .BEATS(1), .SUM_BITS(SUM_BITS), .OUT_BITS(OUT_BITS),

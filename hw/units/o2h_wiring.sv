@@ -25,7 +25,9 @@ module o2h_wiring #(
   assign out_valid_o = &in_valid_i;
   assign in_ready_o  = {INPUTS{out_valid_o && out_ready_i}};
 
-  for (genvar l = 0; l < LANES; l++) begin : g_lane
+  genvar l;
+  generate
+  for (l = 0; l < LANES; l = l + 1) begin : g_lane
     localparam int BITS = IN_BITS[32*l+:32];
     localparam int POSITION = POSITIONS[32*l+:32];
     if (BITS == 0) begin : g_fill
@@ -34,4 +36,5 @@ module o2h_wiring #(
       assign out_data_o[l*OUT_BITS+:OUT_BITS] = OUT_BITS'(in_data_i[POSITION+:BITS]);
     end
   end
+  endgenerate
 endmodule

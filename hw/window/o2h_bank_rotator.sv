@@ -5,7 +5,8 @@ module o2h_bank_rotator #(
     parameter int WIDTH = 8,
     parameter int BANKS = 4,
     parameter int TURNS = 2,
-    localparam int TURN_BITS = $clog2(TURNS)
+    // Derived from the above; do not set.
+    parameter int TURN_BITS = $clog2(TURNS)
 ) (
     input  logic                   clk_i,
     input  logic [  TURN_BITS-1:0] turn_i,
@@ -18,6 +19,7 @@ module o2h_bank_rotator #(
 
   logic [FINE_BITS-1:0] fine_turn;
   logic [BANKS*WIDTH-1:0] coarse;
+  generate
   if (TURNS <= 6) begin : g_one_stage
     wire unused = clk_i;
     assign fine_turn = turn_i;
@@ -33,6 +35,7 @@ module o2h_bank_rotator #(
       coarse <= turned;
     end
   end
+  endgenerate
   o2h_bank_turn #(.WIDTH(WIDTH), .BANKS(BANKS), .TURNS(FINE_TURNS), .STEP(STEP)) u_fine (
       .turn_i(fine_turn), .words_i(coarse), .words_o);
 endmodule

@@ -4,15 +4,18 @@ module o2h_bank_turn #(
     parameter int BANKS = 4,
     parameter int TURNS = 2,
     parameter int STEP = 1,
-    localparam int TURN_BITS = $clog2(TURNS)
+    // Derived from the above; do not set.
+    parameter int TURN_BITS = $clog2(TURNS)
 ) (
     input  logic [  TURN_BITS-1:0] turn_i,
     input  logic [BANKS*WIDTH-1:0] words_i,
     output logic [BANKS*WIDTH-1:0] words_o
 );
-  for (genvar b = 0; b < BANKS; b++) begin : g_bank
+  genvar b, t;
+  generate
+  for (b = 0; b < BANKS; b = b + 1) begin : g_bank
     wire [WIDTH-1:0] choices[0:7];
-    for (genvar t = 0; t < 8; t++) begin : g_choice
+    for (t = 0; t < 8; t = t + 1) begin : g_choice
       assign choices[t] = t < TURNS ? words_i[(b+t*STEP)%BANKS*WIDTH+:WIDTH] : '0;
     end
 
@@ -38,4 +41,5 @@ module o2h_bank_turn #(
       assign words_o[b*WIDTH+:WIDTH] = turn_i[2] ? upper : lower;
     end
   end
+  endgenerate
 endmodule

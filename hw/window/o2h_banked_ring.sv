@@ -16,8 +16,9 @@ module o2h_banked_ring #(
     parameter int REGISTERS_WORDS = 0,
     parameter int READS = 1,
     parameter logic [READS*32-1:0] OFFSETS = '0,
-    localparam int TURN_BITS = TURNS > 1 ? $clog2(TURNS) : 1,
-    localparam int ADDRESS_BITS = DEPTH > 1 ? $clog2(DEPTH) : 1
+    // Derived from the above; do not set.
+    parameter int TURN_BITS = TURNS > 1 ? $clog2(TURNS) : 1,
+    parameter int ADDRESS_BITS = DEPTH > 1 ? $clog2(DEPTH) : 1
 ) (
     input  logic                         clk_i,
     input  logic [BANKS/BEAT_PIXELS-1:0] write_i,
@@ -45,7 +46,9 @@ module o2h_banked_ring #(
       .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(read_turn_i), .data_o(address_turn));
 
   logic [BANKS*WIDTH-1:0] bank_words, fetched, rotated;
-  for (genvar b = 0; b < BANKS; b++) begin : g_bank
+  genvar b;
+  generate
+  for (b = 0; b < BANKS; b = b + 1) begin : g_bank
     logic [ADDRESS_BITS-1:0] address;
     if (BANKS == 1) begin : g_direct
       assign address = read_address_i;
@@ -62,9 +65,12 @@ module o2h_banked_ring #(
         .write_data_i(write_data_i[b%BEAT_PIXELS*WIDTH+:WIDTH]), .read_i(1'b1),
         .read_address_i(address), .read_data_o(bank_words[b*WIDTH+:WIDTH]));
   end
+  endgenerate
   o2h_delay #(.WIDTH(BANKS * WIDTH), .STAGES(REGISTERS_WORDS)) u_fetched (
       .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(bank_words), .data_o(fetched));
 
+  genvar r;
+  generate
   if (TURNS == 1) begin : g_fixed
     wire unused_turn = address_turn;
     assign rotated = fetched;
@@ -76,8 +82,9 @@ module o2h_banked_ring #(
         .clk_i, .turn_i(turn), .words_i(fetched), .words_o(rotated));
   end
 
-  for (genvar r = 0; r < READS; r++) begin : g_read
+  for (r = 0; r < READS; r = r + 1) begin : g_read
     assign words_o[r*WIDTH+:WIDTH] = rotated[OFFSETS[32*r+:32]%BANKS*WIDTH+:WIDTH];
   end
+  endgenerate
   wire unused = ^rotated;  // there may be more banks than reads
 endmodule

@@ -9,6 +9,7 @@ module o2h_lap_counter #(
     input  logic step_i,
     output logic last_o
 );
+  generate
   if (COUNT == 1) begin : g_always_last
     wire unused = ^{clk_i, rst_i, step_i};
     assign last_o = 1'b1;
@@ -27,4 +28,5 @@ module o2h_lap_counter #(
       if (rst_i || (step_i && last_o)) count_q <= (TOP + 1)'(rst_i ? START + DONE : START);
       else if (step_i) count_q <= count_q + 1'b1;
   end
+  endgenerate
 endmodule

@@ -4,7 +4,8 @@ module o2h_ring_add #(
     parameter int SIZE = 3,
     parameter int CHOICE_BITS = 1,
     parameter logic [(32<<CHOICE_BITS)-1:0] DISTANCES = 0,  // 32 bits each, the first one lowest
-    localparam int BITS = SIZE > 1 ? $clog2(SIZE) : 1
+    // Derived from the above; do not set.
+    parameter int BITS = SIZE > 1 ? $clog2(SIZE) : 1
 ) (
     input  logic [       BITS-1:0] place_i,
     input  logic [CHOICE_BITS-1:0] choice_i,

@@ -11,8 +11,9 @@ module o2h_ring_pointer #(
     parameter int FIRST_PLACE = 0,
     parameter logic [8*32-1:0] PLACES = 256'd0,  // 32 bits per jump, the first one lowest
     parameter logic [8*32-1:0] OFFSETS = 256'd0,
-    localparam int TURN_BITS = TURNS > 1 ? $clog2(TURNS) : 1,
-    localparam int ADDRESS_BITS = DEPTH > 1 ? $clog2(DEPTH) : 1
+    // Derived from the above; do not set.
+    parameter int TURN_BITS = TURNS > 1 ? $clog2(TURNS) : 1,
+    parameter int ADDRESS_BITS = DEPTH > 1 ? $clog2(DEPTH) : 1
 ) (
     input  logic                    clk_i,
     input  logic                    rst_i,
@@ -41,6 +42,7 @@ module o2h_ring_pointer #(
   logic step, unused_wraps;
   logic [3:0] move;
   logic [ADDRESS_BITS-1:0] next_address;
+  generate
   if (TURNS == 1) begin : g_one_memory
     assign turn_o = 1'b0;
     assign step = step_i;
@@ -57,6 +59,7 @@ module o2h_ring_pointer #(
       move <= {wraps, jump_i};
     end
   end
+  endgenerate
 
   o2h_ring_add #(.SIZE(DEPTH), .CHOICE_BITS(4), .DISTANCES(MOVES[8*32+:16*32])) u_address (
       .place_i(address_o), .choice_i(move), .place_o(next_address), .wraps_o(unused_wraps));

@@ -7,7 +7,8 @@ module o2h_ring_writer #(
     parameter int WORDS = 1,  // of a place
     parameter int GAP = 0,  // only with several TURNS
     parameter int FIRST_TURN = 0,
-    localparam int ADDRESS_BITS = DEPTH > 1 ? $clog2(DEPTH) : 1
+    // Derived from the above; do not set.
+    parameter int ADDRESS_BITS = DEPTH > 1 ? $clog2(DEPTH) : 1
 ) (
     input  logic                    clk_i,
     input  logic                    rst_i,
@@ -22,6 +23,7 @@ module o2h_ring_writer #(
 );
   wire accept = valid_i && ready_i;
 
+  generate
   if (TURNS == 1) begin : g_direct
     // The next word is free whenever there is room, so it may be written before its beat is valid.
     logic unused_last;
@@ -46,4 +48,5 @@ module o2h_ring_writer #(
       data_o <= data_i;
     end
   end
+  endgenerate
 endmodule

@@ -14,8 +14,9 @@ module o2h_window #(
     parameter int TAP_COLUMNS = 1,
     parameter int CREDIT_PER_TILE = 0,
     `include "o2h_window_declare.svh"
-    localparam int WORD_BITS = LANES * BITS,
-    localparam int READS = PIXELS * TAP_ROWS * TAP_COLUMNS
+    // Derived from the above; do not set.
+    parameter int WORD_BITS = LANES * BITS,
+    parameter int READS = PIXELS * TAP_ROWS * TAP_COLUMNS
 ) (
     input  logic                             clk_i,
     input  logic                             rst_i,
@@ -163,6 +164,7 @@ module o2h_window #(
       .clk_i, .write_i(write), .write_address_i(write_address), .write_data_i(write_data),
       .read_turn_i(read_turn), .read_address_i(read_address), .words_o(words));
 
+  generate
   if (PADS) begin : g_padded
     logic [READS-1:0] outside_rows, outside_columns;
     wire [2:0] level = levels[3*PAD_STAGE+:3];
@@ -191,4 +193,5 @@ module o2h_window #(
   end else begin : g_direct
     assign codes_o = words;
   end
+  endgenerate
 endmodule

@@ -31,9 +31,12 @@ module o2h_window_border #(
     if (rst_i) position_q <= '0;
     else if (valid_i) position_q <= position_q + JUMPS[{level_i, 5'd0}+:BITS];
 
-  for (genvar r = 0; r < COUNT; r++) begin : g_read
+  genvar r;
+  generate
+  for (r = 0; r < COUNT; r = r + 1) begin : g_read
     localparam int FIRST_INSIDE = PAD - OFFSETS[32*r+:32];
     assign outside_o[r] =
         !reaches(position_q, FIRST_INSIDE) || reaches(position_q, FIRST_INSIDE + SIZE);
   end
+  endgenerate
 endmodule

@@ -81,6 +81,7 @@ module o2h_window_flow #(
     freed_q   <= rst_i ? 2'd0 : read_i;
   end
 
+  generate
   // The room falls two cycles after a beat. If that is a whole beat of pixels, one more may come
   // meanwhile, and the ring has a place for it. Longer pixels claim their room with the first word.
   if (WORDS == 1) begin : g_whole_pixels
@@ -102,6 +103,7 @@ module o2h_window_flow #(
   end else begin : g_a_cycle_later
     always_ff @(posedge clk_i) started <= rst_i ? 2'd0 : started_i;
   end
+  endgenerate
 
   o2h_tally #(
       .BITS(STOCK_BITS), .START(HEAD_START - (FIRST_ROW * WIDE + FIRST_COLUMN + 1)),

@@ -14,7 +14,8 @@ module o2h_window_padding #(
     parameter logic [8*32-1:0] WORD_JUMPS = 256'd0,
     parameter FILE = "",
     parameter logic [8*16-1:0] STYLE = "logic",
-    localparam int WORD_BITS = LANES * BITS
+    // Derived from the above; do not set.
+    parameter int WORD_BITS = LANES * BITS
 ) (
     input  logic                       clk_i,
     input  logic                       rst_i,
@@ -29,6 +30,8 @@ module o2h_window_padding #(
   logic [READS*WORD_BITS-1:0] words;
   always_ff @(posedge clk_i) outside_q <= outside_i;
 
+  genvar r;
+  generate
   if (PER_CHANNEL == 0) begin : g_one_code
     wire unused = ^{rst_i, valid_i, level_i};
     assign pad_word = {LANES{BITS'(CODE)}};
@@ -49,8 +52,9 @@ module o2h_window_padding #(
     end
   end
 
-  for (genvar r = 0; r < READS; r++) begin : g_read
+  for (r = 0; r < READS; r = r + 1) begin : g_read
     always_ff @(posedge clk_i)
       codes_o[r*WORD_BITS+:WORD_BITS] <= outside[r] ? pad_word : words[r*WORD_BITS+:WORD_BITS];
   end
+  endgenerate
 endmodule

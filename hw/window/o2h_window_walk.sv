@@ -36,13 +36,16 @@ module o2h_window_walk #(
     for (int l = 6; l >= 0; l--) if (l >= from && !ends[l]) advancing = 3'(l);
   endfunction
 
-  for (genvar l = 0; l < 7; l++) begin : g_level
+  genvar l;
+  generate
+  for (l = 0; l < 7; l = l + 1) begin : g_level
     localparam int FIRST = l < RUN_LEVELS ? 0 : RUN_LEVELS;
     localparam logic [6:0] INSIDE = 7'((1 << l) - (1 << FIRST));
     wire moves = l < RUN_LEVELS ? running_q : start_o;
     o2h_lap_counter #(.COUNT(COUNTS[32*l+:32])) u_counter (
         .clk_i, .rst_i, .step_i(moves && &(last | ~INSIDE)), .last_o(last[l]));
   end
+  endgenerate
 
   assign tile_o = !(start_o && opens_tile_q) ? 2'd0 :
                   !last[LEVEL_TILE] ? 2'd1 : !last[LEVEL_ROW] ? 2'd2 : 2'd3;
