@@ -28,8 +28,7 @@ module o2h_channel_reduce #(
   o2h_reduce_tree #(.COUNT(LANES), .IN_BITS(IN_BITS), .OUT_BITS(OUT_BITS), .SUM(SUM)) tree (
       .clk_i, .values_i(values_q), .result_o(of_beat));
   o2h_delay #(.WIDTH(2), .STAGES($clog2(LANES) + 1)) marks (
-      .clk_i, .rst_i, .enable_i(1'b1), .data_i({valid_i, valid_i && last_i}),
-      .data_o({reduced, ends_pixel}));
+      .clk_i, .rst_i, .data_i({valid_i, valid_i && last_i}), .data_o({reduced, ends_pixel}));
 
   always_ff @(posedge clk_i) valid_o <= !rst_i && ends_pixel;
 

@@ -33,9 +33,9 @@ module o2h_rescale #(
   logic [LANES*ROW_BITS-1:0] rows;
 
   o2h_delay #(.STAGES(RESCALE_LATENCY)) valids (
-      .clk_i, .rst_i, .enable_i(1'b1), .data_i(valid_i), .data_o(valid_o));
+      .clk_i, .rst_i, .data_i(valid_i), .data_o(valid_o));
   o2h_delay #(.WIDTH(TAG_BITS), .STAGES(RESCALE_LATENCY)) tags (
-      .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(tag_i), .data_o(tag_o));
+      .clk_i, .rst_i(1'b0), .data_i(tag_i), .data_o(tag_o));
   o2h_table_join #(
       .WIDTH(LANES * SUM_BITS), .LANES(LANES), .LANE_BITS(LANE_BITS), .ROWS(ROWS),
       .FILE(RESCALE_FILE), .STYLE(RESCALE_STYLE)

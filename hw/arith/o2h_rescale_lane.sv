@@ -111,5 +111,5 @@ module o2h_rescale_lane #(
   endgenerate
 
   o2h_delay #(.WIDTH(OUT_BITS), .STAGES(RESCALE_LATENCY - TABLE_STAGES - CLAMPED)) spare_stages (
-      .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(code_q), .data_o(code_o));
+      .clk_i, .rst_i(1'b0), .data_i(code_q), .data_o(code_o));
 endmodule

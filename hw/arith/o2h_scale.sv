@@ -95,7 +95,7 @@ module o2h_scale #(
     wire unused = &offset;
 
     o2h_delay #(.WIDTH(OFFSET_BITS), .STAGES(2)) offsets (
-        .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(offset_i), .data_o(offset));
+        .clk_i, .rst_i(1'b0), .data_i(offset_i), .data_o(offset));
     o2h_mac #(.A_BITS(VALUE_BITS), .B_BITS(MULTIPLIER_BITS), .SUM_BITS(RESULT_BITS)) mac (
         .clk_i, .a_i(value_i), .b_i(multiplier_i), .restart_i(1'b0), .sum_i(RESULT_BITS'(offset)),
         .sum_o(result));

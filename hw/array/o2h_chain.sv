@@ -5,10 +5,11 @@
 // A product holds FIELDS signed products, FIELD_BITS apart. Each of their sums starts at
 // 2^(LEAF_BITS-1) and so is never negative, which keeps a field from borrowing from the next.
 //
-// With two fields, LEAF_BITS may exceed FIELD_BITS. The low sum's upper bits then wrap into the high
-// one, and must be taken off it again. o2h_wrap_counter finds them if a single product fits its
-// field. If not, the activations must be the packed operand, and o2h_low_bits finds them. Without
-// WRAP_STAGE, a single bit of wraps is left to the next adder: it must add `carries_o` to the fields.
+// With two fields, LEAF_BITS may exceed FIELD_BITS. The low sum's upper bits then wrap into the
+// high one, and must be taken off it again. o2h_wrap_counter finds them if a single product fits
+// its field. If not, the activations must be the packed operand, and o2h_low_bits finds them.
+// Without WRAP_STAGE, a single bit of wraps is left to the next adder: it must add `carries_o` to
+// the fields.
 module o2h_chain #(
     parameter int LENGTH = 4,
     parameter int STAGES = 4,
@@ -109,5 +110,5 @@ module o2h_chain #(
   endgenerate
 
   o2h_delay #(.WIDTH(FIELDS * LEAF_BITS), .STAGES(WRAP_STAGE)) u_fields (
-      .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(fields), .data_o(fields_o));
+      .clk_i, .rst_i(1'b0), .data_i(fields), .data_o(fields_o));
 endmodule

@@ -4,8 +4,8 @@
 //   sums_o[weight of the pack][activation of the pack], signed, wrapping at SUM_BITS
 //
 // Term t belongs to chain t mod LEAVES, and its operands come as late as o2h_skew delays them. A
-// tree adds up the chains, or the single products if DOT_CHAIN is 0. These leaves are unsigned, half
-// their range too large, and the accumulators start that much lower.
+// tree adds up the chains, or the single products if DOT_CHAIN is 0. These leaves are unsigned,
+// half their range too large, and the accumulators start that much lower.
 //
 // `restart_i` and `done_i` come from o2h_run_marks. `sums_o` changes two cycles after `done_i`.
 module o2h_dot #(

@@ -42,7 +42,7 @@ module o2h_low_bits #(
         sum_q <= earlier + addend;
       end
       o2h_delay #(.WIDTH(BITS), .STAGES(n % 2)) u_odd (
-          .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(product_q), .data_o(addend));
+          .clk_i, .rst_i(1'b0), .data_i(product_q), .data_o(addend));
     end else begin : g_wait
       always_ff @(posedge clk_i) sum_q <= earlier;
     end

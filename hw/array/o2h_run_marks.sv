@@ -13,8 +13,8 @@ module o2h_run_marks #(
     output logic done_o
 );
   o2h_delay #(.STAGES(LATENCY - 1)) u_restart (
-      .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(last_i || !valid_i), .data_o(dot_restart_o));
+      .clk_i, .rst_i(1'b0), .data_i(last_i || !valid_i), .data_o(dot_restart_o));
   o2h_delay #(.STAGES(LATENCY - 1)) u_done (
-      .clk_i, .rst_i, .enable_i(1'b1), .data_i(last_i && valid_i), .data_o(dot_done_o));
+      .clk_i, .rst_i, .data_i(last_i && valid_i), .data_o(dot_done_o));
   always_ff @(posedge clk_i) done_o <= dot_done_o && !rst_i;
 endmodule

@@ -15,8 +15,7 @@ module o2h_skew #(
     localparam int FIRST = r * RANK_BITS;
     localparam int BITS = WIDTH - FIRST < RANK_BITS ? WIDTH - FIRST : RANK_BITS;
     o2h_delay #(.WIDTH(BITS), .STAGES(2 * r)) u_delay (
-        .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(word_i[FIRST+:BITS]),
-        .data_o(word_o[FIRST+:BITS]));
+        .clk_i, .rst_i(1'b0), .data_i(word_i[FIRST+:BITS]), .data_o(word_o[FIRST+:BITS]));
   end
   endgenerate
 endmodule

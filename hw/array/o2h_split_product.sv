@@ -29,7 +29,7 @@ module o2h_split_product #(
   o2h_multiply #(.A_BITS(A_BITS), .B_BITS(B_BITS), .A_PORT(A_PORT), .B_PORT(B_PORT)) u_multiply (
       .clk_i, .a_i, .b_i, .product_o(product));
   o2h_delay #(.WIDTH(BITS), .STAGES(EXTRA_STAGE)) u_fields (
-      .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(BITS'(product)), .data_o(fields));
+      .clk_i, .rst_i(1'b0), .data_i(BITS'(product)), .data_o(fields));
 
   assign borrows_o[0] = 1'b0;
   genvar f;

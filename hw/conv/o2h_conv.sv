@@ -1,10 +1,11 @@
-// Convolution and dense layers. This module only joins the parts, each of which states its contract:
+// Convolution and dense layers. This module only joins the parts, each of which states its
+// contract:
 //   window -> form and its array, with the weights -> drain -> rescale -> queue
 // The window reads a fold, or a tile of several pixels, only when the queue has room for its
 // results. Nothing behind the window ever stops.
 //
-// FORM is "direct" or "depthwise" (o2h_form_direct), "winograd", "winograd_2d" or "paired". The array
-// multiplies codes that are centred on zero; the rescale's constants make up for that.
+// FORM is "direct" or "depthwise" (o2h_form_direct), "winograd", "winograd_2d" or "paired". The
+// array multiplies codes that are centred on zero; the rescale's constants make up for that.
 module o2h_conv #(
     parameter logic [8*16-1:0] FORM = "direct",
     `include "o2h_form_declare.svh"
@@ -82,7 +83,7 @@ module o2h_conv #(
   logic next_weights;
   logic [WEIGHTS_WIDTH-1:0] weights;
   o2h_delay #(.STAGES(WEIGHT_STAGES)) u_next_weights (
-      .clk_i, .rst_i, .enable_i(1'b1), .data_i(ahead), .data_o(next_weights));
+      .clk_i, .rst_i, .data_i(ahead), .data_o(next_weights));
   o2h_weights #(
       .WIDTH(WEIGHTS_WIDTH), .DEPTH(WEIGHT_WORDS), .RANK_BITS(RANK_TERMS * TERM_BITS),
       .MEMORY_BITS(WEIGHT_MEMORY_TERMS * TERM_BITS), .FILE(WEIGHTS_FILE), .STYLE(WEIGHTS_STYLE),
@@ -168,9 +169,9 @@ module o2h_conv #(
   // What the queue must know of a beat travels with it.
   logic [PLACE_BITS+1:0] tag;
   o2h_delay #(.STAGES(FINISH_STAGES)) u_sums_valid (
-      .clk_i, .rst_i, .enable_i(1'b1), .data_i(drain_valid), .data_o(sums_valid));
+      .clk_i, .rst_i, .data_i(drain_valid), .data_o(sums_valid));
   o2h_delay #(.WIDTH(ROW_BITS + PLACE_BITS + 2), .STAGES(FINISH_STAGES)) u_marks (
-      .clk_i, .rst_i(1'b0), .enable_i(1'b1),
+      .clk_i, .rst_i(1'b0),
       .data_i({drain_row, PIXELS == 1 ? ends_fold : ends_tile, in_order, place}),
       .data_o({sums_row, tag}));
 

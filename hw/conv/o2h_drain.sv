@@ -102,10 +102,9 @@ module o2h_drain #(
   o2h_staged_select #(.WIDTH(WIDTH), .COUNT(ENTRIES), .STAGES(STAGES)) u_select (
       .clk_i, .items_i(beats_i), .index_i(entry), .item_o(beat_o));
   o2h_delay #(.STAGES(STAGES)) u_valid (
-      .clk_i, .rst_i, .enable_i(1'b1), .data_i(busy_q && !past_beats_q && !past_pixels_q),
-      .data_o(valid_o));
+      .clk_i, .rst_i, .data_i(busy_q && !past_beats_q && !past_pixels_q), .data_o(valid_o));
   o2h_delay #(.WIDTH(ROW_BITS + PLACE_BITS + 4), .STAGES(STAGES)) u_marks (
-      .clk_i, .rst_i(1'b0), .enable_i(1'b1),
+      .clk_i, .rst_i(1'b0),
       .data_i({row_q, place_q, ends_fold, ends_fold && final_fold, pixel[0],
                final_fold || pixel == 0}),
       .data_o({row_o, place_o, ends_fold_o, ends_tile_o, odd_pixel_o, in_order_o}));

@@ -33,7 +33,7 @@ module o2h_weights #(
   logic [WIDTH-1:0] loaded_word;
   logic step, last_word, clear, write;
   o2h_delay #(.STAGES(IN_BLOCKS ? 0 : 1)) u_step (
-      .clk_i, .rst_i, .enable_i(1'b1), .data_i(step_i), .data_o(step));
+      .clk_i, .rst_i, .data_i(step_i), .data_o(step));
   o2h_counter #(.COUNT(DEPTH)) u_address (
       .clk_i, .rst_i(clear || (loaded_o && rst_i)), .step_i(loaded_o ? step : write),
       .value_o(address), .last_o(last_word));
@@ -59,8 +59,7 @@ module o2h_weights #(
       assign read_address = address;
     end else begin : g_later
       o2h_delay #(.WIDTH(ADDRESS_BITS), .STAGES(2 * MEMORY_BITS / RANK_BITS)) u_later (
-          .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(g_memory[m-1].read_address),
-          .data_o(read_address));
+          .clk_i, .rst_i(1'b0), .data_i(g_memory[m-1].read_address), .data_o(read_address));
     end
 
     if (LOADABLE == 0) begin : g_rom

@@ -44,7 +44,7 @@ module o2h_form_direct #(
 
   logic valid, last;
   o2h_delay #(.WIDTH(2), .STAGES(PACK_PIXELS - 1)) u_marks (
-      .clk_i, .rst_i, .enable_i(1'b1), .data_i({valid_i, last_i}), .data_o({valid, last}));
+      .clk_i, .rst_i, .data_i({valid_i, last_i}), .data_o({valid, last}));
   o2h_array #(
       .SETS(SETS), .PIXELS(PIXELS), .OUTPUTS(SET_OUTPUTS), .TERMS(TERMS), .RANK_TERMS(RANK_TERMS),
       .ACTIVATION_BITS(IN_BITS), .ACTIVATION_PACK_BITS(PACK_BITS), .WEIGHT_BITS(WEIGHT_BITS),

@@ -59,7 +59,7 @@ module o2h_form_winograd #(
   logic [WINDOWS*POINTS*OUTPUTS*POINT_BITS-1:0] sums;
   wire unused = ^TAP_COLUMNS;
   o2h_delay #(.WIDTH(2)) u_marks (
-      .clk_i, .rst_i, .enable_i(1'b1), .data_i({valid_i, last_i}), .data_o({valid, last}));
+      .clk_i, .rst_i, .data_i({valid_i, last_i}), .data_o({valid, last}));
   o2h_array #(
       .SETS(POINTS), .PIXELS(WINDOWS), .OUTPUTS(OUTPUTS), .TERMS(TERMS), .RANK_TERMS(RANK_TERMS),
       .ACTIVATION_BITS(IN_BITS + 1), .ACTIVATION_PACK_BITS(PACK_BITS), .WEIGHT_BITS(WEIGHT_BITS),

@@ -6,7 +6,8 @@
 //   weights_i[lane][point down][point along][output], two cycles after the codes
 //   results_o[column][output][point down], from the cycle after `done_o`: for o2h_winograd_pixel
 //
-// The drain brings the results back in `drained_i`, and sums_o[row][lane] follows four cycles later.
+// The drain brings the results back in `drained_i`, and sums_o[row][lane] follows four cycles
+// later.
 module o2h_form_winograd_2d #(
     `include "o2h_form_declare.svh"
     `include "o2h_dot_declare.svh"
@@ -73,7 +74,7 @@ module o2h_form_winograd_2d #(
   logic [2*PACKS*POINTS*OUTPUTS*POINT_BITS-1:0] sums;
   wire unused = ^{TAP_ROWS, TAP_COLUMNS, PACK_PIXELS};
   o2h_delay #(.WIDTH(2), .STAGES(2)) u_marks (
-      .clk_i, .rst_i, .enable_i(1'b1), .data_i({valid_i, last_i}), .data_o({valid, last}));
+      .clk_i, .rst_i, .data_i({valid_i, last_i}), .data_o({valid, last}));
   o2h_array #(
       .SETS(POINTS), .PIXELS(2 * PACKS), .OUTPUTS(OUTPUTS), .TERMS(LANES), .RANK_TERMS(RANK_TERMS),
       .ACTIVATION_BITS(IN_BITS + 2), .ACTIVATION_PACK_BITS(PACK_BITS), .WEIGHT_BITS(WEIGHT_BITS),

@@ -25,7 +25,7 @@ module o2h_replay #(
   logic unused_write_wraps, unused_read_wraps, starts, last_beat, reads_q;
 
   o2h_delay #(.WIDTH(1), .STAGES(1 - LATE_STAGES)) start (
-      .clk_i, .rst_i, .enable_i(1'b1), .data_i(start_i), .data_o(starts));
+      .clk_i, .rst_i, .data_i(start_i), .data_o(starts));
   always_ff @(posedge clk_i) reads_q <= !rst_i && (starts || (reads_q && !last_beat));
 
   o2h_counter #(.COUNT(DEPTH)) writes (
@@ -39,7 +39,7 @@ module o2h_replay #(
       .read_i(reads_q), .read_address_i(read_address), .read_data_o(word));
 
   o2h_delay #(.WIDTH(2), .STAGES(1 + LATE_STAGES)) marks (
-      .clk_i, .rst_i, .enable_i(1'b1), .data_i({reads_q, last_beat}), .data_o({valid_o, last_o}));
+      .clk_i, .rst_i, .data_i({reads_q, last_beat}), .data_o({valid_o, last_o}));
   o2h_delay #(.WIDTH(WIDTH), .STAGES(LATE_STAGES)) words (
-      .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(word), .data_o);
+      .clk_i, .rst_i(1'b0), .data_i(word), .data_o);
 endmodule

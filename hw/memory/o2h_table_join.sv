@@ -27,7 +27,7 @@ module o2h_table_join #(
   ) constants (
       .clk_i, .enable_i(1'b1), .index_i, .rows_o(rows));
   o2h_delay #(.WIDTH(ROWS_BITS), .STAGES(OUTPUT_STAGES)) output_register (
-      .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(rows), .data_o(rows_o));
+      .clk_i, .rst_i(1'b0), .data_i(rows), .data_o(rows_o));
   o2h_operand_delay #(.WIDTH(WIDTH), .STAGES(1 + OUTPUT_STAGES)) waiting (
       .clk_i, .data_i, .data_o);
 endmodule

@@ -1,5 +1,5 @@
-    // One beat of a form: TAP_ROWS x TAP_COLUMNS taps of LANES input channels, for PIXELS pixels and
-    // OUTPUTS output channels.
+    // One beat of a form: TAP_ROWS x TAP_COLUMNS taps of LANES input channels, for PIXELS pixels
+    // and OUTPUTS output channels.
     parameter int IN_BITS = 8,
     parameter int LANES = 1,
     parameter int PIXELS = 1,

@@ -18,7 +18,7 @@ module o2h_operand_delay #(
   end else begin : g_line
     logic [WIDTH-1:0] early;
     o2h_delay #(.WIDTH(WIDTH), .STAGES(STAGES - 1)) line (
-        .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i, .data_o(early));
+        .clk_i, .rst_i(1'b0), .data_i, .data_o(early));
     (* keep *)
     always_ff @(posedge clk_i) data_o <= early;
   end

@@ -67,7 +67,7 @@ module o2h_elementwise #(
   assign in_ready_o = {2{take}};
 
   o2h_delay #(.STAGES(TABLE_STAGES + TERM_STAGES + COMBINE_STAGES)) valids (
-      .clk_i, .rst_i, .enable_i(1'b1), .data_i(take), .data_o(combined));
+      .clk_i, .rst_i, .data_i(take), .data_o(combined));
   o2h_counter #(.COUNT(BEATS)) beats (
       .clk_i, .rst_i, .step_i(take), .value_o(beat), .last_o(unused_last));
   o2h_table_join #(

@@ -100,10 +100,12 @@ module o2h_global_pool #(
         .read_i(1'b1), .read_address_i(beat), .read_data_o(fetched));
     always_ff @(posedge clk_i) running <= is_first_q[0] ? WIDTH'(0) : fetched;
   end else begin : g_registers
-    logic [WIDTH-1:0] oldest;
-    wire unused = &{beat, valid_q[COMBINE_STAGE]};
-    o2h_delay #(.WIDTH(WIDTH), .STAGES(BEATS - 1)) totals (
-        .clk_i, .rst_i(1'b0), .enable_i(combines), .data_i(totals_q), .data_o(oldest));
+    // The totals of a pixel's beats move up with each beat, so the oldest is that of the next one.
+    logic [BEATS*WIDTH-1:0] earlier_q;
+    wire [BEATS*WIDTH-1:0] totals = (BEATS * WIDTH)'({earlier_q, totals_q});
+    wire [WIDTH-1:0] oldest = totals[BEATS*WIDTH-1-:WIDTH];
+    wire unused = &{beat, valid_q[COMBINE_STAGE], earlier_q};
+    always_ff @(posedge clk_i) if (combines) earlier_q <= totals;
     assign running = is_first_q[COMBINE_STAGE-1] ? WIDTH'(0) : oldest;
   end
 

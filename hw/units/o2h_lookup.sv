@@ -36,7 +36,7 @@ module o2h_lookup #(
   wire take = in_valid_i && in_ready_o;
 
   o2h_delay #(.WIDTH(1), .STAGES(EARLY_STAGES + STAGES)) valids (
-      .clk_i, .rst_i, .enable_i(1'b1), .data_i(take), .data_o(finished));
+      .clk_i, .rst_i, .data_i(take), .data_o(finished));
   o2h_result_queue #(
       .WIDTH(LANES * OUT_BITS), .CREDITS(QUEUE_CREDITS), .STYLE(QUEUE_STYLE)
   ) results (

@@ -47,8 +47,7 @@ module o2h_pool #(
   o2h_operand_delay #(.STAGES(SEVERAL_PASSES * (1 + TREE_STAGES))) u_continues (
       .clk_i, .data_i(busy && !last), .data_o(continues));
   o2h_delay #(.STAGES(LANE_STAGES)) u_done (
-      .clk_i, .rst_i, .enable_i(1'b1), .data_i(busy && (last || SEVERAL_PASSES == 0)),
-      .data_o(done));
+      .clk_i, .rst_i, .data_i(busy && (last || SEVERAL_PASSES == 0)), .data_o(done));
 
   logic [PIXELS*LANES*SUM_BITS-1:0] pooled;
   genvar l, t;

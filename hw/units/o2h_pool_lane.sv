@@ -25,7 +25,7 @@ module o2h_pool_lane #(
   end
   endgenerate
   o2h_delay #(.WIDTH(TAPS * LEVEL_BITS), .STAGES(LEVEL_BITS > IN_BITS ? 1 : 0)) u_levels (
-      .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(unpacked), .data_o(levels));
+      .clk_i, .rst_i(1'b0), .data_i(unpacked), .data_o(levels));
   o2h_reduce_tree #(
       .COUNT(TAPS), .IN_BITS(LEVEL_BITS), .OUT_BITS(SUM_BITS), .SUM(MAXIMUM == 0 ? 1 : 0)
   ) u_tree (.clk_i, .values_i(levels), .result_o(value));

@@ -69,7 +69,7 @@ module o2h_softmax #(
   always_ff @(posedge clk_i) if (found) largest_q <= largest;
 
   o2h_delay #(.WIDTH(1), .STAGES(REDUCE_STAGES + 1 - REPLAY_STAGES)) before_codes (
-      .clk_i, .rst_i, .enable_i(1'b1), .data_i(take && last_enters), .data_o(codes_start));
+      .clk_i, .rst_i, .data_i(take && last_enters), .data_o(codes_start));
   o2h_replay #(
       .WIDTH(LANES * IN_BITS), .BEATS(BEATS), .DEPTH(BEATS + REDUCE_STAGES), .STYLE(CODES_STYLE)
   ) code_store (
@@ -79,7 +79,7 @@ module o2h_softmax #(
   // Second pass. The distances are played again so that the first arrives with the logarithm.
   always_ff @(posedge clk_i) distance_is_valid <= !rst_i && code_is_valid;
   o2h_delay #(.WIDTH(2), .STAGES(1 + POWER_STAGES)) second (
-      .clk_i, .rst_i, .enable_i(1'b1), .data_i({code_is_valid, code_is_last}),
+      .clk_i, .rst_i, .data_i({code_is_valid, code_is_last}),
       .data_o({power_is_valid, power_is_last}));
   o2h_channel_reduce #(
       .LANES(LANES), .CHANNELS(CHANNELS), .IN_BITS(POWER_BITS), .OUT_BITS(TOTAL_BITS), .SUM(1)
@@ -88,7 +88,7 @@ module o2h_softmax #(
       .valid_o(totalled), .result_o(total));
 
   o2h_delay #(.WIDTH(1), .STAGES(LOG_STAGES - 1)) before_logarithm (
-      .clk_i, .rst_i, .enable_i(1'b1), .data_i(totalled), .data_o(loads_logarithm));
+      .clk_i, .rst_i, .data_i(totalled), .data_o(loads_logarithm));
   o2h_logarithm #(
       .IN_BITS(TOTAL_BITS), .FRACTION_BITS(FRACTION_BITS), .ONE_BIT(ONE_BIT), .FILE(LOG_FILE),
       .STYLE(LOG_STYLE)
@@ -96,7 +96,7 @@ module o2h_softmax #(
       .clk_i, .total_i(total), .load_i(loads_logarithm), .logarithm_o(logarithm));
 
   o2h_delay #(.WIDTH(1), .STAGES(LOG_STAGES - REPLAY_STAGES)) before_distances (
-      .clk_i, .rst_i, .enable_i(1'b1), .data_i(totalled), .data_o(distances_start));
+      .clk_i, .rst_i, .data_i(totalled), .data_o(distances_start));
   o2h_replay #(
       .WIDTH(LANES * IN_BITS), .BEATS(BEATS),
       .DEPTH(BEATS + POWER_STAGES + REDUCE_STAGES + LOG_STAGES - 1), .STYLE(DISTANCES_STYLE)
@@ -106,7 +106,7 @@ module o2h_softmax #(
 
   // Third pass.
   o2h_delay #(.WIDTH(1), .STAGES(LOGARITHM != 0 ? 1 : 2 + POWER_STAGES)) third (
-      .clk_i, .rst_i, .enable_i(1'b1), .data_i(third_pass), .data_o(finished));
+      .clk_i, .rst_i, .data_i(third_pass), .data_o(finished));
 
   genvar l;
   generate

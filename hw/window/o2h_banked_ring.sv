@@ -1,6 +1,6 @@
-// The memory of a line buffer. Pixel n of the ring lies in bank n mod BANKS, at address
-// (n div BANKS) * WORDS mod DEPTH. A write fills BEAT_PIXELS neighbouring banks. A read gives a word
-// of READS pixels at constant OFFSETS from a position, so no two different offsets may fall in the
+// The memory of a line buffer. Pixel n of the ring lies in bank n mod BANKS, at address (n div
+// BANKS) * WORDS mod DEPTH. A write fills BEAT_PIXELS neighbouring banks. A read gives a word of
+// READS pixels at constant OFFSETS from a position, so no two different offsets may fall in the
 // same bank. Positions are multiples of BANKS / TURNS, and are given as by o2h_ring_pointer.
 //
 // Several banks are read a cycle after `read_address_i`, and a single one at once. The words follow
@@ -43,7 +43,7 @@ module o2h_banked_ring #(
 
   logic [TURN_BITS-1:0] address_turn;
   o2h_delay #(.WIDTH(TURN_BITS), .STAGES(TURNS > 1 ? 1 : 0)) u_address_turn (
-      .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(read_turn_i), .data_o(address_turn));
+      .clk_i, .rst_i(1'b0), .data_i(read_turn_i), .data_o(address_turn));
 
   logic [BANKS*WIDTH-1:0] bank_words, fetched, rotated;
   genvar b;
@@ -67,7 +67,7 @@ module o2h_banked_ring #(
   end
   endgenerate
   o2h_delay #(.WIDTH(BANKS * WIDTH), .STAGES(REGISTERS_WORDS)) u_fetched (
-      .clk_i, .rst_i(1'b0), .enable_i(1'b1), .data_i(bank_words), .data_o(fetched));
+      .clk_i, .rst_i(1'b0), .data_i(bank_words), .data_o(fetched));
 
   genvar r;
   generate

@@ -22,7 +22,8 @@ module o2h_ring_pointer #(
     output logic [   TURN_BITS-1:0] turn_o,
     output logic [ADDRESS_BITS-1:0] address_o
 );
-  // Moves of some places and words, as {address moves if the turn wraps, address moves, turn moves}.
+  // Moves of some places and words, as {address moves if the turn wraps, address moves, turn
+  // moves}.
   function automatic logic [24*32-1:0] moves(input logic [8*32-1:0] places,
                                              input logic [8*32-1:0] offsets);
     int place, new_turn, forward;

@@ -80,7 +80,8 @@ module o2h_window #(
   endfunction
 
   // The stages of a beat, counted from the walk. A block RAM's words go into a register before any
-  // multiplexer. Other memories end in such a register anyway, so their reading starts a cycle late.
+  // multiplexer. Other memories end in such a register anyway, so their reading starts a cycle
+  // late.
   localparam bit IN_BLOCKS = RING_STYLE != "logic" && RING_STYLE != "lut_ram";
   localparam int ADDRESS_STAGES = RING_TURNS > 1 ? 2 : RING_BANKS > 1 ? 1 : 0;
   localparam int TURN_STAGES = RING_TURNS > 6 ? 2 : RING_TURNS > 1 ? 1 : 0;

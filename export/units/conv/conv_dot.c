@@ -1,6 +1,7 @@
 #include "export/units/conv/conv_dot.h"
 
 #include "base/integers.h"
+#include "export/units/parts/parts.h"
 
 // A longer cascade saves little, delays the result, and is harder to place in a column of DSPs.
 enum { LONGEST_CHAIN = 16 };
@@ -11,9 +12,6 @@ enum { LEAST_DSP_PRODUCT_BITS = 11 };
 // Stages of an o2h_product.
 enum { PRODUCT_STAGES = 2 };
 
-// The shortest delay that becomes a shift register in one LUT, on families that have those.
-enum { LEAST_LUT_DELAY = 3 };
-
 // A bit of an accumulator's adder, and of an adder of the tree.
 LOGIC_COST(dot_accumulator_bit, .luts = 1);
 LOGIC_COST(dot_tree_adder_bit, .luts = 1);
@@ -22,8 +20,6 @@ LOGIC_COST(dot_wrap_bit, .luts = 1.2);
 // In o2h_low_bits: one bit times another in a product, and a bit of the sum with its operands.
 LOGIC_COST(low_product_term, .luts = 0.5);
 LOGIC_COST(low_sum_bit, .luts = 1.8, .ffs = 4.5);
-// A bit of a delay that is a shift register in a LUT.
-LOGIC_COST(lut_delay_bit, .luts = 1);
 
 static int fields(const DotOperands *operands) {
     return operands->pack_pixels * operands->pack_outputs;
@@ -110,17 +106,10 @@ void dot_describe(const Dot *dot, int copies, Instance *instance) {
     }
 }
 
-void delay_add_cost(Instance *instance, double bits, int stages) {
-    if (instance->family->has_cascade && stages >= LEAST_LUT_DELAY)
-        instance_logic(instance, &lut_delay_bit, bits);
-    else
-        instance_logic(instance, &register_bit, bits * stages);
-}
-
 void skew_add_cost(Instance *instance, int64_t width, int64_t rank_bits, int copies) {
     for (int rank = 1; rank * rank_bits < width; rank++)
-        delay_add_cost(instance, (double)(MIN(rank_bits, width - rank * rank_bits) * copies),
-                       2 * rank);
+        long_delay_describe(instance, (double)(MIN(rank_bits, width - rank * rank_bits) * copies),
+                            2 * rank);
 }
 
 static void add_wrap_logic(const Dot *dot, int product_bits, double chains, Instance *instance) {
@@ -136,10 +125,11 @@ static void add_wrap_logic(const Dot *dot, int product_bits, double chains, Inst
     double looks = (double)ceil_div(dot->chain, stride);
     // The first looks have constant inputs, which saves about one in all.
     instance_logic(instance, &dot_wrap_bit, chains * looks * wrap_bits);
-    delay_add_cost(instance, chains * (looks - 1) * (wrap_bits + (spare_bits ? 2 : 1)), stride);
+    long_delay_describe(instance, chains * (looks - 1) * (wrap_bits + (spare_bits ? 2 : 1)),
+                        stride);
     if (!spare_bits) {
         instance_logic(instance, &dot_wrap_bit, chains * looks);
-        delay_add_cost(instance, chains * looks, PRODUCT_STAGES + 1);
+        long_delay_describe(instance, chains * looks, PRODUCT_STAGES + 1);
     }
 }
 

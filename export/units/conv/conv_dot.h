@@ -42,6 +42,5 @@ void dot_describe(const Dot *dot, int copies, Instance *instance);
 // Adds the cost of the other logic of `copies` dots, whose products may be narrower than planned.
 void dot_add_logic(const Dot *dot, int product_bits, int copies, Instance *instance);
 
-// Adds the cost of an o2h_delay of data, and of an o2h_skew.
-void delay_add_cost(Instance *instance, double bits, int stages);
+// Adds the cost of `copies` o2h_skew.
 void skew_add_cost(Instance *instance, int64_t width, int64_t rank_bits, int copies);

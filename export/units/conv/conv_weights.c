@@ -2,6 +2,7 @@
 
 #include "export/target/memory_cost.h"
 #include "export/units/conv/conv_form.h"
+#include "export/units/parts/parts.h"
 
 #include <math.h>
 
@@ -108,8 +109,8 @@ static void add_storage_cost(Instance *instance, const Storage *storage) {
     skew_add_cost(instance, storage->memory_bits, storage->rank_bits, full);
     skew_add_cost(instance, rest, storage->rank_bits, 1);
     int64_t later_memories = ceil_div(storage->width, storage->memory_bits) - 1;
-    delay_add_cost(instance, (double)(later_memories * unsigned_bits(storage->depth - 1)),
-                   (int)(2 * storage->memory_bits / storage->rank_bits));
+    long_delay_describe(instance, (double)(later_memories * unsigned_bits(storage->depth - 1)),
+                        (int)(2 * storage->memory_bits / storage->rank_bits));
 }
 
 static double price(const Instance *instance, const Storage *storage) {

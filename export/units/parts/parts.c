@@ -2,6 +2,8 @@
 
 #include "ir/golden/floating.h"
 
+// A bit of a delay that is a shift register in a LUT.
+LOGIC_COST(shift_register_bit, .luts = 1);
 // An o2h_counter: the flag for its last value, and a bit of the value.
 LOGIC_COST(counter_control, .luts = 2, .ffs = 1);
 LOGIC_COST(counter_bit, .luts = 0.5, .ffs = 1);
@@ -19,6 +21,14 @@ void counter_describe(Instance *instance, int64_t count) {
 
 void delay_describe(Instance *instance, double bits, int stages) {
     instance_logic(instance, &register_bit, bits * stages);
+}
+
+void long_delay_describe(Instance *instance, double bits, int stages) {
+    enum { LEAST_STAGES_IN_A_LUT = 3 };
+    if (instance->family->lut_inputs > 4 && stages >= LEAST_STAGES_IN_A_LUT)
+        instance_logic(instance, &shift_register_bit, bits);
+    else
+        delay_describe(instance, bits, stages);
 }
 
 int unpack_describe(Instance *instance, const char *name, const Node *input, int lanes) {

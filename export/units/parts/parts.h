@@ -6,8 +6,11 @@
 // Adds the cost of an o2h_counter.
 void counter_describe(Instance *instance, int64_t count);
 
-// Adds the cost of an o2h_delay of data, with no enable and no reset.
+// Adds the cost of a delay in flip-flops.
 void delay_describe(Instance *instance, double bits, int stages);
+
+// The same for an o2h_delay without a reset, which synthesis may turn into shift registers in LUTs.
+void long_delay_describe(Instance *instance, double bits, int stages);
 
 // Describes an o2h_unpack of the input's codes in each lane. Sets the parameter `name` to the bits
 // of a level, and returns them.
