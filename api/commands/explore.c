@@ -97,14 +97,15 @@ static bool sweep_budgets(const Compilation *compilation, json_t *points, json_t
 
 static json_t *try_device(const Compilation *compilation, const Device *device) {
     DesignOptions options = compilation->design_options;
-    options.device = device;
+    design_options_set_device(&options, device);
     g_auto(Refusal) refusal = {0}, when_loaded = {0};
     json_t *point = try_design(compilation->graph, &options, &refusal);
     if (!point && device->capacity.large_ram_blocks > 0 && !options.loadable_weights) {
         options.loadable_weights = true;
         point = try_design(compilation->graph, &options, &when_loaded);
     }
-    json_t *row = json_pack("{sssb}", "name", device->name, "fits", point != NULL);
+    json_t *row = json_pack("{sssfsb}", "name", device->name, "clock_mhz", options.clock_mhz,
+                            "fits", point != NULL);
     if (!point)
         return put_refusal(row, &refusal);
     json_object_update_new(row, point);

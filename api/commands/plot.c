@@ -111,13 +111,13 @@ char *plot_exploration(const json_t *result) {
     widen(&y, budgets);
     widen(&y, devices);
     GString *svg = g_string_new(NULL);
-    g_string_printf(
-        svg,
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
-        "font-family=\"sans-serif\" font-size=\"13\" fill=\"#1c2430\">\n"
-        "<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/>\n"
-        "<text x=\"%d\" y=\"24\" font-size=\"15\">Estimated frames per second at %g MHz</text>\n",
-        WIDTH, HEIGHT, LEFT, field_number(result, "clock_mhz"));
+    g_string_printf(svg,
+                    "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
+                    "font-family=\"sans-serif\" font-size=\"13\" fill=\"#1c2430\">\n"
+                    "<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/>\n"
+                    "<text x=\"%d\" y=\"24\" font-size=\"15\">Estimated frames per second; budgets "
+                    "at %g MHz</text>\n",
+                    WIDTH, HEIGHT, LEFT, field_number(result, "clock_mhz"));
     draw_grid(svg, &x, &y);
     draw_budgets(svg, &x, &y, budgets);
     draw_devices(svg, &x, &y, devices);

@@ -71,12 +71,13 @@ static bool read_hardware(const Options *options, Settings *settings, GError **e
     const Device *device = device_find(options->hardware.device, error);
     if (!device)
         return false;
-    ExportParameters file = {.frequency_mhz = device->family->clock_mhz};
+    ExportParameters file = {0};
     if (!read_config(options, settings, &file, error))
         return false;
     for (guint i = 0; i < options->hardware.pins->len; i++)
         add_pin(settings->pins, g_array_index(options->hardware.pins, Pin, i));
     const char *default_name = file.network ? file.network : "network";
+    double stated_mhz = number_or(options->hardware.clock_mhz, file.frequency_mhz);
     DesignOptions *design = &settings->design;
     *design = (DesignOptions){
         .name = options->hardware.name ? options->hardware.name : default_name,
@@ -84,7 +85,8 @@ static bool read_hardware(const Options *options, Settings *settings, GError **e
         .dsps = (int)integer_or(options->hardware.dsps, file.dsps),
         .memory_bytes = integer_or(options->hardware.memory_bytes, (int64_t)file.memory_bytes),
         .fps = number_or(options->hardware.fps, 0),
-        .clock_mhz = number_or(options->hardware.clock_mhz, file.frequency_mhz),
+        .clock_mhz = stated_mhz > 0 ? stated_mhz : device->family->clock_mhz,
+        .has_own_clock = stated_mhz > 0,
         .bus = (Bus)integer_or(options->hardware.bus, BUS_AXI_STREAM),
         .stream_bits = (int)integer_or(options->hardware.stream_bits, 0),
         .has_own_output_bits = options->quantization.output_bits.is_given,

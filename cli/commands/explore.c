@@ -53,12 +53,13 @@ static void print_budgets(const json_t *result) {
 
 static void print_devices(const Answer *answer) {
     const json_t *result = answer->json;
-    Table *table = table_new("device|" FIGURE_HEADINGS "|fits|limit");
+    Table *table = table_new("device|>MHz|" FIGURE_HEADINGS "|fits|limit");
     for (int i = 0; i < length_at(result, "devices"); i++) {
         const json_t *device = element_at(result, "devices", i);
         bool needs_loading = json_is_true(json_object_get(device, "loadable_weights")) &&
                              !arguments_have(answer->arguments, "loadable-weights");
         table_cell(table, "%s", text_at(device, "name"));
+        table_cell(table, "%g", number_at(device, "clock_mhz"));
         add_figures(table, device);
         table_cell(table, "%s",
                    !json_is_true(json_object_get(device, "fits")) ? "no"
@@ -71,8 +72,7 @@ static void print_devices(const Answer *answer) {
 
 static void print_exploration(const Answer *answer) {
     const json_t *result = answer->json;
-    printf("Estimates at %g MHz, which a small device may not reach.\n\n",
-           number_at(result, "clock_mhz"));
+    printf("Estimates. The budgets are at %g MHz.\n\n", number_at(result, "clock_mhz"));
     print_budgets(result);
     putchar('\n');
     print_devices(answer);

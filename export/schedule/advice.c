@@ -181,7 +181,7 @@ void advice_on_options(const Graph *graph, const DesignOptions *options, const S
 // The device's entry in the list, or NULL.
 static char *try_device(const Graph *graph, DesignOptions options, const Device *device,
                         bool may_lift_limits) {
-    options.device = device;
+    design_options_set_device(&options, device);
     if (find_design(graph, &options, NULL))
         return g_strdup(device->name);
     unsigned changes = possible_changes(graph, &options);

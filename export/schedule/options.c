@@ -17,3 +17,9 @@ bool design_options_check(const DesignOptions *options, GError **error) {
                                  "not have; choose another bus");
     return true;
 }
+
+void design_options_set_device(DesignOptions *options, const Device *device) {
+    options->device = device;
+    if (!options->has_own_clock)
+        options->clock_mhz = device->family->clock_mhz;
+}

@@ -19,6 +19,7 @@ typedef struct {
     int64_t memory_bytes; // weights and activations
     double fps;           // build the cheapest design that reaches this rate
     double clock_mhz;     // required
+    bool has_own_clock;   // the user gave it, so it stays when another device is tried
     Bus bus;
     int stream_bits; // of the AXI4-Stream ports
     // On the dneuro bus: the user chose the outputs' width, so it does not widen the data length.
@@ -38,3 +39,6 @@ typedef struct {
     char summary[96];     // a few words; empty if the refusal has another cause
     int64_t least_cycles; // per frame, if only the frame rate is out of reach; else 0
 } Shortfall;
+
+// Moves to another device, and to its family's clock unless the user gave one.
+void design_options_set_device(DesignOptions *options, const Device *device);

@@ -96,6 +96,8 @@ class Explore(ToolCase):
         self.assertEqual(cycles[-1], self.report(*job)["cycles_per_frame"])
         zynq = next(device for device in result["devices"] if device["name"] == "xc7z020")
         self.assertEqual(zynq["fps"], self.report(*job, "--device", "xc7z020")["fps"])
+        fixed = self.report("explore", *job, "--clock", 100)
+        self.assertEqual({device["clock_mhz"] for device in fixed["devices"]}, {100})
         self.assertIn("xc7z020", ElementTree.parse("plot.svg").getroot().itertext())
 
 
