@@ -75,7 +75,11 @@ class Synthesis(SmallDesign):
             forms = re.findall(r'\.FORM\("(\w+)', core)
             packed = re.findall(r"\.PACK_\w+\(2\)", core)
             has_all_forms = forms == ["winograd", "depthwise", "direct"] and len(packed) == 3
-            if has_all_forms and ".DOT_COUNTS_WRAPS(1)" in core:
+            chain, product_bits, field_bits = (
+                int(re.search(rf"\.{name}\((\d+)", core)[1])
+                for name in ("DOT_CHAIN", "PRODUCT_BITS", "DOT_FIELD_BITS")
+            )
+            if has_all_forms and chain << product_bits > 1 << field_bits:
                 return compiled
         return self.fail("no budget gives three packed forms and a chain that counts its wraps")
 
@@ -87,6 +91,21 @@ class Synthesis(SmallDesign):
         self.assertNotIn("fmax_mhz", found)
         self.assertEqual(json.loads(Path(folder, "synth.json").read_text()), found)
         self.simulate_netlist(folder, "xilinx", "DSP48E1")
+
+    def test_xc7_netlist_of_two_dimensional_winograd_is_bit_exact(self):
+        shape = (8, 2, 4)
+        np.save("samples.npy", self.random.normal(size=(3, *shape)).astype(np.float32))
+        weights = self.random.uniform(-1, 1, size=(8, 8, 3, 3)).astype(np.float32)
+        nodes = [helper.make_node("Conv", ["x", "w"], ["y"], pads=[1, 1, 1, 1])]
+        model = save_model("square.onnx", shape, nodes, w=weights)
+        # Yosys has no model of a block RAM to simulate.
+        part = self.report("devices", "--device", "xc7z020") | {"name": "own", "ram_blocks": 0}
+        Path("part.json").write_text(json.dumps(part))
+        options = ["--calib", "samples.npy", "--bits", 7, "--device", "part.json", "--dsps", 16]
+        self.report(model, "--target", "dneuro", "-o", "design", *options)
+        self.assertIn('"winograd_2d"', Path("design/rtl/network_core.sv").read_text())
+        self.report("synth", "design", "--netlist", "netlist.v")
+        self.simulate_netlist("design", "xilinx", "DSP48E1")
 
     def test_ice40_netlist_is_bit_exact_and_routes(self):
         compiled = self.compile("ice40up5k")
