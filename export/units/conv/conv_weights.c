@@ -12,6 +12,9 @@ LOGIC_COST(weights_address_bit, .luts = 1, .ffs = 1);
 // What counts the 32-bit pieces of a loadable word.
 LOGIC_COST(weights_loader, .luts = 10, .ffs = 10);
 
+// What a LUT of a deep ROM counts for, in the choice of where the weights go.
+static const double deep_lut_rom_price = 1.5;
+
 // The first output channel, input channel and tap that one word covers.
 typedef struct {
     int group, output, row, column, input;
@@ -118,6 +121,9 @@ static double price(const Instance *instance, const Storage *storage) {
     trial.wants_contents = false;
     trial.cost = (Resources){0};
     add_storage_cost(&trial, storage);
+    // A ROM that is deeper than a LUT is slow, and grows when it is mapped for speed.
+    if (storage->style == MEMORY_LOGIC && storage->depth > 1 << instance->family->lut_inputs)
+        trial.cost.luts *= deep_lut_rom_price;
     return trial.cost.luts + trial.cost.ffs * LUTS_PER_FLIP_FLOP +
            trial.cost.ram_blocks * instance->luts_per_block +
            trial.cost.large_ram_blocks * instance->luts_per_large_block;
