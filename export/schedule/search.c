@@ -15,7 +15,7 @@ enum { LONG_LATENCY_FRAMES = 3 };
 static const double interval_precision = 1.01;
 
 // Lavish plans must bring the interval down to this share of what it is without them.
-static const double lavish_interval_share = 0.9;
+static const double lavish_interval_share = 0.875;
 
 static Network *build(const Problem *problem, const GArray *choices, int stream_bits) {
     Network *network = network_new(problem, choices, stream_bits);
