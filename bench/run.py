@@ -58,7 +58,7 @@ OTHERS = [
     Benchmark("tiny_kws_dscnn", 188),
     Benchmark("tiny_vww_mobilenet", 994),
     Benchmark("qonnx_resnet8_w4a4", 800, options=()),
-    Benchmark("tiny_kws_dscnn", device="lfe5u-85f"),
+    Benchmark("tiny_kws_dscnn", device="lfe5u-85f", options=("--bits", "8", "--clock", "150")),
     Benchmark("mnist8_cntk", device="ice40up5k"),
 ]
 

@@ -59,7 +59,7 @@ static const Family families[] = {
                  .write_lane = 10,
                  .infers_dsp_registers = true},
     [ECP5] = {.name = "ecp5",
-              .clock_mhz = 150,
+              .clock_mhz = 140,
               .wide_port = 18,
               .narrow_port = 18,
               .multipliers_per_dsp = 1,

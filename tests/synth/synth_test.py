@@ -197,7 +197,7 @@ class Devices(SmallDesign):
         self.refused(["devices", "--device", "xc9"], "onnx2hw devices", status=2)
 
     def test_each_family_has_its_clock(self):
-        clocks = {"ice40up5k": 48, "lfe5u-25f": 150, "xc7z020": 150, "xck26": 200, "10as027": 200}
+        clocks = {"ice40up5k": 48, "lfe5u-25f": 140, "xc7z020": 150, "xck26": 200, "10as027": 200}
         for device, clock in clocks.items():
             compiled = self.compile(device)
             self.assertEqual(compiled["clock_mhz"], clock)
