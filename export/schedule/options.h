@@ -1,6 +1,7 @@
 // What the scheduler is asked for, and its answer when that cannot be built.
 #pragma once
 
+#include "export/target/dram.h"
 #include "export/units/unit.h"
 
 enum { MAX_STREAM_BITS = 1024 };
@@ -11,10 +12,20 @@ enum { REGISTER_BITS = 32, REGISTER_ACCESS_CYCLES = 2 };
 
 typedef enum { BUS_AXI_STREAM, BUS_DNEURO, BUS_MEMORY_MAPPED } Bus;
 
+typedef enum {
+    DRAM_AUTO, // where the design is faster with it, or fits only so
+    DRAM_OFF,
+    DRAM_ON, // all that the shared engine can do runs there
+} DramUse;
+
 // Zero leaves a figure at its default.
 typedef struct {
     const char *name;     // required: a lower-case identifier
     const Device *device; // required
+    const char *board;    // its name, or NULL
+    Resources reserved;   // of the device, for the board's DMA and interconnect
+    Dram dram;            // the board's, at clock_mhz
+    DramUse dram_use;
     int dsps;
     int64_t memory_bytes; // weights and activations
     double fps;           // build the cheapest design that reaches this rate

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "export/schedule/options.h"
+#include "export/shared/engine/engine.h"
 
 // What some hardware takes. All counts are whole but that of the RAM blocks, which come in halves.
 typedef struct {
@@ -53,6 +54,27 @@ typedef struct {
 // A unit that is several copies of its template has more instances: INSTANCE_copy1, and so on.
 #define COPY_INFIX "_copy"
 
+// A layer of the shared stage in the course of a frame. Layers that are fused by rows overlap.
+typedef struct {
+    int layer;
+    int64_t start, end; // cycles from the start of the frame
+    int64_t compute_cycles, dram_bytes;
+    const char *bound_by; // in words
+} ScheduledSpan;
+
+// What only a design with a shared stage has.
+typedef struct {
+    SharedEngine engine;
+    int64_t dram_bytes;           // of the buffer that the driver must be given
+    int64_t dram_bytes_per_frame; // with the frames that the DMA brings and takes away
+    int64_t blob_bytes;           // of BLOB_FILE, which goes to engine_blob_address
+    uint32_t blob_crc;            // zlib's
+    ScheduledSpan *spans;
+    int span_count;
+} ScheduledEngine;
+
+#define BLOB_FILE "blob.bin" // in the design folder
+
 // The value of `limited_by` when more DSPs would make the design faster.
 #define LIMITED_BY_DSPS "DSPs"
 
@@ -66,6 +88,10 @@ typedef struct {
     int64_t dsp_budget;
     bool has_capacity; // a device was given
     Resources capacity;
+    const char *board; // or NULL
+
+    bool uses_dram; // there is a shared stage; without one, `shared` is all zero
+    ScheduledEngine shared;
 
     int64_t cycles_per_frame, latency_cycles, macs;
     Footprint total;          // with the bus shell
