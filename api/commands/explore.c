@@ -1,4 +1,4 @@
-// Quantizes once, then schedules for a range of DSP budgets and for every device.
+// Quantizes once, then schedules for a range of DSP budgets and for every device and board.
 #include "api/commands/command.h"
 #include "api/commands/plot.h"
 #include "api/pipeline/advice.h"
@@ -46,6 +46,7 @@ static json_t *try_design(const Graph *graph, const DesignOptions *options, Refu
         return NULL;
     json_auto_t *schedule = stored_schedule_json(design_schedule(design));
     json_t *point = json_pack("{sf}", "fps", schedule_fps(design_schedule(design)));
+    json_object_set_new(point, "uses_dram", json_boolean(design_schedule(design)->uses_dram));
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         json_object_set(point, keys[i], json_object_get(schedule, keys[i]));
     return point;
@@ -64,7 +65,7 @@ static bool is_saturated(const json_t *point, const json_t *last) {
 static bool sweep_budgets(const Compilation *compilation, json_t *points, json_t *refused,
                           GError **error) {
     DesignOptions options = compilation->design_options;
-    double available = options.device->capacity.dsps;
+    double available = options.device->capacity.dsps - options.reserved.dsps;
     int largest = (int)fmin(available, options.dsps          ? options.dsps
                                        : isfinite(available) ? available
                                                              : LARGEST_BUDGET);
@@ -95,17 +96,19 @@ static bool sweep_budgets(const Compilation *compilation, json_t *points, json_t
     return false;
 }
 
-static json_t *try_device(const Compilation *compilation, const Device *device) {
-    DesignOptions options = compilation->design_options;
-    design_options_set_device(&options, device);
+// The row of the device or board that `options` are for.
+static json_t *try_target(const Compilation *compilation, DesignOptions options) {
+    const Device *device = options.device;
+    if (!options.dram.ports)
+        options.dram_use = DRAM_AUTO;
     g_auto(Refusal) refusal = {0}, when_loaded = {0};
     json_t *point = try_design(compilation->graph, &options, &refusal);
     if (!point && device->capacity.large_ram_blocks > 0 && !options.loadable_weights) {
         options.loadable_weights = true;
         point = try_design(compilation->graph, &options, &when_loaded);
     }
-    json_t *row = json_pack("{sssfsb}", "name", device->name, "clock_mhz", options.clock_mhz,
-                            "fits", point != NULL);
+    json_t *row = json_pack("{sssfsb}", "name", options.board ? options.board : device->name,
+                            "clock_mhz", options.clock_mhz, "fits", point != NULL);
     if (!point)
         return put_refusal(row, &refusal);
     json_object_update_new(row, point);
@@ -120,7 +123,24 @@ static bool sweep_devices(const Compilation *compilation, json_t *devices, GErro
         if (!progress_check(progress, error))
             return false;
         progress_report(progress, "Trying devices", i, count);
-        json_array_append_new(devices, try_device(compilation, &table[i]));
+        DesignOptions options = compilation->design_options;
+        design_options_set_device(&options, &table[i]);
+        json_array_append_new(devices, try_target(compilation, options));
+    }
+    return true;
+}
+
+static bool sweep_boards(const Compilation *compilation, json_t *boards, GError **error) {
+    const Progress *progress = &compilation->listener->progress;
+    int count;
+    const Board *table = board_table(&count);
+    for (int i = 0; i < count; i++) {
+        if (!progress_check(progress, error))
+            return false;
+        progress_report(progress, "Trying boards", i, count);
+        DesignOptions options = compilation->design_options;
+        design_options_set_board(&options, &table[i]);
+        json_array_append_new(boards, try_target(compilation, options));
     }
     return true;
 }
@@ -138,12 +158,14 @@ static json_t *explore(const Execution *execution, GError **error) {
     g_auto(Compilation)
         compilation = {.options = execution->options, .listener = execution->listener};
     json_auto_t *budgets = json_array(), *refused = json_array(), *devices = json_array();
+    json_auto_t *boards = json_array();
     if (!pipeline_run(&compilation, GOAL_FIXED_POINT_GRAPH, error) ||
         !sweep_budgets(&compilation, budgets, refused, error) ||
-        !sweep_devices(&compilation, devices, error))
+        !sweep_devices(&compilation, devices, error) || !sweep_boards(&compilation, boards, error))
         return NULL;
-    json_t *result = json_pack("{sfsOsOsO}", "clock_mhz", compilation.design_options.clock_mhz,
-                               "budgets", budgets, "refused_budgets", refused, "devices", devices);
+    json_t *result =
+        json_pack("{sfsOsOsOsO}", "clock_mhz", compilation.design_options.clock_mhz, "budgets",
+                  budgets, "refused_budgets", refused, "devices", devices, "boards", boards);
     if (path) {
         g_autofree char *svg = plot_exploration(result);
         g_file_set_contents(path, svg, -1, error);

@@ -41,6 +41,13 @@ int options_activation_bits(const Options *options) {
     return (int)integer_or(options->quantization.activation_bits, all);
 }
 
+bool options_check_target(const Options *options, GError **error) {
+    if (options->hardware.board && options->hardware.device)
+        return fail_usage(error, "--board already gives the part, so leave out --device; or leave "
+                                 "out --board, for a bare part without DRAM");
+    return true;
+}
+
 bool option_blame(const char *name, GError **error) {
     g_prefix_error(error, "--%s: ", name);
     if (error)

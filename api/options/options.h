@@ -64,7 +64,7 @@ typedef struct {
     } quantization;
 
     struct {
-        const char *device, *name, *config;
+        const char *board, *device, *name, *config;
         OptionalInteger target, dsps, memory_bytes, bus, stream_bits, accumulator_bits;
         OptionalNumber fps, clock_mhz;
         bool loadable_weights, no_winograd;
@@ -114,6 +114,9 @@ static inline double number_or(OptionalNumber option, double fallback) {
 // The pinned widths of weights and of activations. 0 leaves them to the quantizer.
 int options_weight_bits(const Options *options);
 int options_activation_bits(const Options *options);
+
+// Refuses --board together with --device.
+bool options_check_target(const Options *options, GError **error);
 
 // Makes `error` a mistake in the value of the option `name`, and yields false.
 bool option_blame(const char *name, GError **error);

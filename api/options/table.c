@@ -100,8 +100,12 @@ const OptionRow quantization_options[] = {
 };
 
 const OptionRow hardware_options[] = {
+    {{"Hardware", "board", ONNX2HW_TEXT, "NAME",
+      .help = "a board from 'onnx2hw devices', or a board file: its part, DRAM and clock, with "
+              "room left for the DMA"},
+     INTO(hardware.board)},
     {{"Hardware", "device", ONNX2HW_TEXT, "NAME",
-      .help = "a part from 'onnx2hw devices', or a device file (default: UltraScale+ DSPs and "
+      .help = "a bare part from 'onnx2hw devices', or a device file (default: UltraScale+ DSPs and "
               "no memory limit)"},
      INTO(hardware.device)},
     {{"Hardware", "dsps", ONNX2HW_INTEGER, "N",
@@ -115,8 +119,8 @@ const OptionRow hardware_options[] = {
       "build the cheapest design that reaches this frame rate", .low = 1e-6, .high = 1e10},
      INTO(hardware.fps)},
     {{"Hardware", "clock", ONNX2HW_NUMBER, "MHZ",
-      "clock for frame rates and constraints (default: by the device's family)", .low = 0.001,
-      .high = 10000},
+      "clock for frame rates and constraints (default: by the board or the device's family)",
+      .low = 0.001, .high = 10000},
      INTO(hardware.clock_mhz)},
     {{"Hardware", "name", ONNX2HW_TEXT, "NAME",
       .help = "top module and C prefix (default network)"},

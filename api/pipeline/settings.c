@@ -67,10 +67,22 @@ static bool read_config(const Options *options, Settings *settings, ExportParame
     return true;
 }
 
-static bool read_hardware(const Options *options, Settings *settings, GError **error) {
-    const Device *device = device_find(options->hardware.device, error);
-    if (!device)
+static bool read_target(const Options *options, DesignOptions *design, GError **error) {
+    if (!options_check_target(options, error))
         return false;
+    if (options->hardware.board) {
+        const Board *board = board_find(options->hardware.board, error);
+        if (board)
+            design_options_set_board(design, board);
+        return board != NULL;
+    }
+    const Device *device = device_find(options->hardware.device, error);
+    if (device)
+        design_options_set_device(design, device);
+    return device != NULL;
+}
+
+static bool read_hardware(const Options *options, Settings *settings, GError **error) {
     ExportParameters file = {0};
     if (!read_config(options, settings, &file, error))
         return false;
@@ -81,11 +93,10 @@ static bool read_hardware(const Options *options, Settings *settings, GError **e
     DesignOptions *design = &settings->design;
     *design = (DesignOptions){
         .name = options->hardware.name ? options->hardware.name : default_name,
-        .device = device,
         .dsps = (int)integer_or(options->hardware.dsps, file.dsps),
         .memory_bytes = integer_or(options->hardware.memory_bytes, (int64_t)file.memory_bytes),
         .fps = number_or(options->hardware.fps, 0),
-        .clock_mhz = stated_mhz > 0 ? stated_mhz : device->family->clock_mhz,
+        .clock_mhz = stated_mhz,
         .has_own_clock = stated_mhz > 0,
         .bus = (Bus)integer_or(options->hardware.bus, BUS_AXI_STREAM),
         .stream_bits = (int)integer_or(options->hardware.stream_bits, 0),
@@ -95,7 +106,8 @@ static bool read_hardware(const Options *options, Settings *settings, GError **e
         .accumulator_bits =
             (int)integer_or(options->hardware.accumulator_bits, file.accumulator_bits),
     };
-    return folder_check_name(design->name, error) && design_options_check(design, error);
+    return read_target(options, design, error) && folder_check_name(design->name, error) &&
+           design_options_check(design, error);
 }
 
 bool settings_read(const Options *options, Settings *settings, GError **error) {

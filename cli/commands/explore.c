@@ -1,4 +1,4 @@
-// The tables of budgets and of devices.
+// The tables of budgets, devices and boards.
 #include "cli/json_values.h"
 #include "cli/subcommand.h"
 #include "cli/table.h"
@@ -51,22 +51,28 @@ static void print_budgets(const json_t *result) {
     table_print(table);
 }
 
-static void print_devices(const Answer *answer) {
-    const json_t *result = answer->json;
-    Table *table = table_new("device|>MHz|" FIGURE_HEADINGS "|fits|limit");
-    for (int i = 0; i < length_at(result, "devices"); i++) {
-        const json_t *device = element_at(result, "devices", i);
-        bool needs_loading = json_is_true(json_object_get(device, "loadable_weights")) &&
-                             !arguments_have(answer->arguments, "loadable-weights");
-        table_cell(table, "%s", text_at(device, "name"));
-        table_cell(table, "%g", number_at(device, "clock_mhz"));
-        add_figures(table, device);
-        table_cell(table, "%s",
-                   !json_is_true(json_object_get(device, "fits")) ? "no"
-                   : needs_loading                                ? "with --loadable-weights"
-                                                                  : "yes");
-        add_limit(table, device);
+static const char *fit_in_words(const json_t *target, const Arguments *arguments) {
+    if (!json_is_true(json_object_get(target, "fits")))
+        return "no";
+    if (json_is_true(json_object_get(target, "loadable_weights")) &&
+        !arguments_have(arguments, "loadable-weights"))
+        return "with --loadable-weights";
+    return json_is_true(json_object_get(target, "uses_dram")) ? "yes, with DRAM" : "yes";
+}
+
+#define TARGET_HEADINGS "|>MHz|" FIGURE_HEADINGS "|fits|limit"
+
+static void print_targets(const Answer *answer, const char *key, const char *headings) {
+    Table *table = table_new(headings);
+    for (int i = 0; i < length_at(answer->json, key); i++) {
+        const json_t *target = element_at(answer->json, key, i);
+        table_cell(table, "%s", text_at(target, "name"));
+        table_cell(table, "%g", number_at(target, "clock_mhz"));
+        add_figures(table, target);
+        table_cell(table, "%s", fit_in_words(target, answer->arguments));
+        add_limit(table, target);
     }
+    putchar('\n');
     table_print(table);
 }
 
@@ -74,13 +80,13 @@ static void print_exploration(const Answer *answer) {
     const json_t *result = answer->json;
     printf("Estimates. The budgets are at %g MHz.\n\n", number_at(result, "clock_mhz"));
     print_budgets(result);
-    putchar('\n');
-    print_devices(answer);
+    print_targets(answer, "devices", "device" TARGET_HEADINGS);
+    print_targets(answer, "boards", "board" TARGET_HEADINGS);
 }
 
 const Subcommand explore_subcommand = {
     .name = "explore",
-    .summary = "show frame rate against DSP budget, and the devices that fit",
+    .summary = "show frame rate against DSP budget, and the devices and boards that fit",
     .examples = "onnx2hw explore model.onnx --calib samples.npy --plot rates.svg\n"
                 "onnx2hw explore model.onnx --calib samples.npy --fps 1000 --clock 100",
     .print = print_exploration,

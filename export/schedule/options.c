@@ -19,7 +19,15 @@ bool design_options_check(const DesignOptions *options, GError **error) {
 }
 
 void design_options_set_device(DesignOptions *options, const Device *device) {
+    design_options_set_board(options, &(Board){.clock_mhz = device->family->clock_mhz});
     options->device = device;
+}
+
+void design_options_set_board(DesignOptions *options, const Board *board) {
+    options->device = &board->device;
+    options->board = board->name;
+    options->reserved = board->reserved;
     if (!options->has_own_clock)
-        options->clock_mhz = device->family->clock_mhz;
+        options->clock_mhz = board->clock_mhz;
+    options->dram = board_dram_at(board, options->clock_mhz);
 }

@@ -1,7 +1,7 @@
 // What the scheduler is asked for, and its answer when that cannot be built.
 #pragma once
 
-#include "export/target/dram.h"
+#include "export/target/board.h"
 #include "export/units/unit.h"
 
 enum { MAX_STREAM_BITS = 1024 };
@@ -51,5 +51,6 @@ typedef struct {
     int64_t least_cycles; // per frame, if only the frame rate is out of reach; else 0
 } Shortfall;
 
-// Moves to another device, and to its family's clock unless the user gave one.
+// Each moves to a bare part or to a board, and to its clock unless the user gave one.
 void design_options_set_device(DesignOptions *options, const Device *device);
+void design_options_set_board(DesignOptions *options, const Board *board);

@@ -1,7 +1,8 @@
 #include "export/target/device.h"
 
+#include "export/target/description.h"
+
 #include <math.h>
-#include <string.h>
 
 static const RamShape xilinx_ram[] = {
     {512, 36, 0.5},  {1024, 18, 0.5}, {2048, 9, 0.5}, {4096, 4, 0.5}, {8192, 2, 0.5},
@@ -152,9 +153,7 @@ static bool check_device(const Device *device, const char *path, GError **error)
     if (!device->family)
         return fail(error, "%s: \"family\" must be xcup, xc7, arria10, ecp5 or ice40", path);
     // Both names go into scripts.
-    const char *plain = "\\A[A-Za-z0-9][A-Za-z0-9_.-]*\\z";
-    if (!g_regex_match_simple(plain, device->name, 0, 0) ||
-        !g_regex_match_simple(plain, device->part, 0, 0))
+    if (!description_is_plain(device->name) || !description_is_plain(device->part))
         return fail(error,
                     "%s: \"name\" and \"part\" may hold only letters, digits, '_', '.' and '-'",
                     path);
@@ -170,74 +169,63 @@ static bool check_device(const Device *device, const char *path, GError **error)
     return true;
 }
 
-// Jansson's own message about a wrong type does not name the key.
-static bool check_types(const json_t *json, const char *path, GError **error) {
-    enum { TEXT_KEYS = 3 };
-    static const char *const keys[] = {"name", "family", "part",       "dsps",
-                                       "luts", "ffs",    "ram_blocks", "large_ram_blocks"};
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        const json_t *value = json_object_get(json, keys[i]);
-        bool is_text = i < TEXT_KEYS;
-        if (value && !(is_text ? json_is_string(value) : json_is_number(value)))
-            return fail(error, "%s: \"%s\" must be %s", path, keys[i],
-                        is_text ? "a text in quotes" : "a number without quotes");
-    }
+bool resources_check_types(const json_t *object, const char *where, GError **error) {
+    DescriptionKey keys[RESOURCE_KINDS + 1] = {0};
+    for (int i = 0; i < RESOURCE_KINDS; i++)
+        keys[i] = (DescriptionKey){resource_keys[i], KEY_NUMBER};
+    return description_check_types(object, keys, where, error);
+}
+
+bool device_from_json(json_t *json, const char *where, Device *device, GError **error) {
+    static const DescriptionKey texts[] = {
+        {"name", KEY_TEXT}, {"family", KEY_TEXT}, {"part", KEY_TEXT}, {0}};
+    if (!description_check_types(json, texts, where, error) ||
+        !resources_check_types(json, where, error))
+        return false;
+    *device = (Device){0};
+    Resources *has = &device->capacity;
+    const char *family;
+    json_error_t fault;
+    if (json_unpack_ex(json, &fault, JSON_STRICT, "{s:s, s:s, s:s, s:F, s:F, s:F, s:F, s?F}",
+                       "name", &device->name, "family", &family, "part", &device->part, "dsps",
+                       &has->dsps, "luts", &has->luts, "ffs", &has->ffs, "ram_blocks",
+                       &has->ram_blocks, "large_ram_blocks", &has->large_ram_blocks))
+        return fail(error,
+                    "%s is not a device file: %s. `onnx2hw devices --device NAME --json` prints "
+                    "one to start from",
+                    where, fault.text);
+    device->family = family_find(family);
+    if (!check_device(device, where, error))
+        return false;
+    device->name = g_intern_string(device->name);
+    device->part = g_intern_string(device->part);
     return true;
 }
 
 static const Device *read_device(const char *path, GError **error) {
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents(path, &text, NULL, error))
+    json_auto_t *json = description_read(path, "device", error);
+    Device device;
+    if (!json || !device_from_json(json, path, &device, error))
         return NULL;
-    const char *byte_order_mark = "\xEF\xBB\xBF";
-    const char *start =
-        text + (g_str_has_prefix(text, byte_order_mark) ? strlen(byte_order_mark) : 0);
-    json_error_t fault;
-    json_auto_t *json = json_loads(start, JSON_REJECT_DUPLICATES, &fault);
-    Device device = {0};
-    Resources *has = &device.capacity;
-    const char *family;
-    if (!json) {
-        (void)fail(error, "%s, line %d: %s; a device file is JSON", path, fault.line, fault.text);
-        return NULL;
-    }
-    if (!check_types(json, path, error))
-        return NULL;
-    if (json_unpack_ex(json, &fault, JSON_STRICT, "{s:s, s:s, s:s, s:F, s:F, s:F, s:F, s?F}",
-                       "name", &device.name, "family", &family, "part", &device.part, "dsps",
-                       &has->dsps, "luts", &has->luts, "ffs", &has->ffs, "ram_blocks",
-                       &has->ram_blocks, "large_ram_blocks", &has->large_ram_blocks)) {
-        (void)fail(error,
-                   "%s is not a device file: %s. `onnx2hw devices --device NAME --json` prints one "
-                   "to start from",
-                   path, fault.text);
-        return NULL;
-    }
-    device.family = family_find(family);
-    if (!check_device(&device, path, error))
-        return NULL;
-    device.name = g_intern_string(device.name);
-    device.part = g_intern_string(device.part);
-    static GSList *loaded;
-    static GMutex lock;
-    Device *kept = g_memdup2(&device, sizeof device);
-    g_mutex_lock(&lock);
-    loaded = g_slist_prepend(loaded, kept);
-    g_mutex_unlock(&lock);
-    return kept;
+    return description_keep(&device, sizeof device);
 }
 
-const Device *device_find(const char *name, GError **error) {
-    if (!name)
-        return &default_device;
+const Device *device_built_in(const char *name) {
     for (size_t i = 0; i < G_N_ELEMENTS(devices); i++)
         if (g_ascii_strcasecmp(devices[i].name, name) == 0)
             return &devices[i];
+    return NULL;
+}
+
+const Device *device_find(const char *name, GError **error) {
+    const Device *known = name ? device_built_in(name) : &default_device;
+    if (known)
+        return known;
     if (g_file_test(name, G_FILE_TEST_IS_REGULAR))
         return read_device(name, error);
-    (void)fail_usage(
-        error,
-        "'%s' is neither a known device nor a device file; `onnx2hw devices` lists the known ones",
-        name);
+    (void)fail_usage(error,
+                     "'%s' is neither a known device nor a device file; `onnx2hw devices` lists "
+                     "the known ones, and the boards for --board",
+                     name);
     return NULL;
 }

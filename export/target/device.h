@@ -64,6 +64,8 @@ extern const char *const resource_keys[RESOURCE_KINDS];
 
 // Sets the five counts in a JSON object, and returns it.
 json_t *resources_put(json_t *object, Resources resources);
+// Refuses an object in which one of the five is not a number. `where` names it in the message.
+bool resources_check_types(const json_t *object, const char *where, GError **error);
 
 typedef struct {
     const char *name;
@@ -78,9 +80,13 @@ const Family *family_find(const char *name);
 // The built-in parts.
 const Device *device_table(int *count);
 
+// NULL if no built-in part has that name.
+const Device *device_built_in(const char *name);
+
 // A built-in part, the one described in the file `name`, or for NULL the default device.
 // The result lives as long as the process.
 const Device *device_find(const char *name, GError **error);
 
 // The device in the form of a device file (docs/devices.md).
 json_t *device_to_json(const Device *device);
+bool device_from_json(json_t *json, const char *where, Device *device, GError **error);
