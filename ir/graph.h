@@ -93,6 +93,11 @@ const Node **graph_first_readers(const Graph *graph);
 // The operator's name, such as "conv".
 const char *node_kind(const Node *node);
 
+// What one of its codes takes on the bus and in DRAM.
+static inline int node_code_bytes(const Node *node) {
+    return node->format.bits > 8 ? 2 : 1;
+}
+
 // Multiply-accumulates per sample of direct convolution, padding taps included.
 int64_t node_macs(const Node *node);
 

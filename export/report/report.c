@@ -166,6 +166,7 @@ static void put_stage(const Report *report, const ScheduledStage *stage, int bot
                       const double *maxima) {
     switch (stage->kind) {
     case STAGE_DATAFLOW:
+    case STAGE_SHARED:
         for (int i = 0; i < stage->layer_count; i++)
             put_layer(report, stage->layers[i], stage->layers[i] == bottleneck, maxima);
         break;

@@ -264,6 +264,8 @@ void write_core(const Design *design, Files *files, GPtrArray *sources, GByteArr
         case STAGE_DATAFLOW:
             write_dataflow(&writer, stage->dataflow.network);
             break;
+        case STAGE_SHARED:
+            break;
         }
     }
     if (loads_weights(&writer))

@@ -156,6 +156,8 @@ static char *activity_lines(const Schedule *schedule) {
         case STAGE_DATAFLOW:
             append_dataflow_activity(text, schedule, stage);
             break;
+        case STAGE_SHARED:
+            break;
         }
     }
     return g_string_free(text, FALSE);

@@ -10,6 +10,8 @@ static void stage_free(void *pointer) {
         network_free(stage->dataflow.network);
         problem_clear(&stage->dataflow.problem);
         break;
+    case STAGE_SHARED:
+        break;
     }
     g_free(stage);
 }
@@ -36,6 +38,8 @@ static void summarize(Design *design, const DesignOptions *options) {
         switch (stage->kind) {
         case STAGE_DATAFLOW:
             summarize_dataflow(stage->dataflow.network, &design->schedule, design->allocations);
+            break;
+        case STAGE_SHARED:
             break;
         }
     }

@@ -139,14 +139,10 @@ double usage_price(Usage usage, const Prices *prices) {
            usage.bytes * (byte_price + prices->byte);
 }
 
-static int code_bytes(const Node *node) {
-    return node->format.bits > 8 ? 2 : 1;
-}
-
 Beat port_beat(const Problem *problem, const Node *node, int stream_bits) {
     if (problem->options.bus == BUS_DNEURO)
         return (Beat){node->shape.channels, node->shape.channels};
-    return (Beat){MAX(1, stream_bits / 8 / code_bytes(node)), shape_size(node->shape)};
+    return (Beat){MAX(1, stream_bits / 8 / node_code_bytes(node)), shape_size(node->shape)};
 }
 
 int port_beat_cycles(const Problem *problem, const Node *node, int stream_bits) {
@@ -154,7 +150,7 @@ int port_beat_cycles(const Problem *problem, const Node *node, int stream_bits) 
         return 1;
     if (problem->options.bus == BUS_MEMORY_MAPPED)
         return REGISTER_ACCESS_CYCLES;
-    return (int)ceil_div(code_bytes(node), stream_bits / 8);
+    return (int)ceil_div(node_code_bytes(node), stream_bits / 8);
 }
 
 int64_t port_frame_cycles(const Problem *problem, const Node *node, int stream_bits) {

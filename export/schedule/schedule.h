@@ -25,27 +25,34 @@ typedef struct {
 
 typedef enum {
     STAGE_DATAFLOW, // one unit per layer, joined by streams; all its layers run at once
+    STAGE_SHARED,   // one engine runs a program of layers, with weights and large tensors in DRAM
 } StageKind;
 
-// A run of consecutive layers that are built in the same way.
+// Some layers that are built in the same way.
 typedef struct {
     StageKind kind;
+    const char
+        *role;   // of a dataflow stage beside a shared one: "head", "detour" or "tail"; or NULL
     int *layers; // indices into the schedule's
     int layer_count;
     int64_t cycles; // per frame
 } ScheduledStage;
 
-// A beat has `lanes` codes of `bits` bits. Each run of `period` codes starts a new beat.
+// A beat has `lanes` codes of `bits` bits. Each run of `period` codes starts a new beat. `bits` is
+// the node's width, but between the bus and the shared engine that is rounded up to whole bytes.
 typedef struct {
     int node; // whose codes it carries
     int bits, lanes;
     int64_t period;
 } ScheduledStream;
 
+// The instance and the template of the shared engine's unit, and the template of its layers.
+#define ENGINE_UNIT "engine"
+
 // An instance in the core.
 typedef struct {
     const char *instance, *template;
-    int layer;             // that it belongs to, or -1 at a port
+    int layer;             // that it belongs to; -1 at a port, and for the shared engine
     int *inputs, *outputs; // indices into the streams
     int input_count, output_count;
     const char *busy; // a signal in it that is high while it computes, or NULL
@@ -65,6 +72,7 @@ typedef struct {
 // What only a design with a shared stage has.
 typedef struct {
     SharedEngine engine;
+    Footprint footprint;          // of the engine; its layers have none of their own
     int64_t dram_bytes;           // of the buffer that the driver must be given
     int64_t dram_bytes_per_frame; // with the frames that the DMA brings and takes away
     int64_t blob_bytes;           // of BLOB_FILE, which goes to engine_blob_address
@@ -103,8 +111,8 @@ typedef struct {
     bool has_generics;
     int data_length, sum_bits;
 
-    // The stages, in order, share out the layers. Units and streams are numbered through the whole
-    // core.
+    // The stages, in order, share out the layers: the head, the shared stage, its detours and the
+    // tail. Units and streams are numbered through the whole core.
     ScheduledStage *stages;
     ScheduledLayer *layers;
     ScheduledUnit *units;

@@ -188,6 +188,7 @@ void summarize_options(const DesignOptions *options, Schedule *schedule, Allocat
     schedule->device = allocations_keep(allocations, g_strdup(device->name));
     schedule->family = device->family->name;
     schedule->part = allocations_keep(allocations, g_strdup(device->part));
+    schedule->board = allocations_keep(allocations, g_strdup(options->board));
     schedule->clock_mhz = options->clock_mhz;
     schedule->bus = options->bus;
     schedule->loadable_weights = options->loadable_weights;

@@ -10,6 +10,8 @@ static json_t *write_value(const JsonKey *row, const void *value) {
         return json_boolean(*(const bool *)value);
     case VALUE_INT:
         return json_integer(*(const int *)value);
+    case VALUE_UINT32:
+        return json_integer(*(const uint32_t *)value);
     case VALUE_INT64:
         return json_integer(*(const int64_t *)value);
     case VALUE_REAL:
@@ -30,7 +32,8 @@ static json_t *write_value(const JsonKey *row, const void *value) {
 }
 
 static json_t *write_list(const JsonKey *row, const char *source) {
-    const char *elements = *(const char *const *)(source + row->offset);
+    const char *member = source + row->offset;
+    const char *elements = row->room ? member : *(const char *const *)member;
     int count = *(const int *)(source + row->count_offset);
     json_t *list = json_array();
     for (int i = 0; i < count; i++)
@@ -66,7 +69,8 @@ static bool refuse(const JsonKey *row, GError **error) {
 static bool is_valid_integer(const JsonKey *row, const json_t *json) {
     json_int_t number = json_integer_value(json);
     if (!json_is_integer(json) ||
-        (row->type == VALUE_INT && (number < INT_MIN || number > INT_MAX)))
+        (row->type == VALUE_INT && (number < INT_MIN || number > INT_MAX)) ||
+        (row->type == VALUE_UINT32 && (number < 0 || number > UINT32_MAX)))
         return false;
     return !row->is_bounded || (number >= row->low && number <= row->high);
 }
@@ -79,6 +83,9 @@ static bool read_value(const JsonKey *row, json_t *json, void *value, Allocation
         return json_is_boolean(json) || refuse(row, error);
     case VALUE_INT:
         *(int *)value = (int)json_integer_value(json);
+        return is_valid_integer(row, json) || refuse(row, error);
+    case VALUE_UINT32:
+        *(uint32_t *)value = (uint32_t)json_integer_value(json);
         return is_valid_integer(row, json) || refuse(row, error);
     case VALUE_INT64:
         *(int64_t *)value = json_integer_value(json);
@@ -107,11 +114,14 @@ static bool read_value(const JsonKey *row, json_t *json, void *value, Allocation
 
 static bool read_list(const JsonKey *row, const json_t *list, char *target,
                       Allocations *allocations, GError **error) {
-    if (!json_is_array(list))
-        return refuse(row, error);
     int count = (int)json_array_size(list);
-    char *elements = allocations_keep(allocations, g_malloc0_n(count, row->size));
-    *(char **)(target + row->offset) = elements;
+    if (!json_is_array(list) || (row->room && count > row->room))
+        return refuse(row, error);
+    char *elements = target + row->offset;
+    if (!row->room) {
+        elements = allocations_keep(allocations, g_malloc0_n(count, row->size));
+        *(char **)(target + row->offset) = elements;
+    }
     *(int *)(target + row->count_offset) = count;
     for (int i = 0; i < count; i++)
         if (!read_value(row, json_array_get(list, i), elements + i * row->size, allocations, error))

@@ -13,6 +13,7 @@
 typedef enum {
     VALUE_BOOL,
     VALUE_INT,
+    VALUE_UINT32,
     VALUE_INT64,
     VALUE_REAL,    // double
     VALUE_WHOLE,   // double, kept as an integer
@@ -38,6 +39,7 @@ struct JsonKey {
 
     bool is_list;        // the member points to several values of the type
     size_t count_offset; // of the int that counts them
+    int room;            // above 0 if the member is an array of so many, and no pointer
     KeyPresence presence;
     size_t flag_offset;
 
@@ -48,11 +50,13 @@ struct JsonKey {
     const JsonKey *table; // of a struct
 };
 
-// A row has its key, its type, one of the first two of these, and any of the others.
+// A row has its key, its type, one of the first three of these, and any of the others.
 #define AT(Struct, member) .offset = offsetof(Struct, member), .size = sizeof(((Struct *)0)->member)
 #define LIST_AT(Struct, member, count)                                                             \
     .offset = offsetof(Struct, member), .size = sizeof(*((Struct *)0)->member), .is_list = true,   \
     .count_offset = offsetof(Struct, count)
+#define ARRAY_AT(Struct, member, count)                                                            \
+    LIST_AT(Struct, member, count), .room = G_N_ELEMENTS(((Struct *)0)->member)
 #define ONLY_IF(Struct, flag) .presence = KEY_IF_FLAG, .flag_offset = offsetof(Struct, flag)
 #define UNLESS_NULL .presence = KEY_UNLESS_NULL
 #define WITHIN(least, most) .is_bounded = true, .low = (least), .high = (most)

@@ -2,6 +2,7 @@
 // format (FOLDER_FORMAT).
 #include "export/folder/stored/keys.h"
 
+#include "export/folder/stored/engine_keys.h"
 #include "export/folder/stored/json_table.h"
 
 // Far above any design, and small enough that sums of a few cannot overflow.
@@ -35,10 +36,11 @@ static const JsonKey layer_keys[] = {
     {0},
 };
 
-static const char *const stage_kinds[] = {[STAGE_DATAFLOW] = "dataflow"};
+static const char *const stage_kinds[] = {[STAGE_DATAFLOW] = "dataflow", [STAGE_SHARED] = "shared"};
 
 static const JsonKey stage_keys[] = {
     {"kind", VALUE_CHOICE, AT(ScheduledStage, kind), ONE_OF(stage_kinds)},
+    {"role", VALUE_TEXT, AT(ScheduledStage, role), UNLESS_NULL},
     {"layers", VALUE_INT, LIST_AT(ScheduledStage, layers, layer_count)},
     {"cycles", VALUE_INT64, AT(ScheduledStage, cycles), WITHIN(1, MOST_CYCLES)},
     {0},
@@ -62,6 +64,27 @@ static const JsonKey unit_keys[] = {
     {0},
 };
 
+static const JsonKey span_keys[] = {
+    {"layer", VALUE_INT, AT(ScheduledSpan, layer)},
+    {"start", VALUE_INT64, AT(ScheduledSpan, start), WITHIN(0, MOST_CYCLES)},
+    {"end", VALUE_INT64, AT(ScheduledSpan, end), WITHIN(0, MOST_CYCLES)},
+    {"compute_cycles", VALUE_INT64, AT(ScheduledSpan, compute_cycles), WITHIN(0, MOST_CYCLES)},
+    {"dram_bytes", VALUE_INT64, AT(ScheduledSpan, dram_bytes)},
+    {"bound_by", VALUE_TEXT, AT(ScheduledSpan, bound_by)},
+    {0},
+};
+
+static const JsonKey shared_keys[] = {
+    {"engine", VALUE_OBJECT, AT(ScheduledEngine, engine), .table = engine_keys},
+    {"", VALUE_INLINED, AT(ScheduledEngine, footprint), .table = footprint_keys},
+    {"dram_bytes", VALUE_INT64, AT(ScheduledEngine, dram_bytes), WITHIN(1, MOST_BUFFER_BYTES)},
+    {"dram_bytes_per_frame", VALUE_INT64, AT(ScheduledEngine, dram_bytes_per_frame)},
+    {"blob_bytes", VALUE_INT64, AT(ScheduledEngine, blob_bytes), WITHIN(1, MOST_BUFFER_BYTES)},
+    {"blob_crc", VALUE_UINT32, AT(ScheduledEngine, blob_crc)},
+    {"spans", VALUE_OBJECT, LIST_AT(ScheduledEngine, spans, span_count), .table = span_keys},
+    {0},
+};
+
 static const char *const buses[] = {
     [BUS_AXI_STREAM] = "axi-stream",
     [BUS_DNEURO] = "dneuro",
@@ -80,6 +103,9 @@ static const JsonKey schedule_keys[] = {
     {"dsp_budget", VALUE_INT64, AT(Schedule, dsp_budget)},
     {"capacity", VALUE_OBJECT, AT(Schedule, capacity), ONLY_IF(Schedule, has_capacity),
      .table = resources_keys},
+    {"board", VALUE_TEXT, AT(Schedule, board), UNLESS_NULL},
+    {"shared", VALUE_OBJECT, AT(Schedule, shared), ONLY_IF(Schedule, uses_dram),
+     .table = shared_keys},
     {"cycles_per_frame", VALUE_INT64, AT(Schedule, cycles_per_frame), WITHIN(1, MOST_CYCLES)},
     {"latency_cycles", VALUE_INT64, AT(Schedule, latency_cycles), WITHIN(0, MOST_CYCLES)},
     {"macs", VALUE_INT64, AT(Schedule, macs)},
@@ -187,6 +213,10 @@ json_t *stored_design_summary(const StoredDesign *design) {
         json_object_update_missing_new(layer, json_table_write(node_account_keys, account));
     }
     json_object_set_new(summary, "quantization", json_table_write(account_keys, &design->account));
+    json_object_set_new(summary, "dram_bytes", json_integer(schedule->shared.dram_bytes));
+    json_object_set_new(summary, "dram_bytes_per_frame",
+                        json_integer(schedule->shared.dram_bytes_per_frame));
+    json_object_update_missing_new(summary, json_pack("{sn}", "board"));
     json_object_set_new(summary, "fps", json_real(schedule_fps(schedule)));
     return summary;
 }

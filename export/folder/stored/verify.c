@@ -12,10 +12,13 @@ static bool are_indices(const int *indices, int length, int count) {
 }
 
 static bool streams_suit(const ScheduledStream *streams, int count, const Graph *graph) {
-    for (int i = 0; i < count; i++)
-        if (!is_index(streams[i].node, (int)graph->nodes->len) ||
-            streams[i].bits != graph_node(graph, streams[i].node)->format.bits)
+    for (int i = 0; i < count; i++) {
+        if (!is_index(streams[i].node, (int)graph->nodes->len))
             return false;
+        const Node *node = graph_node(graph, streams[i].node);
+        if (streams[i].bits != node->format.bits && streams[i].bits != 8 * node_code_bytes(node))
+            return false;
+    }
     return count > 0;
 }
 
@@ -54,6 +57,20 @@ static bool stages_suit(const Schedule *schedule) {
     return schedule->stage_count > 0 && next_layer == schedule->layer_count;
 }
 
+static bool engine_suits(const Schedule *schedule) {
+    int shared_stages = 0;
+    for (int s = 0; s < schedule->stage_count; s++)
+        shared_stages += schedule->stages[s].kind == STAGE_SHARED;
+    if (!schedule->uses_dram)
+        return shared_stages == 0;
+    const ScheduledEngine *shared = &schedule->shared;
+    for (int i = 0; i < shared->span_count; i++)
+        if (!is_index(shared->spans[i].layer, schedule->layer_count))
+            return false;
+    return shared_stages == 1 && shared->engine.dram.bytes_per_cycle > 0 &&
+           engine_blob_address(&shared->engine) + shared->blob_bytes <= shared->dram_bytes;
+}
+
 static bool account_suits(const Account *account, const Graph *graph) {
     for (int id = 0; id < account->node_count; id++)
         if (account->nodes[id].node != id)
@@ -71,7 +88,8 @@ bool stored_design_verify(const StoredDesign *design, const Graph *graph, GError
     if (!is_plain_file_name(schedule->name))
         return fail(error, "the design's name is not valid");
     if (!ports_suit(schedule, graph) || !layers_suit(schedule, graph) || !units_suit(schedule) ||
-        !stages_suit(schedule) || !streams_suit(schedule->streams, schedule->stream_count, graph))
+        !stages_suit(schedule) || !engine_suits(schedule) ||
+        !streams_suit(schedule->streams, schedule->stream_count, graph))
         return fail(error, "its schedule does not suit its graph");
     if (!account_suits(&design->account, graph))
         return fail(error, "its account of the quantization does not suit its graph");

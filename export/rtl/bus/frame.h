@@ -5,7 +5,7 @@
 #include "ir/samples.h"
 
 static inline int frame_code_bytes(const Port *port) {
-    return port->node->format.bits > 8 ? 2 : 1;
+    return node_code_bytes(port->node);
 }
 
 static inline int64_t frame_bytes(const Port *port) {

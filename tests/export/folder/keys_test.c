@@ -28,7 +28,8 @@ static void list_table(Lines *lines, const char *parent, const JsonKey *table) {
     static const char *const types[] = {
         [VALUE_BOOL] = "boolean",  [VALUE_INT] = "integer",   [VALUE_INT64] = "integer",
         [VALUE_WHOLE] = "integer", [VALUE_REAL] = "real",     [VALUE_TEXT] = "text",
-        [VALUE_CHOICE] = "text",   [VALUE_OBJECT] = "object", [VALUE_JSON] = "object"};
+        [VALUE_CHOICE] = "text",   [VALUE_OBJECT] = "object", [VALUE_JSON] = "object",
+        [VALUE_UINT32] = "integer"};
     for (const JsonKey *row = table; row->key; row++) {
         if (row->type == VALUE_INLINED) {
             list_table(lines, parent, row->table);
