@@ -13,3 +13,7 @@ int64_t compute_tiles(const SharedEngine *engine, const ComputeInstruction *inst
 
 // Cycles from the instruction's start until it has ended, when the next one can start.
 int64_t compute_cycles(const SharedEngine *engine, const ComputeInstruction *instruction);
+
+// The part of those that the last results take to pass the pipeline. It is the same on every
+// family: o2h_compute waits as long as the deepest pipeline needs.
+int compute_finish_cycles(const SharedEngine *engine);

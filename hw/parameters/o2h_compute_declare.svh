@@ -1,0 +1,27 @@
+    // The array and the memories of o2h_compute; see SharedEngine in the compiler.
+    parameter int PIXELS = 3,
+    parameter int WORD_BYTES = 4,
+    parameter int FOLD_CHUNKS = 2,
+    parameter int SUM_BITS = 32,
+    parameter int MOST_SHIFT = 1,
+    parameter int HAS_MAXIMUM = 1,
+    parameter int LANES = 2,
+    parameter int SCRATCH_WORDS = 1024,
+    parameter int SCRATCH_PIECE_WORDS = 1024,  // as PIECE_WORDS in o2h_deep_ram
+    parameter logic [8*16-1:0] SCRATCH_STYLE = "block",
+    parameter int WEIGHT_ROWS = 512,
+    parameter int WEIGHT_PIECE_ROWS = 512,
+    parameter logic [8*16-1:0] WEIGHT_STYLE = "block",
+    parameter int WEIGHT_PORTS = 1,
+    parameter int BEAT_BYTES = 8,
+    parameter int PACK_OUTPUTS = 1,  // that share a multiplier
+    parameter int FINISH_CYCLES = 64,  // from the end of the last drain until done_o
+    parameter int DOT_CHAIN = 4,  // this and the rest as in o2h_dot
+    parameter int DOT_ACCUMULATES = 0,
+    parameter int DOT_WRAP_STAGE = 0,
+    parameter int DOT_FIELD_BITS = 16,
+    parameter int DOT_RUN_BEATS = 1,
+    parameter int DOT_LATENCY = 6,
+    parameter int DOT_A_BITS = 8,
+    parameter int DOT_A_PORT = 18,
+    parameter int DOT_B_PORT = 18,
