@@ -1,0 +1,223 @@
+// The DRAM is modelled as a fluid: between two events, each running transfer moves its bytes at a
+// steady rate, and together they share the bandwidth as a round-robin arbiter would.
+#include "export/shared/program/timeline.h"
+
+#include "export/shared/program/demand.h"
+
+#include <math.h>
+
+typedef enum { PHASE_WAIT, PHASE_LEAD, PHASE_FLOW, PHASE_TAIL, PHASE_OVER } Phase;
+
+typedef struct {
+    Phase phase;
+    int ended;               // instructions; also the index of the present one
+    double fetched_at;       // when the track has the present instruction
+    double until;            // the end of the phase, as far as is known; else INFINITY
+    double bytes_left, rate; // in PHASE_FLOW
+} TrackState;
+
+typedef struct {
+    const Program *program;
+    const Surroundings *surroundings;
+    Demand *demands[TRACK_COUNT];
+    Timeline *timeline;
+
+    double bandwidth; // bytes per cycle that are left to the tracks' instructions
+    double now;
+    TrackState tracks[TRACK_COUNT];
+    double posted_at[MAX_ENGINE_STREAMS]; // INFINITY until then
+} Run;
+
+static const Demand *present_demand(const Run *run, Track track) {
+    return &run->demands[track][run->tracks[track].ended];
+}
+
+// When the inputs in the mask have all arrived.
+static double arrival(const Run *run, uint32_t inputs) {
+    double latest = 0;
+    for (int k = 0; k < run->surroundings->detour_count; k++) {
+        const Detour *detour = &run->surroundings->detours[k];
+        if (inputs >> detour->input & 1)
+            latest = MAX(latest, run->posted_at[detour->output] + (double)detour->cycles);
+    }
+    return latest;
+}
+
+// When a waiting track can start; INFINITY if that depends on instructions that have not ended.
+static double start_time(Run *run, Track track) {
+    const TrackState *state = &run->tracks[track];
+    const void *instruction = program_instruction(run->program, track, state->ended);
+    const Waits *waits = instruction;
+    Span *span = &run->timeline->spans[track][state->ended];
+    int64_t latest_end = state->ended > 0 ? span[-1].end : 0;
+    span->held_by = track;
+    for (Track other = 0; other < TRACK_COUNT; other++) {
+        if (waits->after[other] > (uint32_t)run->tracks[other].ended)
+            return INFINITY;
+        int64_t end =
+            waits->after[other] ? run->timeline->spans[other][waits->after[other] - 1].end : 0;
+        if (end > latest_end) {
+            latest_end = end;
+            span->held_by = other;
+        }
+    }
+    uint32_t inputs =
+        track == TRACK_LOAD ? ((const LoadInstruction *)instruction)->awaited_inputs : 0;
+    double arrived_at = inputs ? arrival(run, inputs) : 0;
+    return MAX(run->now, MAX(state->fetched_at, arrived_at));
+}
+
+// Each flow gets the same number of turns, but for those that cannot use so many.
+static void share_bandwidth(Run *run) {
+    bool is_open[TRACK_COUNT];
+    double bandwidth = run->bandwidth, turn_bytes = 0;
+    for (Track track = 0; track < TRACK_COUNT; track++) {
+        is_open[track] = run->tracks[track].phase == PHASE_FLOW;
+        turn_bytes += is_open[track] ? present_demand(run, track)->turn_bytes : 0;
+    }
+    for (bool capped_one = true; capped_one;) {
+        capped_one = false;
+        for (Track track = 0; track < TRACK_COUNT; track++) {
+            if (!is_open[track])
+                continue;
+            const Demand *demand = present_demand(run, track);
+            double fair_rate = bandwidth * demand->turn_bytes / turn_bytes;
+            TrackState *state = &run->tracks[track];
+            state->rate = MIN(fair_rate, demand->most_rate);
+            state->until = run->now + state->bytes_left / state->rate;
+            if (demand->most_rate < fair_rate) {
+                bandwidth -= demand->most_rate;
+                turn_bytes -= demand->turn_bytes;
+                is_open[track] = false;
+                capped_one = true;
+            }
+        }
+    }
+}
+
+static void end_instruction(Run *run, Track track) {
+    TrackState *state = &run->tracks[track];
+    run->timeline->spans[track][state->ended].end = llround(run->now);
+    if (track == TRACK_STORE) {
+        const StoreInstruction *store = program_instruction(run->program, track, state->ended);
+        for (uint32_t left = store->posted_outputs; left; left &= left - 1)
+            run->posted_at[__builtin_ctz(left)] = run->now;
+    }
+    state->ended++;
+    state->phase = state->ended < program_length(run->program, track) ? PHASE_WAIT : PHASE_OVER;
+    state->until = INFINITY;
+    for (Track other = 0; other < TRACK_COUNT; other++)
+        if (run->tracks[other].phase == PHASE_WAIT && isinf(run->tracks[other].until))
+            run->tracks[other].until = start_time(run, other);
+}
+
+static void enter_next_phase(Run *run, Track track) {
+    TrackState *state = &run->tracks[track];
+    const Demand *demand = present_demand(run, track);
+    if (state->phase == PHASE_WAIT) {
+        run->timeline->spans[track][state->ended].start = llround(run->now);
+        state->fetched_at = run->now + fetch_cycles(track);
+        state->phase = PHASE_LEAD;
+        state->until = run->now + demand->lead_cycles;
+    } else if (state->phase == PHASE_LEAD && demand->bytes > 0) {
+        state->phase = PHASE_FLOW;
+        state->bytes_left = (double)demand->bytes;
+        share_bandwidth(run);
+    } else if (state->phase == PHASE_FLOW) {
+        state->phase = PHASE_TAIL;
+        state->until = run->now + demand->tail_cycles;
+        share_bandwidth(run);
+    } else {
+        end_instruction(run, track);
+    }
+}
+
+// Returns the frame's cycles. A program that is stuck ends there, for program_check to refuse.
+static double run_frame(Run *run, const SharedEngine *engine) {
+    run->now = 0;
+    for (int output = 0; output < MAX_ENGINE_STREAMS; output++)
+        run->posted_at[output] = INFINITY;
+    for (Track track = 0; track < TRACK_COUNT; track++)
+        run->tracks[track] =
+            (TrackState){.phase = program_length(run->program, track) ? PHASE_WAIT : PHASE_OVER,
+                         .fetched_at = first_fetch_cycles(engine, track),
+                         .until = INFINITY};
+    for (Track track = 0; track < TRACK_COUNT; track++)
+        if (run->tracks[track].phase == PHASE_WAIT)
+            run->tracks[track].until = start_time(run, track);
+    for (;;) {
+        Track next = 0;
+        for (Track track = 1; track < TRACK_COUNT; track++)
+            if (run->tracks[track].until < run->tracks[next].until)
+                next = track;
+        double until = run->tracks[next].until;
+        if (isinf(until))
+            break;
+        for (TrackState *state = run->tracks; state < run->tracks + TRACK_COUNT; state++)
+            if (state->phase == PHASE_FLOW)
+                state->bytes_left = MAX(0, state->bytes_left - state->rate * (until - run->now));
+        run->now = until;
+        enter_next_phase(run, next);
+    }
+    double arrived_at = arrival(run, UINT32_MAX);
+    return isinf(arrived_at) ? run->now : MAX(run->now, arrived_at);
+}
+
+// A detour's stage reads its outputs' buffers and writes its inputs'.
+static int64_t detour_bytes(const SharedEngine *engine, const Surroundings *surroundings) {
+    uint32_t outputs = 0, inputs = 0;
+    for (int k = 0; k < surroundings->detour_count; k++) {
+        outputs |= 1U << surroundings->detours[k].output;
+        inputs |= 1U << surroundings->detours[k].input;
+    }
+    int64_t bytes = 0;
+    for (int k = 0; k < MAX_ENGINE_STREAMS; k++)
+        bytes += (outputs >> k & 1) * engine->outputs[k].frame_bytes +
+                 (inputs >> k & 1) * engine->inputs[k].frame_bytes;
+    return bytes;
+}
+
+Timeline *timeline_new(const Program *program, const SharedEngine *engine,
+                       const Surroundings *surroundings) {
+    Timeline *timeline = g_new0(Timeline, 1);
+    Run run = {.program = program, .surroundings = surroundings, .timeline = timeline};
+    int64_t moved_bytes = 0, steady_bytes = detour_bytes(engine, surroundings);
+    for (Track track = 0; track < TRACK_COUNT; track++) {
+        int count = program_length(program, track);
+        timeline->spans[track] = g_new0(Span, count);
+        run.demands[track] = g_new(Demand, count);
+        for (int i = 0; i < count; i++) {
+            run.demands[track][i] =
+                demand_of(engine, track, program_instruction(program, track, i));
+            timeline->spans[track][i].dram_bytes = run.demands[track][i].bytes;
+            moved_bytes += run.demands[track][i].bytes;
+        }
+        steady_bytes += DRAM_LINE_BYTES + count * (int64_t)instruction_bytes(track);
+    }
+    timeline->dram_bytes = moved_bytes + steady_bytes;
+    steady_bytes += surroundings->other_dram_bytes;
+
+    // The pace of the steady bytes depends on the frame's length, which the first run estimates.
+    double bandwidth = engine->dram.bytes_per_cycle;
+    double least_cycles = (double)(moved_bytes + steady_bytes) / bandwidth;
+    run.bandwidth = bandwidth;
+    double cycles = run_frame(&run, engine);
+    if (moved_bytes > 0) {
+        double busy_share = MIN(1, (double)moved_bytes / bandwidth / cycles);
+        cycles = MAX(least_cycles, cycles + busy_share * (double)steady_bytes / bandwidth);
+        run.bandwidth = bandwidth - (double)steady_bytes / cycles;
+        cycles = run_frame(&run, engine);
+    }
+    timeline->cycles = llround(MAX(cycles, least_cycles));
+    for (Track track = 0; track < TRACK_COUNT; track++)
+        g_free(run.demands[track]);
+    return timeline;
+}
+
+void timeline_free(Timeline *timeline) {
+    if (!timeline)
+        return;
+    for (Track track = 0; track < TRACK_COUNT; track++)
+        g_free(timeline->spans[track]);
+    g_free(timeline);
+}
