@@ -1,14 +1,10 @@
 #include "export/folder/stored/engine_keys.h"
 
 #include "export/shared/engine/engine.h"
+#include "export/shared/epilogue/shape_keys.h"
 
 // Far above any engine, and small enough that their sizes in bytes cannot overflow.
 enum { MOST_MEMORY_WORDS = 1 << 22 };
-
-static const JsonKey epilogue_keys[] = {
-    {"multiplier_bits", VALUE_INT, AT(EpilogueShape, multiplier_bits), WITHIN(0, 64)},
-    {0},
-};
 
 static const JsonKey dram_keys[] = {
     {"ports", VALUE_INT, AT(Dram, ports), WITHIN(1, MAX_WEIGHT_PORTS + 1)},
@@ -38,7 +34,7 @@ const JsonKey engine_keys[] = {
     {"most_shift", VALUE_INT, AT(SharedEngine, most_shift), WITHIN(0, 3)},
     {"has_maximum", VALUE_BOOL, AT(SharedEngine, has_maximum)},
     {"lanes", VALUE_INT, AT(SharedEngine, lanes), WITHIN(1, 16)},
-    {"epilogue", VALUE_OBJECT, AT(SharedEngine, epilogue), .table = epilogue_keys},
+    {"epilogue", VALUE_OBJECT, AT(SharedEngine, epilogue), .table = epilogue_shape_keys},
     {"scratch_words", VALUE_INT, AT(SharedEngine, scratch_words), WITHIN(1, MOST_MEMORY_WORDS)},
     {"weight_rows", VALUE_INT, AT(SharedEngine, weight_rows), WITHIN(0, MOST_MEMORY_WORDS)},
     {"record_rows", VALUE_INT, AT(SharedEngine, record_rows), WITHIN(0, MOST_MEMORY_WORDS)},

@@ -6,9 +6,43 @@
 #include "export/rtl/instance.h"
 #include "ir/graph.h"
 
+// What a rescale is built for: code = clamp(round((input * multiplier + offset) >> shift) + zero).
+typedef struct {
+    int multiplier_bits; // signed
+    int total_bits;      // signed, of the offset and of what is shifted
+    int shift_bits;
+    int code_bits;
+    int zero_bits;  // signed; 0 if it only has the roundings that are part of the offset
+    int clamp_bits; // of a channel's own limits; 0 if it only clamps to the range of the codes
+    int packs;      // 1 if it can make floating codes
+} RescaleShape;
+
+// What the table is built for.
+typedef struct {
+    int entry_bits; // 0 if there is no table
+    int fraction_bits;
+    int centred_bits; // of the input of a centred table; 0 if it has no such tables
+} TableShape;
+
+// What the combination of the chained level x and the operand's level b is built for:
+//   x * (b * product + factor) + (b * gain + lead)
+// For a maximum it takes the larger of the first half and minus the second.
+typedef struct {
+    int chained_bits; // of x; 0 if nothing is combined, and FLOATING_LEVEL_BITS for floating codes
+    int operand_bits; // of b, likewise
+    int product_bits; // signed like those below; 0 if the two are never multiplied
+    int factor_bits;  // of all that x is multiplied by
+    int gain_bits;
+    int combined_bits;
+    int has_maximum; // `lead` is 0 without
+} TermsShape;
+
 // What an epilogue is built for. All zero is one that can do nothing. Every member is an int.
 typedef struct {
-    int multiplier_bits; // signed, of the rescale
+    RescaleShape sum;
+    TableShape table;
+    TermsShape terms;
+    RescaleShape result; // of the combined terms
 } EpilogueShape;
 
 // What an epilogue does for one layer.
@@ -60,6 +94,9 @@ GBytes *epilogue_table(const Node *lookup);
 // `table_entry` is where the table starts in the table memory, a multiple of 8.
 void epilogue_encode(const EpilogueShape *shape, const Epilogue *epilogue, int table_entry,
                      uint32_t words[EPILOGUE_WORDS]);
+
+// The entries of the table memory that these words can read; `count` is 0 without a lookup.
+void epilogue_table_span(const uint32_t words[EPILOGUE_WORDS], int *first, int *count);
 
 // What the hardware makes of a sum, given the record row, the lane in it and the table memory.
 Code epilogue_evaluate(const EpilogueShape *shape, const uint32_t words[EPILOGUE_WORDS],
