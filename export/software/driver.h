@@ -3,7 +3,8 @@
 
 #include "export/rtl/bus/shell.h"
 
-// Bytes that the driver's frames for a full queue take.
+// The contiguous memory that driver/linux needs: for the shared engine, and for a full queue of
+// frames on a DMA.
 int64_t driver_buffer_bytes(const Shell *shell);
 
 // `files` must already hold the samples of sim/, whose first one becomes the self-test.

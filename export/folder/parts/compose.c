@@ -24,17 +24,37 @@ static char *hash_design(const Schedule *schedule, json_t *graph, GBytes *graph_
     return g_strdup(g_checksum_get_string(checksum));
 }
 
+static void hash_files(GChecksum *checksum, Files *files) {
+    for (GTreeNode *file = g_tree_node_first(files); file; file = g_tree_node_next(file)) {
+        GBytes *bytes = g_tree_node_value(file);
+        g_checksum_update(checksum, g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
+    }
+}
+
+static uint32_t first_word(GChecksum *checksum) {
+    g_autofree char *digits = g_strndup(g_checksum_get_string(checksum), 8);
+    return (uint32_t)g_ascii_strtoull(digits, NULL, 16);
+}
+
 // Covers the graph too: two builds with the same RTL may still differ in the scale of a port.
 static uint32_t hash_build(const char *design_hash, Files *core, const GByteArray *weights) {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
     g_checksum_update(checksum, (const uint8_t *)design_hash, -1);
-    for (GTreeNode *file = g_tree_node_first(core); file; file = g_tree_node_next(file)) {
-        GBytes *bytes = g_tree_node_value(file);
-        g_checksum_update(checksum, g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
-    }
+    hash_files(checksum, core);
     g_checksum_update(checksum, weights->data, weights->len);
-    g_autofree char *digits = g_strndup(g_checksum_get_string(checksum), 8);
-    return (uint32_t)g_ascii_strtoull(digits, NULL, 16);
+    return first_word(checksum);
+}
+
+// With DRAM one bitstream serves many models, so its hash covers the RTL alone. The driver ties
+// the blobs to the model.
+static uint32_t hash_hardware(const Shell *unhashed_shell, Files *core) {
+    g_autoptr(GTree) top = files_new();
+    g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(g_free);
+    shell_emit(unhashed_shell, top, sources);
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    hash_files(checksum, core);
+    hash_files(checksum, top);
+    return first_word(checksum);
 }
 
 // Fills the still empty `files` with rtl/ and the weight blob, and completes `shell` and `rtl`.
@@ -43,9 +63,10 @@ static void add_hardware(const Design *design, const char *design_hash, Shell *s
     GPtrArray *sources = rtl->sources;
     g_autoptr(GByteArray) weights = g_byte_array_new();
     write_core(design, files, sources, weights);
-    shell->build_hash = hash_build(design_hash, files, weights);
     shell->weight_words = weights->len / 4;
     shell->loadable_weights = weights->len > 0;
+    shell->build_hash = shell_uses_dram(shell) ? hash_hardware(shell, files)
+                                               : hash_build(design_hash, files, weights);
     if (shell->loadable_weights)
         files_add_bytes(files, shell_weight_blob(shell, weights), "driver/%s_weights.bin",
                         shell->name);

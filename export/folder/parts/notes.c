@@ -47,6 +47,27 @@ static const char *const bus_notes[] = {
         "above 8 bits. `aresetn` is synchronous and active low.\n",
 };
 
+static void append_dram(GString *text, const Shell *shell) {
+    const ScheduledEngine *shared = &shell->schedule->shared;
+    const Dram *dram = shell_dram(shell);
+    g_string_append_printf(text, "\n## DRAM\n\nConnect ");
+    for (int port = 0; port < dram->ports; port++)
+        g_string_append_printf(text, "%s`m_axi%d_*`", port ? ", " : "", port);
+    g_string_append_printf(
+        text,
+        " to the DRAM: AXI%d, with %d bits of data and %d of address.\n"
+        "The design needs a contiguous buffer of %" G_GINT64_FORMAT " bytes there, at a multiple "
+        "of %d, and takes\nno frame until it has one. `%s_start` does all of these steps:\n\n"
+        "1. Copy `" BLOB_FILE "` to offset %" G_GINT64_FORMAT " of the buffer, and flush the "
+        "whole buffer from the caches.\n"
+        "2. Write its bus address to `DRAM_LOW` and `DRAM_HIGH`.\n"
+        "3. Write 1 to `ENGINE`.\n\n"
+        "Before the buffer is freed, write 0 to `ENGINE` and wait until `STATUS.RESETTING` is 0, "
+        "as\n`%s_stop` does.\n",
+        dram->is_axi3 ? 3 : 4, 8 * dram->beat_bytes, dram->address_bits, shared->dram_bytes,
+        DRAM_PAGE_BYTES, shell->name, engine_blob_address(&shared->engine), shell->name);
+}
+
 void folder_add_notes(const Shell *shell, Files *files) {
     const char *name = shell->name;
     GString *text = g_string_new(NULL);
@@ -81,6 +102,8 @@ void folder_add_notes(const Shell *shell, Files *files) {
             "then each\nlittle-endian word of `driver/%s_weights.bin` to "
             "`LOAD_DATA`.\n",
             name);
+    if (shell_uses_dram(shell))
+        append_dram(text, shell);
     if (shell->bus != BUS_DNEURO) {
         g_autofree char *registers = registers_markdown(shell);
         g_string_append_printf(text, "\n## Registers\n\n%s", registers);

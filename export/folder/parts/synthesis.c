@@ -145,7 +145,7 @@ static char *overlay(const Shell *shell) {
         g_autofree char *dma = g_strdup_printf("%s_dma%d", shell->name, k);
         append_uio_node(text, dma, shell_core_address(shell) + (k + 1) * ADDRESS_STEP, cells, "");
     }
-    if (shell_dma_count(shell))
+    if (driver_buffer_bytes(shell))
         g_string_append_printf(text,
                                "\n    %s_buffer {\n        compatible = \"ikwzm,u-dma-buf\";\n"
                                "        device-name = \"%s_buffer\";\n"

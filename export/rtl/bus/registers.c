@@ -8,9 +8,9 @@ static const char *const access_names[] = {
 };
 
 typedef enum { ONCE, PER_INPUT, PER_OUTPUT } Copies;
-typedef enum { ALWAYS, IF_LOADABLE, IF_MEMORY_MAPPED } Presence;
+typedef enum { ALWAYS, IF_LOADABLE, IF_MEMORY_MAPPED, IF_DRAM } Presence;
 
-enum { MAX_FIELDS = 4 };
+enum { MAX_FIELDS = 7 };
 
 typedef struct {
     int offset;
@@ -20,6 +20,8 @@ typedef struct {
     BitField fields[MAX_FIELDS + 1]; // ends with a width of 0
     Copies copies;
     Presence presence;
+    int dram_fields;       // so many of the last fields exist only in a design with DRAM
+    const char *locked_by; // a wire; while it is high, writes are ignored
 } Register;
 
 #define WHOLE_WORD .fields = {{NULL, 0, 32, NULL}}
@@ -36,14 +38,21 @@ static const Register registers[] = {
      .fields = {{"READY", 0, 1, "out of reset, with its weights"},
                 {"BUSY", 1, 1, "a frame is inside"},
                 {"LOAD_FAILED", 2, 1, "the weight blob was damaged or of another build"},
-                {"RESETTING", 3, 1, "a reset is under way"}}},
+                {"RESETTING", 3, 1, "a reset is under way"},
+                {"QUIET", 4, 1, "with DRAM: no burst is open"}},
+     .dram_fields = 1},
     {0x18, "EVENTS", STICKY, "what has happened since it was cleared",
      .fields = {{"FRAME_DONE", 0, 1, "a frame has left all outputs"},
                 {"SHORT_FRAME", 1, 1, "an input packet ended early"},
                 {"LONG_FRAME", 2, 1, "an input packet ran on"},
-                {"DATA_LOST", 3, 1, "a data register was used when it was not READY"}}},
+                {"DATA_LOST", 3, 1, "a data register was used when it was not READY"},
+                {"BUS_ERROR", 4, 1, "with DRAM: a burst was answered with an error"},
+                {"BAD_PROGRAM", 5, 1, "with DRAM: an instruction failed its check"},
+                {"BAD_WEIGHTS", 6, 1, "with DRAM: weights or constants failed their check"}},
+     .dram_fields = 3},
+    // Users see one number here, since the first field has no name.
     {0x1C, "INTERRUPTS", READ_WRITE, "the bits of EVENTS that raise irq",
-     .fields = {{NULL, 0, 4, NULL}}},
+     .fields = {{NULL, 0, 4, NULL}, {"ENGINE", 4, 3, NULL}}, .dram_fields = 1},
     {0x20, "FRAMES_IN", READ, "frames that have entered all inputs", WHOLE_WORD},
     {0x24, "FRAMES_OUT", READ, "frames that have left all outputs", WHOLE_WORD},
     {0x28, "CYCLES", READ, "cycles spent BUSY", WHOLE_WORD},
@@ -52,6 +61,14 @@ static const Register registers[] = {
      .presence = IF_LOADABLE},
     {0x34, "LOAD_DATA", PUSH, "with loadable weights: the next word of the blob", WHOLE_WORD,
      .presence = IF_LOADABLE},
+    {0x3C, "ENGINE", READ_WRITE, "with DRAM",
+     .fields = {{"ENABLE", 0, 1, "the buffer holds the blob; until then the core is in reset"}},
+     .presence = IF_DRAM},
+    {0x40, "DRAM_LOW", READ_WRITE,
+     "with DRAM: the buffer's bus address, a multiple of 4,096; fixed while enabled", WHOLE_WORD,
+     .presence = IF_DRAM, .locked_by = "engine_enable"},
+    {0x44, "DRAM_HIGH", READ_WRITE, "with DRAM: bits 63:32 of that address", WHOLE_WORD,
+     .presence = IF_DRAM, .locked_by = "engine_enable"},
     {0x200, "INPUT", READ, "state of an input",
      .fields = {{"BEATS", 0, 31, "beats of the current frame so far"},
                 {"READY", 31, 1, "it can take a beat"}},
@@ -70,11 +87,25 @@ static const Register registers[] = {
 // How many of the register the design has.
 static int copies_in(const Shell *shell, const Register *reg) {
     if (shell->bus == BUS_DNEURO || (reg->presence == IF_LOADABLE && !shell->loadable_weights) ||
-        (reg->presence == IF_MEMORY_MAPPED && shell->bus != BUS_MEMORY_MAPPED))
+        (reg->presence == IF_MEMORY_MAPPED && shell->bus != BUS_MEMORY_MAPPED) ||
+        (reg->presence == IF_DRAM && !shell_uses_dram(shell)))
         return 0;
     if (reg->copies == ONCE)
         return 1;
     return reg->copies == PER_INPUT ? shell->input_count : shell->output_count;
+}
+
+// How many of the register's fields the design has, or for NULL any design.
+static int fields_in(const Shell *shell, const Register *reg) {
+    int count = 0;
+    while (reg->fields[count].width)
+        count++;
+    return !shell || shell_uses_dram(shell) ? count : count - reg->dram_fields;
+}
+
+// The same for those that users see.
+static int named_fields_in(const Shell *shell, const Register *reg) {
+    return reg->fields[0].name ? fields_in(shell, reg) : 0;
 }
 
 static char *wire_name(const Register *reg, const BitField *field) {
@@ -99,7 +130,8 @@ static void append_strobes(GString *verilog, const Register *reg, int copies, bo
                                reg->offset + 4 * copy);
 }
 
-// A field that holds what is written to it, byte by byte. It starts at a byte's lowest bit.
+// A field that holds what is written to it, byte by byte. It starts at a byte's lowest bit, or
+// lies within one byte.
 static void append_setting(GString *verilog, const char *wire, const char *written,
                            const BitField *field) {
     g_string_append_printf(verilog, "  reg [%d:0] %s;\n", field->width - 1, wire);
@@ -134,15 +166,19 @@ static void append_field_logic(GString *verilog, const Register *reg, const BitF
                                "    else if (%s_set) %s <= 1'b1;\n"
                                "    else if (%s) %s <= 1'b0;\n",
                                wire, wire, wire, wire, wire, one_written, wire);
-    if (reg->access == READ_WRITE)
-        append_setting(verilog, wire, written, field);
+    if (reg->access == READ_WRITE) {
+        g_autofree char *accepted = g_strjoin(" && !", written, reg->locked_by, NULL);
+        append_setting(verilog, wire, accepted, field);
+    }
 }
 
 // At most one strobe is high, so the fields are joined by OR, which is shallower than a choice.
-static void append_read_terms(GString *verilog, const Register *reg, int copies) {
+static void append_read_terms(GString *verilog, const Shell *shell, const Register *reg) {
     g_autofree char *name = g_ascii_strdown(reg->name, -1);
+    int copies = copies_in(shell, reg);
     for (int copy = 0; copy < copies; copy++)
-        for (const BitField *field = reg->fields; field->width; field++) {
+        for (int i = 0; i < fields_in(shell, reg); i++) {
+            const BitField *field = &reg->fields[i];
             g_autofree char *wire = wire_name(reg, field);
             g_autofree char *bits = g_strdup_printf("read_data[%d+:%d]", field->bit, field->width);
             g_string_append_printf(verilog, "    %s = %s | {%d{%s_read[%d]}} & %s", bits, bits,
@@ -163,13 +199,13 @@ void registers_append_logic(const Shell *shell, GString *verilog) {
             append_strobes(verilog, reg, copies, false);
         if (reg->access != READ && reg->access != POP)
             append_strobes(verilog, reg, copies, true);
-        for (const BitField *field = reg->fields; field->width; field++)
-            append_field_logic(verilog, reg, field, copies);
+        for (int i = 0; i < fields_in(shell, reg); i++)
+            append_field_logic(verilog, reg, &reg->fields[i], copies);
     }
     g_string_append(verilog, "\n  always @* begin\n    read_data = 32'd0;\n");
     for (const Register *reg = registers; reg->name; reg++)
         if (is_readable(reg))
-            append_read_terms(verilog, reg, copies_in(shell, reg));
+            append_read_terms(verilog, shell, reg);
     g_string_append(verilog, "  end\n");
 }
 
@@ -204,16 +240,13 @@ RegisterMap registers_map(const Shell *shell) {
     for (const Register *reg = registers; reg->name; reg++) {
         if (!copies_in(shell, reg))
             continue;
-        int named_fields = 0;
-        while (reg->fields[named_fields].name)
-            named_fields++;
         map.entries[map.count++] = (MappedRegister){.offset = reg->offset,
                                                     .name = reg->name,
                                                     .count = copies_in(shell, reg),
                                                     .access = access_names[reg->access],
                                                     .description = reg->description,
                                                     .fields = reg->fields,
-                                                    .field_count = named_fields};
+                                                    .field_count = named_fields_in(shell, reg)};
     }
     return map;
 }
@@ -230,7 +263,8 @@ char *registers_markdown(const Shell *shell) {
         g_string_append_printf(table, "| 0x%03X%s | `%s` | %s | %s |\n", reg->offset,
                                reg->copies == ONCE ? "" : " + 4 × port", reg->name,
                                access_names[reg->access], reg->description);
-        for (const BitField *field = reg->fields; field->name; field++) {
+        for (int i = 0; i < named_fields_in(shell, reg); i++) {
+            const BitField *field = &reg->fields[i];
             if (field->width == 1)
                 g_string_append_printf(table, "| | bit %d", field->bit);
             else

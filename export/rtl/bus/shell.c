@@ -2,6 +2,7 @@
 
 #include "base/integers.h"
 #include "export/rtl/bus/frame.h"
+#include "export/rtl/bus/masters.h"
 
 #include <zlib.h>
 
@@ -105,6 +106,7 @@ static void add_pins(Shell *shell) {
     if (shell->bus != BUS_DNEURO)
         for (const TopPin *pin = shell_register_pins; pin->name; pin++)
             g_array_append_val(shell->pins, *pin);
+    masters_add_pins(shell);
 }
 
 static bool check_shell(const Shell *shell, GError **error) {

@@ -57,13 +57,23 @@ static inline const TopPin *shell_pin(const Shell *shell, guint index) {
     return &g_array_index(shell->pins, TopPin, index);
 }
 
+static inline bool shell_uses_dram(const Shell *shell) {
+    return shell->schedule->uses_dram;
+}
+
+// As far as the design uses it: without DRAM, it has no ports.
+static inline const Dram *shell_dram(const Shell *shell) {
+    return &shell->schedule->shared.engine.dram;
+}
+
 // The ports of the AXI4-Lite slave and the interrupt; ends with a NULL name.
 extern const TopPin shell_register_pins[];
 
 // Of one sample, at all ports.
 int64_t shell_sample_bytes(const Shell *shell);
 
-// A working design is never silent at all its ports for this many cycles.
+// A working design is never silent at all its ports, those to the DRAM included, for this many
+// cycles.
 int64_t shell_quiet_cycles(const Shell *shell);
 
 // Adds rtl/NAME.v and the templates that it uses to `files` and `sources`, as write_core

@@ -1,6 +1,7 @@
 // Writes the top level, in Verilog-2001 because Vivado's module references take nothing newer.
 #include "base/integers.h"
 #include "export/rtl/bus/dneuro.h"
+#include "export/rtl/bus/masters.h"
 #include "export/rtl/bus/registers.h"
 #include "export/rtl/template.h"
 
@@ -16,6 +17,8 @@ static void append_pin_attribute(GString *top, const Shell *shell, const TopPin 
             const char *valid = shell->ports[i].valid;
             g_string_append_printf(top, ":%.*s", (int)(strrchr(valid, '_') - valid), valid);
         }
+        for (int port = 0; port < shell_dram(shell)->ports; port++)
+            g_string_append_printf(top, ":m_axi%d", port);
         g_string_append(top, ", ASSOCIATED_RESET aresetn\" *)\n");
     } else if (g_str_equal(pin->name, "aresetn")) {
         g_string_append(top, "    (* X_INTERFACE_PARAMETER = \"POLARITY ACTIVE_LOW\" *)\n");
@@ -23,6 +26,8 @@ static void append_pin_attribute(GString *top, const Shell *shell, const TopPin 
         g_string_append(
             top, "    (* X_INTERFACE_INFO = \"xilinx.com:signal:interrupt:1.0 irq INTERRUPT\" *)\n"
                  "    (* X_INTERFACE_PARAMETER = \"SENSITIVITY LEVEL_HIGH\" *)\n");
+    } else {
+        masters_append_attributes(top, shell, pin);
     }
 }
 
@@ -106,6 +111,11 @@ static void append_core(GString *top, const Shell *shell) {
     if (shell->weight_words)
         g_string_append(top, ",\n      .load_valid_i(load_valid),\n"
                              "      .load_first_i(load_first),\n      .load_data_i(load_word)");
+    if (shell_uses_dram(shell)) {
+        g_string_append(top, ",\n      .bus_rst_i(!aresetn),\n      .base_i(dram_base),\n"
+                             "      .quiet_o(status_quiet),\n      .errors_o(engine_errors)");
+        masters_append_connections(top, shell);
+    }
     g_string_append(top, "\n  );\n\n");
 }
 
@@ -175,6 +185,29 @@ static void append_loading(GString *top, const Shell *shell) {
                            shell->weight_words, loader);
 }
 
+// Fills in the places where the control of a design with the shared engine differs.
+static void complete_control(GString *top, const Shell *shell) {
+    static const struct {
+        const char *place, *without_engine, *with_engine;
+    } places[] = {
+        {"@ENGINE_WIRES@", "", ", engine_hold"},
+        {"@ENGINE_RESET@", "", " || engine_hold"},
+        {"@RESETTING@", "  assign status_resetting = core_reset;\n", ""},
+        {"@INTERRUPT@", "|(events & interrupts)",
+         "|({events_bad_weights, events_bad_program,\n"
+         "      events_bus_error, events} & {interrupts_engine, interrupts})"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
+        g_string_replace(top, places[i].place,
+                         shell_uses_dram(shell) ? places[i].with_engine : places[i].without_engine,
+                         1);
+    if (!shell_uses_dram(shell))
+        return;
+    g_autofree char *engine = template_renamed("export/templates/bus/engine.vh", shell->name);
+    g_string_append_printf(top, "%s\n", engine);
+    masters_append_constants(top, shell);
+}
+
 static void append_axi_body(GString *top, const Shell *shell) {
     g_autofree char *control = template_renamed("export/templates/bus/control.vh", shell->name);
     g_string_append_printf(top,
@@ -184,6 +217,7 @@ static void append_axi_body(GString *top, const Shell *shell) {
     g_autoptr(GString) registers = g_string_new(NULL);
     registers_append_logic(shell, registers);
     g_string_replace(top, "@REGISTERS@", registers->str, 1);
+    complete_control(top, shell);
     append_loading(top, shell);
     append_core(top, shell);
     for (int i = 0; i < shell_port_count(shell); i++) {
@@ -204,6 +238,8 @@ static void add_bus_modules(const Shell *shell, Files *files, GPtrArray *sources
         template_add_module(modules[i], shell->name, files, sources);
     if (shell->weight_words)
         template_add_module("loader", shell->name, files, sources);
+    if (shell_uses_dram(shell))
+        template_add_module("engine_control", shell->name, files, sources);
 }
 
 static char *vhdl_component(const Shell *shell) {

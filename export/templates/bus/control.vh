@@ -38,7 +38,7 @@
   );
 
 @REGISTERS@
-  wire core_reset, sending, loaded, loader_reset;
+  wire core_reset, sending, loaded, loader_reset@ENGINE_WIRES@;
   wire [INPUTS-1:0] input_taken, input_done, input_short, input_long;
   wire [OUTPUTS-1:0] output_done;
 
@@ -48,7 +48,7 @@
   ) control (
       .clk_i(aclk),
       .rst_i(!aresetn),
-      .soft_reset_i(command_reset || loader_reset),
+      .soft_reset_i(command_reset || loader_reset@ENGINE_RESET@),
       .loaded_i(loaded),
       .core_reset_o(core_reset),
       .ready_o(status_ready),
@@ -66,11 +66,10 @@
 
   assign id = 32'h4F324857;
   assign build = BUILD_HASH;
-  assign status_resetting = core_reset;
-  assign events_short_frame_set = |input_short;
+@RESETTING@  assign events_short_frame_set = |input_short;
   assign events_long_frame_set = |input_long;
 
   wire [3:0] events = {events_data_lost, events_long_frame, events_short_frame, events_frame_done};
   reg interrupt_q;
-  always @(posedge aclk) interrupt_q <= aresetn && !bus_reset && |(events & interrupts);
+  always @(posedge aclk) interrupt_q <= aresetn && !bus_reset && @INTERRUPT@;
   assign irq = interrupt_q;

@@ -136,6 +136,7 @@ void o2h_unpack_codes(const o2h_frame *frame, const o2h_tensor *output, uint16_t
 #define CORE_ID 0x4F324857u
 #define SETTLE_US 10000u // for what takes the hardware a few cycles
 #define FRAMING_EVENTS (O2H_EVENTS_SHORT_FRAME | O2H_EVENTS_LONG_FRAME | O2H_EVENTS_DATA_LOST)
+#define ENGINE_EVENTS (O2H_EVENTS_BUS_ERROR | O2H_EVENTS_BAD_PROGRAM | O2H_EVENTS_BAD_WEIGHTS)
 
 const char *o2h_result_text(o2h_result result) {
     switch (result) {
@@ -167,6 +168,22 @@ const char *o2h_result_text(o2h_result result) {
         return "the DMA reported an error; check the frame's bus address";
     case O2H_ERROR_RESET:
         return "the core or the DMA does not come out of reset; check addresses and clocks";
+    case O2H_ERROR_BUS:
+        return "the DRAM answered the engine with an error; check the buffer's bus address";
+    case O2H_ERROR_PROGRAM:
+        return "the engine read a damaged program; check the buffer's bus address and the flush "
+               "hook, and start again";
+    case O2H_ERROR_DAMAGED_WEIGHTS:
+        return "the engine read damaged weights; check the flush hook and what else writes to the "
+               "buffer, and start again";
+    case O2H_ERROR_NO_BUFFER:
+        return "the engine has no buffer in DRAM; call o2h_start first";
+    case O2H_ERROR_BUFFER:
+        return "the buffer must have O2H_DRAM_BYTES, at a bus address that is a multiple of "
+               "O2H_DRAM_ALIGNMENT and within O2H_DRAM_ADDRESS_BITS";
+    case O2H_ERROR_BLOB:
+        return "blob.bin is damaged, cut short or of another model; take it from this driver's "
+               "folder";
     }
     return "unknown result";
 }
@@ -223,7 +240,7 @@ o2h_result o2h_reset(o2h_device *device) {
     if (stopped != O2H_OK ||
         !o2h_await_clear(platform, platform->core + O2H_REG_STATUS, O2H_STATUS_RESETTING))
         return O2H_ERROR_RESET;
-    write_core(device, O2H_REG_EVENTS, O2H_EVENTS_FRAME_DONE | FRAMING_EVENTS);
+    write_core(device, O2H_REG_EVENTS, O2H_EVENTS_FRAME_DONE | FRAMING_EVENTS | ENGINE_EVENTS);
     return device->backend->reset(platform);
 }
 
@@ -238,11 +255,79 @@ o2h_result o2h_open(o2h_device *device, const o2h_platform *platform, const o2h_
         return O2H_ERROR_OTHER_BUILD;
     write_core(device, O2H_REG_CONFIG, 0);
     write_core(device, O2H_REG_INTERRUPTS, 0);
+#if O2H_DRAM_BYTES
+    return o2h_stop(device); // an earlier program may have left it running
+#else
+    return o2h_reset(device);
+#endif
+}
+
+// Continues zlib's CRC-32, which starts from 0. The table is for four bits at a time.
+static uint32_t update_crc(uint32_t crc, const uint8_t *bytes, size_t size) {
+    static const uint32_t table[16] = {0x00000000u, 0x1DB71064u, 0x3B6E20C8u, 0x26D930ACu,
+                                       0x76DC4190u, 0x6B6B51F4u, 0x4DB26158u, 0x5005713Cu,
+                                       0xEDB88320u, 0xF00F9344u, 0xD6D6A3E8u, 0xCB61B38Cu,
+                                       0x9B64C2B0u, 0x86D3D2D4u, 0xA00AE278u, 0xBDBDF21Cu};
+    crc = ~crc;
+    for (size_t i = 0; i < size; i++) {
+        crc ^= bytes[i];
+        crc = crc >> 4 ^ table[crc & 15u];
+        crc = crc >> 4 ^ table[crc & 15u];
+    }
+    return ~crc;
+}
+
+static int lacks_buffer(const o2h_device *device) {
+    return O2H_DRAM_BYTES && !(read_core(device, O2H_REG_ENGINE) & O2H_ENGINE_ENABLE);
+}
+
+#if O2H_DRAM_BYTES
+static int is_suitable(const o2h_buffer *buffer) {
+    const uint64_t highest_address = UINT64_MAX >> (64 - O2H_DRAM_ADDRESS_BITS);
+    return buffer->memory && buffer->size >= O2H_DRAM_BYTES &&
+           buffer->bus_address % O2H_DRAM_ALIGNMENT == 0 &&
+           buffer->bus_address <= highest_address - (O2H_DRAM_BYTES - 1);
+}
+
+o2h_result o2h_stop(o2h_device *device) {
+    write_core(device, O2H_REG_ENGINE, 0);
     return o2h_reset(device);
 }
 
+o2h_result o2h_start(o2h_device *device, const o2h_buffer *buffer, const void *blob,
+                     size_t blob_size) {
+    const o2h_platform *platform = &device->platform;
+    const uint8_t *source = (const uint8_t *)blob;
+    if (!is_suitable(buffer))
+        return O2H_ERROR_BUFFER;
+    if (!source || blob_size != O2H_BLOB_BYTES || update_crc(0, source, blob_size) != O2H_BLOB_CRC)
+        return O2H_ERROR_BLOB;
+    o2h_result stopped = o2h_stop(device);
+    if (stopped != O2H_OK)
+        return stopped;
+
+    uint8_t *place = (uint8_t *)buffer->memory + O2H_BLOB_OFFSET;
+    if (source != place)
+        for (size_t i = 0; i < blob_size; i++)
+            place[i] = source[i];
+    // All of it, or a dirty line could later be written over one of the engine's tensors.
+    if (platform->flush)
+        platform->flush(platform->context, buffer->memory, O2H_DRAM_BYTES);
+    o2h_keep_order();
+
+    write_core(device, O2H_REG_DRAM_LOW, (uint32_t)buffer->bus_address);
+    write_core(device, O2H_REG_DRAM_HIGH, (uint32_t)(buffer->bus_address >> 32));
+    write_core(device, O2H_REG_ENGINE, O2H_ENGINE_ENABLE);
+    return o2h_await_clear(platform, platform->core + O2H_REG_STATUS, O2H_STATUS_RESETTING)
+               ? O2H_OK
+               : O2H_ERROR_RESET;
+}
+#endif
+
 #if O2H_WEIGHT_BLOB_BYTES
 o2h_result o2h_load_begin(o2h_device *device) {
+    if (lacks_buffer(device))
+        return O2H_ERROR_NO_BUFFER;
     o2h_result result = o2h_reset(device);
     write_core(device, O2H_REG_LOAD, O2H_LOAD_START);
     return result;
@@ -250,16 +335,29 @@ o2h_result o2h_load_begin(o2h_device *device) {
 
 void o2h_load_piece(o2h_device *device, const void *piece, size_t size) {
     const uint8_t *bytes = (const uint8_t *)piece;
-    for (; size >= 4; size -= 4, bytes += 4)
-        write_core(device, O2H_REG_LOAD_DATA,
-                   bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 |
-                       (uint32_t)bytes[3] << 24);
+    for (; size >= 4; size -= 4, bytes += 4) {
+        uint32_t word = bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 |
+                        (uint32_t)bytes[3] << 24;
+        write_core(device, O2H_REG_LOAD_DATA, word);
+#if O2H_DRAM_BYTES
+        device->last_loaded_word = word;
+#endif
+    }
 }
 
 o2h_result o2h_load_end(o2h_device *device) {
     await_bits(&device->platform, device->platform.core + O2H_REG_STATUS,
                O2H_STATUS_READY | O2H_STATUS_LOAD_FAILED, 1);
-    return read_core(device, O2H_REG_STATUS) & O2H_STATUS_READY ? O2H_OK : O2H_ERROR_WEIGHTS;
+    if (!(read_core(device, O2H_REG_STATUS) & O2H_STATUS_READY))
+        return O2H_ERROR_WEIGHTS;
+#if O2H_DRAM_BYTES
+    if (device->last_loaded_word != WEIGHTS_CRC) {
+        // They are those of another model for this bitstream. Make the core forget them.
+        write_core(device, O2H_REG_LOAD, O2H_LOAD_START);
+        return O2H_ERROR_WEIGHTS;
+    }
+#endif
+    return O2H_OK;
 }
 
 o2h_result o2h_load_weights(o2h_device *device, const void *blob, size_t size) {
@@ -314,7 +412,7 @@ o2h_result o2h_submit(o2h_device *device, o2h_frame *frame) {
     if ((uintptr_t)(void *)frame % O2H_ALIGNMENT)
         return O2H_ERROR_ALIGNMENT;
     if (!(read_core(device, O2H_REG_STATUS) & O2H_STATUS_READY))
-        return O2H_ERROR_NOT_LOADED;
+        return lacks_buffer(device) ? O2H_ERROR_NO_BUFFER : O2H_ERROR_NOT_LOADED;
     device->queue[device->submitted++ % O2H_QUEUE_DEPTH] = frame;
     return advance_ports(device);
 }
@@ -325,6 +423,12 @@ o2h_result o2h_poll(o2h_device *device, o2h_frame **frame) {
         return result;
     // Read after the transfers, so that no frame is handed over with its error still unseen.
     uint32_t events = read_core(device, O2H_REG_EVENTS);
+    if (events & O2H_EVENTS_BUS_ERROR) // first, since it also spoils the data
+        return recover(device, O2H_ERROR_BUS);
+    if (events & O2H_EVENTS_BAD_PROGRAM)
+        return recover(device, O2H_ERROR_PROGRAM);
+    if (events & O2H_EVENTS_BAD_WEIGHTS)
+        return recover(device, O2H_ERROR_DAMAGED_WEIGHTS);
     if (events & FRAMING_EVENTS)
         return recover(device, O2H_ERROR_FRAMING);
     if (events)
@@ -357,14 +461,10 @@ o2h_result o2h_infer(o2h_device *device, o2h_frame *frame, uint32_t timeout_us) 
 }
 
 static uint32_t crc_of_outputs(const o2h_frame *frame) {
-    uint32_t crc = 0xFFFFFFFFu;
+    uint32_t crc = 0;
     for (uint32_t k = 0; k < O2H_OUTPUTS; k++)
-        for (uint32_t i = 0; i < o2h_outputs[k].bytes; i++) {
-            crc ^= frame->bytes[o2h_outputs[k].offset + i];
-            for (int bit = 0; bit < 8; bit++)
-                crc = crc >> 1 ^ (crc & 1u ? 0xEDB88320u : 0u);
-        }
-    return ~crc;
+        crc = update_crc(crc, frame->bytes + o2h_outputs[k].offset, o2h_outputs[k].bytes);
+    return crc;
 }
 
 o2h_result o2h_self_test(o2h_device *device, o2h_frame *frame, uint32_t timeout_us) {

@@ -2,6 +2,7 @@
 //
 //   static o2h_frame frame;
 //   o2h_open(&device, &platform, &O2H_BACKEND);
+//   o2h_start(&device, &buffer, blob, blob_size); // only if O2H_DRAM_BYTES is not 0
 //   o2h_pack_float(&frame, &o2h_inputs[0], values);
 //   o2h_infer(&device, &frame, timeout_us);
 //   o2h_unpack_float(&frame, &o2h_outputs[0], scores);
@@ -90,7 +91,16 @@ typedef enum {
     O2H_ERROR_TIMEOUT,
     O2H_ERROR_FRAMING,
     O2H_ERROR_TRANSFER,
-    O2H_ERROR_RESET
+    O2H_ERROR_RESET,
+    // With DRAM. After each of these three the driver has done the same. If the damage lasts, so
+    // does the error, until o2h_start loads the blob again.
+    O2H_ERROR_BUS,
+    O2H_ERROR_PROGRAM,
+    O2H_ERROR_DAMAGED_WEIGHTS,
+    // With DRAM: mistakes around o2h_start.
+    O2H_ERROR_NO_BUFFER,
+    O2H_ERROR_BUFFER,
+    O2H_ERROR_BLOB
 } o2h_result;
 
 // The cause, and what to check.
@@ -143,16 +153,38 @@ typedef struct {
     uint32_t submitted, collected; // frames since the reset
     uint32_t finished[O2H_PORTS], progress[O2H_PORTS];
     o2h_fault fault;
+#if O2H_DRAM_BYTES && O2H_WEIGHT_BLOB_BYTES
+    uint32_t last_loaded_word;
+#endif
 } o2h_device;
 
-// Checks that the bitstream is this very build, and resets it.
+// Checks that the bitstream is this very build, and resets it. A shared engine is left stopped.
 O2H_CHECKED o2h_result o2h_open(o2h_device *device, const o2h_platform *platform,
                                 const o2h_backend *backend);
-// Drops all frames. Loaded weights stay.
+// Drops all frames. Loaded weights stay, and so does the buffer.
 O2H_CHECKED o2h_result o2h_reset(o2h_device *device);
 
+#if O2H_DRAM_BYTES
+// Contiguous DRAM for the shared engine: its weights, its program and its tensors.
+typedef struct {
+    void *memory;
+    uint64_t bus_address; // what the fabric calls it; a multiple of O2H_DRAM_ALIGNMENT
+    size_t size;          // O2H_DRAM_BYTES or more
+} o2h_buffer;
+
+// Copies the contents of blob.bin into the buffer, checks them, flushes the buffer and starts the
+// engine. Needed after o2h_open, o2h_stop or a hardware reset. The buffer then is the engine's, and
+// `blob` may be freed. To spare the copy, read the file to memory + O2H_BLOB_OFFSET while the
+// engine is stopped, and pass that place; `blob` must not lie anywhere else in the buffer.
+O2H_CHECKED o2h_result o2h_start(o2h_device *device, const o2h_buffer *buffer, const void *blob,
+                                 size_t blob_size);
+// Drops all frames, and waits for the engine's last burst. After O2H_OK the buffer may be freed.
+O2H_CHECKED o2h_result o2h_stop(o2h_device *device);
+#endif
+
 #if O2H_WEIGHT_BLOB_BYTES
-// Loads the contents of o2h_weights.bin. Needed after each configuration or hardware reset.
+// Loads the contents of o2h_weights.bin. Needed after each configuration or hardware reset,
+// and with DRAM after o2h_start.
 O2H_CHECKED o2h_result o2h_load_weights(o2h_device *device, const void *blob, size_t size);
 // The same in pieces, each a multiple of 4 bytes, as when they are read from flash.
 O2H_CHECKED o2h_result o2h_load_begin(o2h_device *device);
@@ -183,6 +215,13 @@ uint32_t o2h_read(const o2h_platform *platform, uintptr_t address);
 void o2h_write(const o2h_platform *platform, uintptr_t address, uint32_t value);
 // Waits up to 10 ms until the bits of `mask` are clear, and returns whether they are.
 int o2h_await_clear(const o2h_platform *platform, uintptr_t address, uint32_t mask);
+
+// The compiler must not move accesses to memory across the start or end of a transfer.
+static inline void o2h_keep_order(void) {
+#ifdef __GNUC__
+    __asm__ __volatile__("" ::: "memory");
+#endif
+}
 #endif
 
 #ifdef __cplusplus

@@ -19,13 +19,6 @@ static uintptr_t channel_of(const o2h_platform *platform, uint32_t port) {
                              : platform->dma[port - O2H_INPUTS] + RECEIVE_CHANNEL;
 }
 
-// The compiler must not move accesses to a frame across the start or end of a transfer.
-static void keep_order(void) {
-#ifdef __GNUC__
-    __asm__ __volatile__("" ::: "memory");
-#endif
-}
-
 static o2h_result reset_channels(const o2h_platform *platform) {
     // Resetting either channel resets both, so none may run before all are done.
     for (uint32_t port = 0; port < O2H_PORTS; port++) {
@@ -58,7 +51,7 @@ static void start_transfer(const o2h_platform *platform, uintptr_t channel, cons
         platform->flush(platform->context, bytes, whole_lines(size));
     uint64_t address = platform->bus_address ? platform->bus_address(platform->context, bytes)
                                              : (uint64_t)(uintptr_t)bytes;
-    keep_order();
+    o2h_keep_order();
     o2h_write(platform, channel + ADDRESS_LOW, (uint32_t)address);
     o2h_write(platform, channel + ADDRESS_HIGH, (uint32_t)(address >> 32));
     o2h_write(platform, channel + LENGTH, size);
@@ -79,7 +72,7 @@ static o2h_result advance_transfer(const o2h_platform *platform, uint32_t port, 
         return O2H_PENDING;
     if (port < O2H_INPUTS)
         return O2H_OK;
-    keep_order();
+    o2h_keep_order();
     if (platform->invalidate)
         platform->invalidate(platform->context, bytes, whole_lines(size));
     return o2h_read(platform, channel + LENGTH) == size ? O2H_OK : O2H_ERROR_FRAMING;

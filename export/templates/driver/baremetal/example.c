@@ -1,6 +1,6 @@
 // The self-test on a Zynq with AMD's standalone library, at the addresses of syn/vivado_zynq.tcl.
-// Add this file and the sources of driver/ to an application; with loadable weights, put driver/ on
-// the include path, where the assembler finds the blob.
+// Add this file and the sources of driver/ to an application; with loadable weights or DRAM, put
+// driver/ on the include path, from where the assembler finds the blobs.
 #include "o2h.h"
 
 #include <xil_cache.h>
@@ -14,6 +14,12 @@
 #if O2H_WEIGHT_BLOB_BYTES
 extern const uint8_t o2h_weights[];
 __asm__(".pushsection .rodata\no2h_weights: .incbin \"o2h_weights.bin\"\n.popsection");
+#endif
+
+#if O2H_DRAM_BYTES
+extern const uint8_t o2h_blob[];
+__asm__(".pushsection .rodata\no2h_blob: .incbin \"../blob.bin\"\n.popsection");
+static uint8_t dram[O2H_DRAM_BYTES] __attribute__((aligned(O2H_DRAM_ALIGNMENT)));
 #endif
 
 static o2h_frame frame; // in DDR, and off the small stack
@@ -45,6 +51,11 @@ int main(void) {
         platform.dma[k] = O2H_DMA_ADDRESS(k);
 
     o2h_result result = o2h_open(&device, &platform, &O2H_BACKEND);
+#if O2H_DRAM_BYTES
+    o2h_buffer buffer = {dram, (uintptr_t)dram, sizeof dram};
+    if (result == O2H_OK)
+        result = o2h_start(&device, &buffer, o2h_blob, O2H_BLOB_BYTES);
+#endif
 #if O2H_WEIGHT_BLOB_BYTES
     if (result == O2H_OK)
         result = o2h_load_weights(&device, o2h_weights, O2H_WEIGHT_BLOB_BYTES);
@@ -52,7 +63,8 @@ int main(void) {
     if (result == O2H_OK)
         result = o2h_self_test(&device, &frame, O2H_TIMEOUT_US);
     xil_printf("self-test: %s\r\n", o2h_result_text(result));
-    for (int port = 0; result >= O2H_ERROR_TIMEOUT && port < O2H_PORTS; port++)
+    int has_fault = result >= O2H_ERROR_TIMEOUT && result <= O2H_ERROR_DAMAGED_WEIGHTS;
+    for (int port = 0; has_fault && port < O2H_PORTS; port++)
         xil_printf("port %d: %d beats, status %x\r\n", port, (int)device.fault.beats[port],
                    (unsigned)device.fault.backend[port]);
     return result != O2H_OK;

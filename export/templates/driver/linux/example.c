@@ -1,5 +1,5 @@
 // Runs the self-test, then each sample on standard input: raw floats in the model's layout, one
-// input after the other. Prints a line of values for each output. Build it in driver/ with
+// input after the other. Prints a line of values for each output. Build it and run it in driver/:
 //   cc -I. *.c linux/*.c -o example
 #include "o2h_linux.h"
 
@@ -31,6 +31,20 @@ static int read_sample(o2h_frame *frame) {
     return 1;
 }
 
+#if O2H_DRAM_BYTES || O2H_WEIGHT_BLOB_BYTES
+// Returns how many bytes it read.
+static size_t read_file(const char *path, void *memory, size_t size) {
+    FILE *file = fopen(path, "rb");
+    if (!file) {
+        perror(path);
+        exit(1);
+    }
+    size = fread(memory, 1, size, file);
+    fclose(file);
+    return size;
+}
+#endif
+
 int main(void) {
     o2h_linux host;
     o2h_device device;
@@ -39,15 +53,14 @@ int main(void) {
         return 1;
     }
     check(o2h_open(&device, &host.platform, &O2H_BACKEND));
+#if O2H_DRAM_BYTES
+    uint8_t *blob = (uint8_t *)host.buffer.memory + O2H_BLOB_OFFSET; // its place, to spare a copy
+    check(o2h_start(&device, &host.buffer, blob, read_file("../blob.bin", blob, O2H_BLOB_BYTES)));
+#endif
 #if O2H_WEIGHT_BLOB_BYTES
-    static uint8_t blob[O2H_WEIGHT_BLOB_BYTES];
-    FILE *file = fopen("o2h_weights.bin", "rb");
-    if (!file) {
-        perror("o2h_weights.bin");
-        return 1;
-    }
-    check(o2h_load_weights(&device, blob, fread(blob, 1, sizeof blob, file)));
-    fclose(file);
+    static uint8_t weights[O2H_WEIGHT_BLOB_BYTES];
+    check(
+        o2h_load_weights(&device, weights, read_file("o2h_weights.bin", weights, sizeof weights)));
 #endif
     check(o2h_self_test(&device, host.frames, O2H_TIMEOUT_US));
     while (read_sample(host.frames)) {
@@ -58,6 +71,9 @@ int main(void) {
                 printf("%g%c", (double)values[i], i + 1 < output->elements ? ' ' : '\n');
         }
     }
+#if O2H_DRAM_BYTES
+    check(o2h_stop(&device));
+#endif
     o2h_linux_close(&host);
     return 0;
 }

@@ -13,6 +13,8 @@
 #include <unistd.h>
 
 #define BUFFER_NAME "o2h_buffer"
+#define USES_BUFFER (O2H_USES_DMA || O2H_DRAM_BYTES)
+#define FRAMES_OFFSET ((O2H_DRAM_BYTES + 4095u) / 4096u * 4096u) // in the buffer
 
 enum { REGISTER_BYTES = 4096, PATH_BYTES = 256, LINE_BYTES = 96 };
 
@@ -73,13 +75,13 @@ static uint32_t microseconds(void *context) {
     return (uint32_t)time.tv_sec * 1000000u + (uint32_t)(time.tv_nsec / 1000);
 }
 
-#if O2H_USES_DMA
+#if USES_BUFFER
 static uint64_t bus_address(void *context, const void *memory) {
     const o2h_linux *host = (const o2h_linux *)context;
-    uintptr_t offset = (uintptr_t)memory - (uintptr_t)host->frames;
+    uintptr_t offset = (uintptr_t)memory - (uintptr_t)host->mapped;
     // A frame from anywhere else would send the DMA into memory that is not ours.
-    if (offset >= host->frame_count * sizeof(o2h_frame)) {
-        fputs("a frame must be one of o2h_linux.frames\n", stderr);
+    if (offset >= host->mapped_size) {
+        fputs("a frame must be one of o2h_linux.frames, and a buffer o2h_linux.buffer\n", stderr);
         abort();
     }
     return host->buffer_address + offset;
@@ -119,17 +121,37 @@ static int open_buffer(o2h_linux *host, const char *root) {
         read_line(buffer_attribute(path, root, "size"), size))
         return complain(host, path);
     host->buffer_address = strtoull(address, NULL, 0);
-    host->frame_count = (size_t)strtoull(size, NULL, 0) / sizeof(o2h_frame);
+    host->mapped_size = (size_t)strtoull(size, NULL, 0);
+    size_t needed = FRAMES_OFFSET + O2H_USES_DMA * sizeof(o2h_frame);
+    if (host->mapped_size < needed) {
+        snprintf(host->problem, sizeof host->problem,
+                 BUFFER_NAME " has %zu bytes, and %zu are needed; load this design's overlay",
+                 host->mapped_size, needed);
+        return -1;
+    }
     host->sync_for_device = open(buffer_attribute(path, root, "sync_for_device"), O_WRONLY);
     if (host->sync_for_device >= 0)
         host->sync_for_cpu = open(buffer_attribute(path, root, "sync_for_cpu"), O_WRONLY);
     if (host->sync_for_cpu < 0)
         return complain(host, path);
     snprintf(path, sizeof path, "%s/dev/" BUFFER_NAME, root);
-    host->frames = (o2h_frame *)map_device(host, path, host->frame_count * sizeof(o2h_frame));
-    return host->frames ? 0 : -1;
+    host->mapped = (uint8_t *)map_device(host, path, host->mapped_size);
+    host->platform.bus_address = bus_address;
+    host->platform.flush = flush;
+    host->platform.invalidate = invalidate;
+#if O2H_DRAM_BYTES
+    host->buffer = (o2h_buffer){host->mapped, host->buffer_address, O2H_DRAM_BYTES};
+#endif
+    return host->mapped ? 0 : -1;
 }
+#else
+static int open_buffer(o2h_linux *host, const char *root) {
+    (void)host, (void)root;
+    return 0;
+}
+#endif
 
+#if O2H_USES_DMA
 static int open_transport(o2h_linux *host, const char *root) {
     for (int k = 0; k < O2H_DMAS; k++) {
         char name[LINE_BYTES];
@@ -138,10 +160,9 @@ static int open_transport(o2h_linux *host, const char *root) {
         if (!host->platform.dma[k])
             return -1;
     }
-    host->platform.bus_address = bus_address;
-    host->platform.flush = flush;
-    host->platform.invalidate = invalidate;
-    return open_buffer(host, root);
+    host->frames = (o2h_frame *)(void *)(host->mapped + FRAMES_OFFSET);
+    host->frame_count = (host->mapped_size - FRAMES_OFFSET) / sizeof(o2h_frame);
+    return 0;
 }
 #else
 static int open_transport(o2h_linux *host, const char *root) {
@@ -158,7 +179,7 @@ int o2h_linux_open(o2h_linux *host, const char *root) {
     host->platform.context = host;
     host->platform.microseconds = microseconds;
     host->platform.core = map_registers(host, root, "o2h_core");
-    if (host->platform.core && open_transport(host, root) == 0)
+    if (host->platform.core && open_buffer(host, root) == 0 && open_transport(host, root) == 0)
         return 0;
     o2h_linux_close(host);
     return -1;
@@ -170,13 +191,13 @@ void o2h_linux_close(o2h_linux *host) {
 #if O2H_USES_DMA
     for (int k = 0; k < O2H_DMAS && host->platform.dma[k]; k++)
         munmap((void *)host->platform.dma[k], REGISTER_BYTES);
-    if (host->frames)
-        munmap(host->frames, host->frame_count * sizeof(o2h_frame));
+#else
+    free(host->frames);
+#endif
+    if (host->mapped)
+        munmap(host->mapped, host->mapped_size);
     if (host->sync_for_device >= 0)
         close(host->sync_for_device);
     if (host->sync_for_cpu >= 0)
         close(host->sync_for_cpu);
-#else
-    free(host->frames);
-#endif
 }

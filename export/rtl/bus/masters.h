@@ -1,0 +1,17 @@
+// The AXI masters of a design with DRAM: the pins m_axi0_*, m_axi1_* and so on. The core has the
+// signals that vary, with all ports side by side, and the top level adds the constant ones.
+#pragma once
+
+#include "export/rtl/bus/shell.h"
+
+// Appends the pins of all masters to the shell's.
+void masters_add_pins(Shell *shell);
+
+// Vivado's attributes for a pin of a master. For any other pin, appends nothing.
+void masters_append_attributes(GString *top, const Shell *shell, const TopPin *pin);
+
+// Drives the constant signals.
+void masters_append_constants(GString *top, const Shell *shell);
+
+// Connects the others, in the list of the core's ports. Each starts with a comma.
+void masters_append_connections(GString *top, const Shell *shell);
