@@ -20,5 +20,8 @@ typedef struct {
 // Adds syn/.
 void folder_add_synthesis(const Shell *shell, const RtlFiles *rtl, Files *files);
 
+// The part of that which is syn/overlay.dts.
+void folder_add_overlay(const Shell *shell, Files *files);
+
 // Adds README.md and LICENSE.txt.
 void folder_add_notes(const Shell *shell, Files *files);

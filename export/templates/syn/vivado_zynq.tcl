@@ -1,5 +1,6 @@
 # Builds a Zynq or Zynq UltraScale+ system around the core, with an AXI DMA for each input and
-# output, and leaves a bitstream and an XSA in the current folder:
+# output and an HP port for each master of a shared engine, and leaves a bitstream and an XSA in the
+# current folder:
 #   vivado -mode batch -source vivado_zynq.tcl -tclargs BOARD
 # BOARD is one of `get_board_parts`. Its preset configures the processor's memory and pins.
 source [file join [file dirname [info script]] vivado_common.tcl]
@@ -11,6 +12,10 @@ if {!$has_registers} {
 }
 if {$uses_dma && $inputs + $outputs > 16} {
     error "one SmartConnect joins 16 DMA channels at most; concatenate some inputs or outputs"
+}
+if {$dram_hp_ports ne "" && ($is_ultrascale ? $dram_is_axi3 : !$dram_is_axi3 || $dram_bits != 64)} {
+    error "the HP ports are AXI4 on UltraScale+, and AXI3 of 64 bits on the Zynq-7000;\
+        say so in the board file, and compile again"
 }
 
 proc add_ip {type name {settings {}}} {
@@ -42,6 +47,27 @@ proc place_registers {interface offset} {
         [get_bd_addr_segs -of_objects [get_bd_intf_pins $interface]]
 }
 
+# Turns on one of the processor's ports to the DRAM, and connects a master to it.
+proc join_hp_port {master number bits} {
+    if {$::is_ultrascale} {
+        set gp [expr {$number + 2}]
+        configure $::ps [list PSU__USE__S_AXI_GP$gp 1 PSU__SAXIGP${gp}__DATA_WIDTH $bits]
+        join_pins ps/$::clock ps/saxihp${number}_fpd_aclk
+        join_interfaces $master ps/S_AXI_HP${number}_FPD
+    } else {
+        configure $::ps [list PCW_USE_S_AXI_HP$number 1 PCW_S_AXI_HP${number}_DATA_WIDTH $bits]
+        join_pins ps/$::clock ps/S_AXI_HP${number}_ACLK
+        join_interfaces $master ps/S_AXI_HP$number
+    }
+}
+
+# Lets a master reach all of the DRAM: on UltraScale+, DDR_LOW, and DDR_HIGH if the board has it.
+proc map_dram {master number} {
+    set port [expr {$::is_ultrascale ? "SAXIGP[expr {$number + 2}]" : "S_AXI_HP$number"}]
+    assign_bd_address -target_address_space [get_bd_addr_spaces $master] \
+        [get_bd_addr_segs ps/$port/HP${number}_DDR_*]
+}
+
 set board [lindex $argv 0]
 set dmas [expr {$uses_dma ? max($inputs, $outputs) : 0}]
 create_project -force ${top}_zynq ${top}_zynq \
@@ -54,20 +80,21 @@ create_bd_design system
 if {$is_ultrascale} {
     set ps [add_ip zynq_ultra_ps_e ps]
     apply_bd_automation -rule xilinx.com:bd_rule:zynq_ultra_ps_e -config {apply_board_preset 1} $ps
-    configure $ps [list PSU__USE__M_AXI_GP0 1 PSU__USE__M_AXI_GP1 0 PSU__USE__M_AXI_GP2 0 \
-        PSU__USE__S_AXI_GP2 $uses_dma PSU__USE__IRQ0 1 \
+    # Some presets override the clock, and the design would be timed at 100 MHz.
+    configure $ps [list PSU__OVERRIDE__BASIC_CLOCK 0 \
+        PSU__USE__M_AXI_GP0 1 PSU__MAXIGP0__DATA_WIDTH 128 PSU__USE__M_AXI_GP1 0 \
+        PSU__USE__M_AXI_GP2 0 PSU__USE__S_AXI_GP2 0 PSU__USE__IRQ0 1 \
         PSU__CRL_APB__PL0_REF_CTRL__FREQMHZ $clock_mhz]
-    lassign {pl_clk0 pl_resetn0 pl_ps_irq0 M_AXI_HPM0_FPD maxihpm0_fpd_aclk S_AXI_HP0_FPD
-        saxihp0_fpd_aclk 64} \
-        clock reset interrupt master master_clock slave slave_clock address_bits
+    lassign {pl_clk0 pl_resetn0 pl_ps_irq0 M_AXI_HPM0_FPD maxihpm0_fpd_aclk 64} \
+        clock reset interrupt master master_clock address_bits
 } else {
     set ps [add_ip processing_system7 ps]
     apply_bd_automation -rule xilinx.com:bd_rule:processing_system7 \
         -config {make_external "FIXED_IO, DDR" apply_board_preset 1} $ps
-    configure $ps [list PCW_USE_M_AXI_GP0 1 PCW_USE_S_AXI_HP0 $uses_dma \
+    configure $ps [list PCW_USE_M_AXI_GP0 1 PCW_USE_S_AXI_HP0 0 \
         PCW_USE_FABRIC_INTERRUPT 1 PCW_IRQ_F2P_INTR 1 PCW_FPGA0_PERIPHERAL_FREQMHZ $clock_mhz]
-    lassign {FCLK_CLK0 FCLK_RESET0_N IRQ_F2P M_AXI_GP0 M_AXI_GP0_ACLK S_AXI_HP0 S_AXI_HP0_ACLK 32} \
-        clock reset interrupt master master_clock slave slave_clock address_bits
+    lassign {FCLK_CLK0 FCLK_RESET0_N IRQ_F2P M_AXI_GP0 M_AXI_GP0_ACLK 32} \
+        clock reset interrupt master master_clock address_bits
 }
 
 create_bd_cell -type module -reference $top core
@@ -81,11 +108,17 @@ join_interfaces ps/$master control/S00_AXI
 join_interfaces control/M00_AXI core/s_axi
 place_registers core/s_axi $core_address
 
+# Without an interconnect, which would only add latency.
+for {set k 0} {$k < [llength $dram_hp_ports]} {incr k} {
+    join_hp_port core/m_axi$k [lindex $dram_hp_ports $k] $dram_bits
+    map_dram core/m_axi$k [lindex $dram_hp_ports $k]
+}
+
 if {$uses_dma} {
     add_ip smartconnect memory [list NUM_SI [expr {$inputs + $outputs}] NUM_MI 1]
-    join_pins ps/$clock ps/$slave_clock memory/aclk
+    join_pins ps/$clock memory/aclk
     join_pins resets/peripheral_aresetn memory/aresetn
-    join_interfaces memory/M00_AXI ps/$slave
+    join_hp_port memory/M00_AXI $dma_hp_port $widest_hp_bits
 }
 
 set memory_bits [expr {max($stream_bits, 64)}]
@@ -105,11 +138,13 @@ for {set k 0} {$k < $dmas} {incr k} {
         join_pins ps/$clock dma$k/m_axi_mm2s_aclk
         join_interfaces dma$k/M_AXIS_MM2S core/s_axis[expr {$inputs > 1 ? $k : ""}]
         join_interfaces dma$k/M_AXI_MM2S memory/[format S%02d_AXI [incr channels]]
+        map_dram dma$k/Data_MM2S $dma_hp_port
     }
     if {$k < $outputs} {
         join_pins ps/$clock dma$k/m_axi_s2mm_aclk
         join_interfaces core/m_axis[expr {$outputs > 1 ? $k : ""}] dma$k/S_AXIS_S2MM
         join_interfaces dma$k/M_AXI_S2MM memory/[format S%02d_AXI [incr channels]]
+        map_dram dma$k/Data_S2MM $dma_hp_port
     }
 }
 
