@@ -76,6 +76,20 @@ static int find_most_starved(const Log *log) {
     return most_starved;
 }
 
+static void append_engine(GString *text, const Log *log) {
+    const EngineLog *engine = log->engine;
+    g_string_append_printf(text,
+                           "; the shared engine has ended %" G_GINT64_FORMAT
+                           " of the %" G_GINT64_FORMAT
+                           " compute instructions of frame %" G_GINT64_FORMAT,
+                           engine->ended % engine->instructions, engine->instructions,
+                           log->workspace->simulation->first_frame + engine_log_frame(engine));
+    if (engine->last_node)
+        g_string_append_printf(text, ", last wrote \"%s\"", engine->last_node->name);
+    g_string_append(text, engine->is_array_busy ? ", and its array is stuck in the next one"
+                                                : ", and its array is idle");
+}
+
 char *describe_deadlock(const Log *log) {
     GString *text = g_string_new(NULL);
     g_string_append_printf(text,
@@ -94,6 +108,8 @@ char *describe_deadlock(const Log *log) {
             g_string_append(text, "; its reader waits for ");
             append_stream(text, log, reader->inputs[i]);
         }
+    if (log->engine)
+        append_engine(text, log);
     return g_string_free(text, FALSE);
 }
 
@@ -119,4 +135,11 @@ char *describe_difference(const Workspace *workspace, const Difference *differen
         g_string_append_printf(text, ", on stream s%d from %s", difference->stream,
                                writer ? writer->instance : "the input");
     return g_string_free(text, FALSE);
+}
+
+char *describe_wrong_sum(const Workspace *workspace, const WrongSum *sum) {
+    return g_strdup_printf("layer \"%s\", frame %" G_GINT64_FORMAT ", in the shared engine, whose "
+                           "codes add up to %u, not %u",
+                           sum->node->name, workspace->simulation->first_frame + sum->frame,
+                           sum->actual, sum->expected);
 }

@@ -21,6 +21,7 @@ Log *log_new(const Workspace *workspace, int64_t frames, GPtrArray *traces, int6
     log->first_tapped = first_tapped;
     log->streams = g_new0(StreamState, schedule->stream_count);
     log->layers = g_new0(LayerCycles, schedule->layer_count);
+    log->engine = schedule->uses_dram ? engine_log_new(workspace) : NULL;
     log->outputs = g_new0(OutputReader, workspace->shell->output_count);
     for (int k = 0; k < workspace->shell->output_count; k++) {
         g_autofree char *path = g_strdup_printf("%s/output%d.bin", workspace->bench, k);
@@ -38,6 +39,7 @@ void log_free(Log *log) {
         g_string_free(log->outputs[k].digits, TRUE);
     }
     g_clear_pointer(&log->traces, g_ptr_array_unref);
+    g_clear_pointer(&log->engine, engine_log_free);
     g_free(log->outputs);
     g_free(log->streams);
     g_free(log->layers);
@@ -110,6 +112,13 @@ static void take_output(Log *log, int64_t output, const char *digits) {
     g_string_truncate(reader->digits, 0);
 }
 
+// The golden codes of a frame, or NULL if it is not among the tapped ones.
+static const GPtrArray *trace_of(const Log *log, int64_t frame) {
+    int64_t tapped = frame - log->first_tapped;
+    return log->traces && tapped >= 0 && tapped < log->traces->len ? log->traces->pdata[tapped]
+                                                                   : NULL;
+}
+
 // The first wrong beat in time is a cause, and the later ones may be its effects.
 static void take_tap(Log *log, int64_t id, int64_t beat, const char *digits) {
     const Folder *folder = log->workspace->folder;
@@ -126,10 +135,10 @@ static void take_tap(Log *log, int64_t id, int64_t beat, const char *digits) {
     int64_t run = beat % frame_beats / run_beats;
     int64_t first = beat % run_beats * lanes; // this beat's first code in its run
     int64_t length = (int64_t)strlen(digits);
-    int64_t tapped = frame - log->first_tapped;
-    if (tapped < 0 || tapped >= log->traces->len || 4 * length < bits * lanes)
+    const GPtrArray *trace = trace_of(log, frame);
+    if (!trace || 4 * length < bits * lanes)
         return;
-    const Code *codes = ((GPtrArray *)log->traces->pdata[tapped])->pdata[node->id];
+    const Code *codes = trace->pdata[node->id];
     for (int64_t lane = 0; lane < lanes && first + lane < period; lane++) {
         int64_t element = run * period + first + lane;
         int actual = hex_bits(digits + length, lane * bits, bits);
@@ -140,14 +149,14 @@ static void take_tap(Log *log, int64_t id, int64_t beat, const char *digits) {
     }
 }
 
-static void take_frame_end(Log *log, int64_t frame, int64_t cycle) {
+static void take_frame_end(Log *log, int64_t frame, FrameEnd end) {
     // Lines come in order of time, so the last of a frame's outputs wins.
     if (frame == 0)
-        log->first_end = cycle;
+        log->first_end = end;
     if (frame == log->frames - 2)
-        log->next_to_last_end = cycle;
+        log->next_to_last_end = end;
     if (frame == log->frames - 1)
-        log->last_end = cycle;
+        log->last_end = end;
 }
 
 // If `line` starts with `word`, reads `count` numbers after it and returns what follows them.
@@ -167,14 +176,26 @@ static void take_monitor_line(Log *log, const char *line) {
         log->first_inside.node = NULL; // earlier frames were the driver's own tests
     else if (match(line, "@stuck", 0, numbers))
         log->is_stuck = true;
-    else if (match(line, "@frame ", 3, numbers))
-        take_frame_end(log, numbers[1], numbers[2]);
+    else if (match(line, "@frame ", 4, numbers))
+        take_frame_end(log, numbers[1], (FrameEnd){numbers[2], numbers[3]});
     else if (match(line, "@cycles ", 1, numbers))
         log->cycles = numbers[0];
     else if (match(line, "@stream ", 4, numbers) && numbers[0] < schedule->stream_count)
         log->streams[numbers[0]] = (StreamState){numbers[1], numbers[2], numbers[3]};
     else if (match(line, "@layer ", 3, numbers) && numbers[0] < schedule->layer_count)
         log->layers[numbers[0]] = (LayerCycles){numbers[1], numbers[2]};
+}
+
+static void take_engine_line(Log *log, const char *line) {
+    EngineLog *engine = log->engine;
+    int64_t numbers[4], frame = engine_log_frame(engine);
+    if (match(line, "@start", 0, numbers))
+        engine_log_restart(engine);
+    else if (match(line, "@array ", 1, numbers))
+        engine->is_array_busy = numbers[0];
+    else if (match(line, "@done ", 4, numbers) && frame < log->frames)
+        engine_log_take(engine, numbers[0], (ArrayCycles){numbers[1], numbers[2]},
+                        (uint32_t)numbers[3], trace_of(log, frame));
 }
 
 bool log_take_line(void *context, const char *line) {
@@ -187,6 +208,8 @@ bool log_take_line(void *context, const char *line) {
     if (rest)
         take_tap(log, numbers[0], numbers[1], rest);
     take_monitor_line(log, line);
+    if (log->engine)
+        take_engine_line(log, line);
     rest = match(line, "FAIL: ", 0, numbers);
     if (rest && !log->complaint)
         log->complaint = g_strdup(rest);

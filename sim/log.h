@@ -4,7 +4,7 @@
 //   PASS, or FAIL: ... its own verdict
 #pragma once
 
-#include "sim/workspace.h"
+#include "sim/engine_log.h"
 
 typedef struct {
     int64_t beats;
@@ -24,6 +24,11 @@ typedef struct {
     int expected;
 } Difference;
 
+// When the last beat of a frame left.
+typedef struct {
+    int64_t cycle, dram_bytes;
+} FrameEnd;
+
 typedef struct OutputReader OutputReader;
 
 typedef struct {
@@ -36,9 +41,10 @@ typedef struct {
     char *complaint; // the first FAIL line, or NULL
 
     int64_t cycles;
-    int64_t first_end, next_to_last_end, last_end; // cycles of those frames' last beats
+    FrameEnd first_end, next_to_last_end, last_end;
     StreamState *streams;
     LayerCycles *layers;
+    EngineLog *engine; // NULL without DRAM
 
     // For `first_inside`: the golden traces of the tapped frames, from `first_tapped` on.
     GPtrArray *traces;

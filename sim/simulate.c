@@ -38,6 +38,14 @@ static void add_plusarg(GStrvBuilder *command, const char *name, int64_t value) 
     g_strv_builder_add(command, plusarg);
 }
 
+// The stages of a design with DRAM share its bandwidth, so the last frames would run faster than
+// the steady state if no others came behind them. With those, two frames are enough to measure it.
+static bool keeps_sending(const Workspace *workspace) {
+    const Simulation *simulation = workspace->simulation;
+    return workspace->folder->schedule->uses_dram && simulation->frames >= 2 &&
+           simulation->stall == 0 && simulation->simulator != SIMULATOR_SYSTEMC;
+}
+
 static bool run_bench(char **bench, Log *log, GError **error) {
     const Workspace *workspace = log->workspace;
     const Simulation *simulation = workspace->simulation;
@@ -48,6 +56,8 @@ static bool run_bench(char **bench, Log *log, GError **error) {
     add_plusarg(command, "samples", workspace->samples);
     add_plusarg(command, "stall", (int64_t)(simulation->stall * 65536));
     add_plusarg(command, "seed", simulation->seed);
+    if (keeps_sending(workspace))
+        g_strv_builder_add(command, "+keep_sending");
     if (log->traces) {
         add_plusarg(command, "tap_from", log->first_tapped);
         add_plusarg(command, "tap_to", log->first_tapped + log->traces->len - 1);
@@ -65,6 +75,16 @@ static bool run_bench(char **bench, Log *log, GError **error) {
                       fail(error, "the bench ended without a verdict:\n%s", output));
 }
 
+// Whether the shared engine went wrong before any stream did. A stream also tells the element.
+static bool is_engine_first(const Log *log) {
+    if (!log->engine || !log->engine->first_wrong.node)
+        return false;
+    const WrongSum *sum = &log->engine->first_wrong;
+    const Difference *tap = &log->first_inside;
+    return !tap->node || sum->frame < tap->frame ||
+           (sum->frame == tap->frame && sum->node->id < tap->node->id);
+}
+
 // Where the wrong output came from, or the output itself if the streams inside show nothing.
 static char *find_first_difference(char **bench, const Log *log) {
     const Workspace *workspace = log->workspace;
@@ -79,9 +99,12 @@ static char *find_first_difference(char **bench, const Log *log) {
     // The frames behind it stay, since they may be what disturbs it.
     g_autoptr(Log) tapped =
         log_new(workspace, MIN(log->frames, last + TAPPED_FRAMES), traces, first, NULL);
-    bool is_inside = tapped && run_bench(bench, tapped, NULL) && tapped->first_inside.node;
-    return describe_difference(workspace,
-                               is_inside ? &tapped->first_inside : &log->first_at_output);
+    if (!tapped || !run_bench(bench, tapped, NULL))
+        return describe_difference(workspace, &log->first_at_output);
+    if (is_engine_first(tapped))
+        return describe_wrong_sum(workspace, &tapped->engine->first_wrong);
+    return describe_difference(workspace, tapped->first_inside.node ? &tapped->first_inside
+                                                                    : &log->first_at_output);
 }
 
 static char *describe_failure(char **bench, const Log *log) {
@@ -105,19 +128,42 @@ static void judge(char **bench, const Log *log, GError **error) {
         (void)fail(error, "%s", failure);
 }
 
+static json_t *shares(const char *name, int64_t cycles, int64_t starved, int64_t blocked) {
+    double whole = (double)MAX(1, cycles);
+    return json_pack("{ss sf sf sf}", "name", name, "busy",
+                     (double)(cycles - starved - blocked) / whole, "starved",
+                     (double)starved / whole, "blocked", (double)blocked / whole);
+}
+
+// A layer of the shared stage is blocked while the array belongs to the others.
+static json_t *shared_layer_shares(const EngineLog *engine, const char *name, int index) {
+    ArrayCycles layer = engine->measured[index];
+    int64_t own = layer.busy + layer.waiting, frame = MAX(1, engine->frame_cycles);
+    json_t *result = shares(name, frame, layer.waiting, frame - own);
+    json_object_set_new(result, "cycles", json_integer(own));
+    return result;
+}
+
 static json_t *layer_shares(const Log *log) {
     const Schedule *schedule = log->workspace->folder->schedule;
     json_t *layers = json_array();
-    double cycles = (double)log->cycles;
     for (int i = 0; log->cycles && i < schedule->layer_count; i++) {
-        const LayerCycles *layer = &log->layers[i];
-        json_array_append_new(
-            layers,
-            json_pack("{ss sf sf sf}", "name", schedule->layers[i].name, "busy",
-                      (double)(log->cycles - layer->starved - layer->blocked) / cycles, "starved",
-                      (double)layer->starved / cycles, "blocked", (double)layer->blocked / cycles));
+        const char *name = schedule->layers[i].name;
+        bool is_shared = log->engine && g_str_equal(schedule->layers[i].template, ENGINE_UNIT);
+        json_array_append_new(layers, is_shared ? shared_layer_shares(log->engine, name, i)
+                                                : shares(name, log->cycles, log->layers[i].starved,
+                                                         log->layers[i].blocked));
     }
     return layers;
+}
+
+// Null unless all frames came out.
+static json_t *dram_bytes_per_frame(const Log *log) {
+    if (log->delivered < log->frames)
+        return json_null();
+    int64_t bytes = log->last_end.dram_bytes;
+    return json_integer(keeps_sending(log->workspace) ? bytes - log->next_to_last_end.dram_bytes
+                                                      : bytes / log->frames);
 }
 
 // `log` is NULL if there was no frame to simulate.
@@ -125,14 +171,16 @@ static json_t *report(const Simulation *simulation, const Log *log) {
     g_auto(GStrv) names = g_strsplit(SIMULATOR_NAMES, "|", 0);
     int64_t frames = log ? log->delivered : 0;
     bool has_interval = frames >= 2 && frames == simulation->frames;
-    return json_pack(
-        "{ss sI sI sI so so sf si so}", "simulator", names[simulation->simulator], "first_frame",
-        (json_int_t)simulation->first_frame, "frames", (json_int_t)frames, "mismatches",
-        (json_int_t)(log ? log->mismatches : 0), "cycles_per_frame",
-        has_interval ? json_integer(log->last_end - log->next_to_last_end) : json_null(),
-        "latency_cycles", frames ? json_integer(log->first_end) : json_null(), "stall",
-        simulation->stall, "seed", simulation->seed, "layers",
-        log ? layer_shares(log) : json_array());
+    return json_pack("{ss sI sI sI so so so* sf si so}", "simulator", names[simulation->simulator],
+                     "first_frame", (json_int_t)simulation->first_frame, "frames",
+                     (json_int_t)frames, "mismatches", (json_int_t)(log ? log->mismatches : 0),
+                     "cycles_per_frame",
+                     has_interval ? json_integer(log->last_end.cycle - log->next_to_last_end.cycle)
+                                  : json_null(),
+                     "latency_cycles", frames ? json_integer(log->first_end.cycle) : json_null(),
+                     "dram_bytes_per_frame", log && log->engine ? dram_bytes_per_frame(log) : NULL,
+                     "stall", simulation->stall, "seed", simulation->seed, "layers",
+                     log ? layer_shares(log) : json_array());
 }
 
 static json_t *build_and_run(const Workspace *workspace, GError **error) {

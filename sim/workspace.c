@@ -3,6 +3,7 @@
 #include "base/disk.h"
 #include "export/folder/snapshot.h"
 #include "export/rtl/bus/frame.h"
+#include "export/shared/program/instructions.h"
 #include "ir/run/evaluate.h"
 
 #include <errno.h>
@@ -13,6 +14,11 @@ static void list_platform(const Shell *shell, GPtrArray *names) {
     const char *backend = shell->bus == BUS_AXI_STREAM ? "_dma.c" : "_port.c";
     const char *const driver[] = {".h", ".c", "_design.h", "_tables.h", backend};
     g_ptr_array_add(names, g_strdup_printf("sim/%s_harness.v", shell->name));
+    if (shell->schedule->uses_dram) {
+        g_ptr_array_add(names, g_strdup_printf("sim/%s_tb_axi_rules.v", shell->name));
+        g_ptr_array_add(names, g_strdup_printf("sim/%s_tb_dram.v", shell->name));
+        g_ptr_array_add(names, g_strdup("sim/systemc/dram_buffer.hpp"));
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(platform); i++)
         g_ptr_array_add(names, g_strconcat("sim/systemc/", platform[i], NULL));
     for (size_t i = 0; i < G_N_ELEMENTS(driver); i++)
@@ -62,7 +68,26 @@ static bool add_weights(Workspace *workspace, GError **error) {
     folder_list_images(folder, names);
     if (folder->design->weight_words)
         g_ptr_array_add(names, g_strdup_printf("driver/%s_weights.bin", folder->name));
+    if (folder->schedule->uses_dram)
+        g_ptr_array_add(names, g_strdup(BLOB_FILE));
     return snapshot_take(folder, names, workspace->root, NULL, &workspace->edited, error);
+}
+
+// A blob that is damaged in its headers makes the engine stop before it computes anything.
+static bool count_instructions(Workspace *workspace, GError **error) {
+    g_autofree char *path = g_build_filename(workspace->root, BLOB_FILE, NULL);
+    g_autoptr(GMappedFile) blob = g_mapped_file_new(path, FALSE, error);
+    if (!blob)
+        return false;
+    if ((int64_t)g_mapped_file_get_length(blob) != workspace->folder->schedule->shared.blob_bytes)
+        return fail(
+            error, "%s/" BLOB_FILE " does not have the size that the compile gave it" DAMAGE_REMEDY,
+            workspace->folder->path);
+    TrackHeader header;
+    memcpy(&header, g_mapped_file_get_contents(blob) + (size_t)TRACK_COMPUTE * TRACK_HEADER_STRIDE,
+           sizeof header);
+    workspace->compute_instructions = GUINT32_FROM_LE(header.count);
+    return true;
 }
 
 static int64_t sample_of(const Workspace *workspace, int64_t frame) {
@@ -150,6 +175,7 @@ Workspace *workspace_new(const Folder *folder, const Simulation *simulation, GEr
         return NULL;
     workspace->bench = g_build_filename(workspace->root, "sim", NULL);
     if (!add_sources(workspace, error) || !add_weights(workspace, error) ||
+        (folder->schedule->uses_dram && !count_instructions(workspace, error)) ||
         !add_samples(workspace, error))
         return NULL;
     return g_steal_pointer(&workspace);

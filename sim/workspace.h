@@ -11,12 +11,13 @@ typedef struct {
     const Simulation *simulation;
     Shell *shell;
     WorkFolder *root;
-    char *bench;         // root/sim, where programs run; the paths below start there
-    GPtrArray *verilog;  // the sources, in order
-    GPtrArray *programs; // the C and C++ sources
-    char *digest;        // of all that goes into a build
-    char *edited;        // a copied file that has changed since the compile, or NULL
-    int64_t samples;     // in the sample files, which start with that of the first frame
+    char *bench;                  // root/sim, where programs run; the paths below start there
+    GPtrArray *verilog;           // the sources, in order
+    GPtrArray *programs;          // the C and C++ sources
+    char *digest;                 // of all that goes into a build
+    char *edited;                 // a copied file that has changed since the compile, or NULL
+    int64_t samples;              // in the sample files, which start with that of the first frame
+    int64_t compute_instructions; // of the shared engine, per frame
 } Workspace;
 
 // Copies the sources that the simulator needs, and writes the samples with their golden results.

@@ -175,6 +175,9 @@ static json_t *run_sim(const Execution *execution, GError **error) {
                             json_integer(run.folder->schedule->cycles_per_frame));
         json_object_set_new(result, "predicted_latency_cycles",
                             json_integer(run.folder->schedule->latency_cycles));
+        if (run.folder->schedule->uses_dram)
+            json_object_set_new(result, "predicted_dram_bytes_per_frame",
+                                json_integer(run.folder->schedule->shared.dram_bytes_per_frame));
     }
     bool is_written = write_results(execution, &run, result, failure, failure ? NULL : error);
     if (is_written && !failure && !record_note_edit(run.listener, result) && shows_own_pace(&run))

@@ -4,10 +4,11 @@
 #include "cli/subcommand.h"
 #include "cli/table.h"
 
-static void print_cycles(const json_t *result, const char *label, const char *key) {
+static void print_figure(const json_t *result, const char *label, const char *key,
+                         const char *unit) {
     g_autofree char *predicted = g_strconcat("predicted_", key, NULL);
     if (json_is_integer(json_object_get(result, key)))
-        printf("%s: %.0f cycles (predicted at full speed: %.0f)\n", label, number_at(result, key),
+        printf("%s: %.0f %s (predicted at full speed: %.0f)\n", label, number_at(result, key), unit,
                number_at(result, predicted));
 }
 
@@ -26,8 +27,9 @@ static void print_sim(const Answer *answer) {
         putchar('\n');
     }
     clipping_print(json_object_get(result, "clipped"));
-    print_cycles(result, "frame interval", "cycles_per_frame");
-    print_cycles(result, "latency", "latency_cycles");
+    print_figure(result, "frame interval", "cycles_per_frame", "cycles");
+    print_figure(result, "latency", "latency_cycles", "cycles");
+    print_figure(result, "DRAM traffic", "dram_bytes_per_frame", "bytes per frame");
     double frames = number_at(result, "frames");
     printf("%s: %.0f frame%s, %.0f mismatches: %s\n", text_at(result, "simulator"), frames,
            frames == 1 ? "" : "s", number_at(result, "mismatches"),

@@ -5,6 +5,7 @@
   reg [63:0] beats[0:STREAMS], starved[0:LAYERS], blocked[0:LAYERS], output_beats[0:OUTPUTS];
   reg [1:0] state[0:STREAMS];
   integer i;
+  wire [63:0] dram_bytes;  // since the reset
   wire resetting = !resetn || dut.core.rst_i;
 
   initial begin
@@ -21,7 +22,8 @@
     begin
       output_beats[port] = output_beats[port] + 1;
       if (output_beats[port] % frame_beats == 0) begin
-        $display("@frame %0d %0d %0d", port, output_beats[port] / frame_beats - 1, cycle);
+        $display("@frame %0d %0d %0d %0d", port, output_beats[port] / frame_beats - 1, cycle,
+                 dram_bytes);
         $fflush;
       end
     end

@@ -89,8 +89,13 @@ void masters_add_pins(Shell *shell) {
         }
 }
 
+bool masters_have_pin(const TopPin *pin) {
+    return g_str_has_prefix(pin->name, PIN_PREFIX) &&
+           g_ascii_isdigit(pin->name[strlen(PIN_PREFIX)]);
+}
+
 void masters_append_attributes(GString *top, const Shell *shell, const TopPin *pin) {
-    if (!g_str_has_prefix(pin->name, PIN_PREFIX) || !g_ascii_isdigit(pin->name[strlen(PIN_PREFIX)]))
+    if (!masters_have_pin(pin))
         return;
     const char *separator = strrchr(pin->name, '_');
     g_autofree char *interface = g_strndup(pin->name, (gsize)(separator - pin->name));

@@ -7,6 +7,8 @@
 // Appends the pins of all masters to the shell's.
 void masters_add_pins(Shell *shell);
 
+bool masters_have_pin(const TopPin *pin);
+
 // Vivado's attributes for a pin of a master. For any other pin, appends nothing.
 void masters_append_attributes(GString *top, const Shell *shell, const TopPin *pin);
 

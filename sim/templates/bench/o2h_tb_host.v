@@ -1,5 +1,6 @@
-// The processor's part: checks the build hash, loads the weights, carries the streams through the
-// data registers of the memory-mapped bus, and at the end checks the counters and events.
+// The processor's part: checks the build hash, starts the shared engine, loads the weights, carries
+// the streams through the data registers of the memory-mapped bus, and at the end checks the
+// counters and events. It gives up when the engine reports an error.
 module o2h_tb_host #(
     parameter SOURCES = 1,
     parameter SINKS = 1,
@@ -11,6 +12,8 @@ module o2h_tb_host #(
     input wire        streams_done,
     input wire        expect_short,
     input wire        expect_long,
+    input wire        more_follow,  // frames beyond `frames`
+    input wire [63:0] dram_base,
 
     input  wire [      SOURCES-1:0] in_valid,
     output reg  [      SOURCES-1:0] in_ready,
@@ -38,12 +41,15 @@ module o2h_tb_host #(
   `include "o2h_bench.vh"
 
   // Each state is entered when the access before it has been answered.
-  localparam START = 0, CHECK_BUILD = 1, LOAD = 2, AWAIT_READY = 3, CHECK_READY = 4, RUN = 5,
-      OFFER_INPUT = 6, FETCH_OUTPUT = 7, TAKE_OUTPUT = 8, CHECK_FRAMES = 9, CHECK_EVENTS = 10,
-      END = 11;
+  localparam START = 0, CHECK_BUILD = 1, SET_DRAM_HIGH = 2, ENABLE = 3, AWAIT_ENGINE = 4,
+      CHECK_ENGINE = 5, START_LOAD = 6, LOAD = 7, AWAIT_READY = 8, CHECK_READY = 9, RUN = 10,
+      OFFER_INPUT = 11, FETCH_OUTPUT = 12, TAKE_OUTPUT = 13, CHECK_ERRORS = 14, CHECK_FRAMES = 15,
+      CHECK_EVENTS = 16, END = 17;
+  localparam POLL_STEPS = 256;  // between two looks at the engine's errors
+  localparam ENGINE_ERRORS = EVENTS_BUS_ERROR | EVENTS_BAD_PROGRAM | EVENTS_BAD_WEIGHTS;
   localparam SETTLE_CYCLES = 32;  // for the core's reset to end, and for its counters to catch up
 
-  integer state = START, next_state, file = 0, words, port, pause, i, status;
+  integer state = START, next_state, file = 0, words, port, pause, steps, i, status;
   reg accessing;
   reg [31:0] word;
   assign loading = state == LOAD;
@@ -76,7 +82,7 @@ module o2h_tb_host #(
     end
   endtask
 
-  task check(input ok, input [8*48-1:0] finding);
+  task check(input ok, input [8*56-1:0] finding);
     if (ok !== 1'b1) begin
       $display("FAIL: %0s (read %h)", finding, rdata);
       failed <= 1;
@@ -97,12 +103,19 @@ module o2h_tb_host #(
       START: read(REG_BUILD, CHECK_BUILD);
       CHECK_BUILD: begin
         check(rdata === BUILD_HASH, "the build hash is not this design's");
-        if (WEIGHT_WORDS == 0) next_state = AWAIT_READY;
-        else begin
-          status = $fseek(file, 0, 0);
-          check(status == 0, "cannot seek in the weights");
-          write(REG_LOAD, LOAD_START, LOAD);
-        end
+        if (USES_DRAM) write(REG_DRAM_LOW, dram_base[31:0], SET_DRAM_HIGH);
+        else next_state = START_LOAD;
+      end
+      SET_DRAM_HIGH: write(REG_DRAM_HIGH, dram_base[63:32], ENABLE);
+      ENABLE: write(REG_ENGINE, ENGINE_ENABLE, AWAIT_ENGINE);
+      AWAIT_ENGINE: read(REG_STATUS, CHECK_ENGINE);
+      CHECK_ENGINE: next_state = rdata & STATUS_RESETTING ? AWAIT_ENGINE : START_LOAD;
+      START_LOAD:
+      if (WEIGHT_WORDS == 0) next_state = AWAIT_READY;
+      else begin
+        status = $fseek(file, 0, 0);
+        check(status == 0, "cannot seek in the weights");
+        write(REG_LOAD, LOAD_START, LOAD);
       end
       LOAD: begin
         for (i = 0; i < 4; i = i + 1) word[8*i+:8] = $fgetc(file);
@@ -116,7 +129,9 @@ module o2h_tb_host #(
       end
       RUN:
       if (!streams_done) begin
-        if (MEMORY_MAPPED) run_next_port;
+        steps = (steps + 1) % POLL_STEPS;
+        if (USES_DRAM && steps == 0) read(REG_EVENTS, CHECK_ERRORS);
+        else if (MEMORY_MAPPED) run_next_port;
       end else if (pause != SETTLE_CYCLES) pause = pause + 1;
       else read(REG_FRAMES_OUT, CHECK_FRAMES);
       OFFER_INPUT:
@@ -132,8 +147,14 @@ module o2h_tb_host #(
         out_data[(port-SOURCES)*WIDTH+:WIDTH] <= rdata;
         next_state = RUN;
       end
+      CHECK_ERRORS: begin
+        check(!(rdata & EVENTS_BUS_ERROR), "the engine stopped at a bus error");
+        check(!(rdata & EVENTS_BAD_PROGRAM), "the engine stopped at a damaged program");
+        check(!(rdata & EVENTS_BAD_WEIGHTS), "the engine stopped at damaged weights");
+        next_state = rdata & ENGINE_ERRORS ? END : RUN;
+      end
       CHECK_FRAMES: begin
-        check(rdata === frames, "FRAMES_OUT is not the number of frames");
+        check(more_follow ? rdata >= frames : rdata === frames, "FRAMES_OUT is not the number of frames");
         read(REG_EVENTS, CHECK_EVENTS);
       end
       CHECK_EVENTS: begin
@@ -149,7 +170,7 @@ module o2h_tb_host #(
     if (!resetn) begin
       {awvalid, wvalid, arvalid, in_ready, out_valid, done} <= 0;
       state <= START;
-      {accessing, words, port, pause} = 0;
+      {accessing, words, port, pause, steps} = 0;
     end else begin
       if (awready) awvalid <= 0;
       if (wready) wvalid <= 0;

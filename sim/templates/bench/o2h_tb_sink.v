@@ -14,6 +14,7 @@ module o2h_tb_sink #(
     input  wire [       31:0] stall,
     input  wire [       31:0] seed,
     input  wire [       31:0] unchecked_frame,
+    input  wire               more_follow,  // frames beyond `frames`, which it does not take
     input  wire               log,
     input  wire               valid,
     output wire               ready,
@@ -28,9 +29,11 @@ module o2h_tb_sink #(
   reg [7:0] expected;
   reg [WIDTH-1:0] offered;
   reg waiting, wrong;
+  wire go;
+  assign ready = go && !(more_follow && done);
 
   o2h_tb_dice #(.STREAM(2 * PORT + 1)) dice (
-      .clk(clk), .resetn(resetn), .stall(stall), .seed(seed), .go(ready)
+      .clk(clk), .resetn(resetn), .stall(stall), .seed(seed), .go(go)
   );
 
   initial begin

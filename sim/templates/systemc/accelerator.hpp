@@ -17,6 +17,7 @@ class Accelerator : sc_core::sc_module {
         : sc_module(name), context(context), pins(&context), stall(stall), random(seed) {
         registers.register_b_transport(this, &Accelerator::access);
         pins.clk = pins.resetn = pins.report = 0;
+        pins.fail_reads = pins.fail_writes = 0;
         pins.s_axi_awvalid = pins.s_axi_wvalid = pins.s_axi_arvalid = 0;
         pins.s_axi_bready = pins.s_axi_rready = 1;
         pins.s_axi_wstrb = 0xF;
@@ -32,6 +33,18 @@ class Accelerator : sc_core::sc_module {
     }
     void ask_for_report() {
         pins.report = 1;
+    }
+
+    // Of a design with DRAM.
+    uint64_t dram_base() const {
+        return pins.dram_base;
+    }
+    bool has_broken_dram_rule() const {
+        return pins.dram_failed;
+    }
+    void set_bus_errors(bool for_reads, bool for_writes) {
+        pins.fail_reads = for_reads;
+        pins.fail_writes = for_writes;
     }
 
     void tick() {

@@ -1,9 +1,12 @@
 // A processor that runs the generated driver, unmodified, against the Verilated design, a memory
-// and AXI DMAs. It provokes a timeout, runs the self-test, and then streams the samples of
-// inputK.f32 and compares the results with outputK.f32. `onnx2hw sim --simulator systemc` writes
-// those files and gives the plusargs of the Verilog bench.
+// and AXI DMAs. It provokes a timeout and each error of the shared engine, runs the self-test, and
+// then streams the samples of inputK.f32 and compares the results with outputK.f32.
+// `onnx2hw sim --simulator systemc` writes those files and gives the plusargs of the Verilog bench.
 #include "accelerator.hpp"
 #include "dma.hpp"
+#if O2H_DRAM_BYTES
+#include "dram_buffer.hpp"
+#endif
 
 #include <fstream>
 #include <memory>
@@ -11,6 +14,8 @@
 // Above 4 GiB, so that the driver must write both words of an address.
 constexpr uint64_t MEMORY_BASE = 0x800000000;
 constexpr uint64_t REGISTER_BYTES = 0x1000;
+// At most, of a frame whose bursts are all short, when the DRAM pauses as often as it can.
+constexpr double DRAM_SLOWDOWN = 50;
 
 static long plusarg(VerilatedContext &context, const std::string &name) {
     std::string word = context.commandArgsPlusMatch((name + "=").c_str());
@@ -33,6 +38,9 @@ class Platform : sc_core::sc_module {
         : sc_module(name), frame_count(plusarg(context, "frames")),
           sample_count(plusarg(context, "samples")), stall(plusarg(context, "stall")),
           accelerator("accelerator", context, stall, plusarg(context, "seed")) {
+#if O2H_DRAM_BYTES
+        dram.attach(context);
+#endif
         processor.bind(bus.masters);
         bus.map(memory.socket, MEMORY_BASE, sizeof(o2h_frame) * frames.size());
         bus.map(accelerator.registers, O2H_CORE_ADDRESS, REGISTER_BYTES);
@@ -59,12 +67,17 @@ class Platform : sc_core::sc_module {
     Accelerator accelerator;
     std::vector<std::unique_ptr<Dma>> dmas;
     o2h_device device;
+#if O2H_DRAM_BYTES
+    DramBuffer dram;
+#endif
     bool has_failed = false;
 
     void tick() {
         accelerator.tick();
         for (auto &dma : dmas)
             dma->tick();
+        if (accelerator.has_broken_dram_rule())
+            sc_core::sc_stop(); // the memory has said why
         next_trigger(cycles(1));
     }
 
@@ -91,6 +104,12 @@ class Platform : sc_core::sc_module {
     }
 
     void maintain(tlm::tlm_command command, const void *cached, size_t size) {
+#if O2H_DRAM_BYTES
+        if (dram.holds(cached)) {
+            expect(dram.maintain(command, cached, size), "cache", "not whole lines of the buffer");
+            return;
+        }
+#endif
         expect(address_of(cached) % 64 == 0 && size % 64 == 0, "cache", "not whole lines");
         access(command, address_of(cached), cached, size);
     }
@@ -129,6 +148,8 @@ class Platform : sc_core::sc_module {
     // Allows for the stalls, and for a processor that carries every word of a full queue.
     uint32_t timeout_us() const {
         double frame = 4.0 * (O2H_LATENCY_CYCLES + O2H_CYCLES_PER_FRAME) + 10000;
+        if (O2H_DRAM_BYTES)
+            frame *= 1 + DRAM_SLOWDOWN * stall / 65536;
         double carrying = O2H_USES_DMA ? 0 : 4.0 * O2H_PORTS * O2H_QUEUE_DEPTH * O2H_FRAME_BYTES;
         return uint32_t((frame * 65536 / (65536 - stall) + carrying) / CYCLES_PER_MICROSECOND);
     }
@@ -143,6 +164,65 @@ class Platform : sc_core::sc_module {
         return true;
 #endif
     }
+
+#if O2H_DRAM_BYTES
+    bool start_engine() {
+        auto blob = read_file("../blob.bin", 0, O2H_BLOB_BYTES);
+        o2h_buffer buffer = {dram.cached(), accelerator.dram_base(), O2H_DRAM_BYTES};
+        return expect(o2h_submit(&device, &frames[0]) == O2H_ERROR_NO_BUFFER, "starting",
+                      "a frame was accepted before the buffer") &&
+               succeeds(o2h_start(&device, &buffer, blob.data(), blob.size()), "starting");
+    }
+
+    // The reset makes the engine forget what it has read ahead.
+    bool fails_with(o2h_result expected, const char *step) {
+        if (!succeeds(o2h_reset(&device), step))
+            return false;
+        o2h_result result = o2h_infer(&device, &frames[0], timeout_us());
+        return expect(result == expected, step, o2h_result_text(result));
+    }
+
+    bool provoke_bus_error(bool in_writes) {
+        accelerator.set_bus_errors(!in_writes, in_writes);
+        bool is_noticed = fails_with(O2H_ERROR_BUS, "provoking a bus error");
+        accelerator.set_bus_errors(false, false);
+        return is_noticed;
+    }
+
+    bool provoke_damage(uint32_t offset, o2h_result expected, const char *step) {
+        dram.flip_bit(offset);
+        bool is_noticed = fails_with(expected, step);
+        dram.flip_bit(offset);
+        return is_noticed;
+    }
+
+    // Resets while bursts are open. The self-test shows later that nothing is left of them.
+    bool abandon_frame() {
+        if (!succeeds(o2h_reset(&device), "resetting") ||
+            !succeeds(o2h_submit(&device, &frames[0]), "submitting"))
+            return false;
+        wait(cycles(std::min<uint64_t>(O2H_LATENCY_CYCLES / 3, 20000)));
+        return succeeds(o2h_reset(&device), "resetting in mid-frame");
+    }
+
+    bool provoke_engine_errors() {
+        // A program of additions or pools has no weights.
+        bool has_weights = dram.has_instructions(DramBuffer::WEIGHTS_TRACK);
+        return provoke_bus_error(false) && provoke_bus_error(true) &&
+               provoke_damage(dram.first_instruction(DramBuffer::LOAD_TRACK), O2H_ERROR_PROGRAM,
+                              "damaging the program") &&
+               (!has_weights || provoke_damage(dram.first_weight(), O2H_ERROR_DAMAGED_WEIGHTS,
+                                               "damaging the weights")) &&
+               abandon_frame();
+    }
+#else
+    bool start_engine() {
+        return true;
+    }
+    bool provoke_engine_errors() {
+        return true;
+    }
+#endif
 
     // Leaves a frame half done, with stale beats in the DMAs, for the driver to recover from.
     bool provoke_timeout() {
@@ -198,8 +278,8 @@ class Platform : sc_core::sc_module {
 
     void run_driver() {
         o2h_platform platform = hooks();
-        if (!succeeds(o2h_open(&device, &platform, &O2H_BACKEND), "opening") || !load_weights() ||
-            !provoke_timeout())
+        if (!succeeds(o2h_open(&device, &platform, &O2H_BACKEND), "opening") || !start_engine() ||
+            !load_weights() || !provoke_engine_errors() || !provoke_timeout())
             return;
         // After a wrong answer the samples still run, since they show where it comes from.
         o2h_result answer = o2h_self_test(&device, &frames[0], timeout_us());

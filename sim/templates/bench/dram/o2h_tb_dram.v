@@ -1,5 +1,6 @@
 // The BYTES bytes of DRAM from `base` on, behind AXI ports that lie side by side, port 0 lowest.
-// It starts with garbage, and with BLOB_FILE at BLOB_OFFSET. A reset drops the open bursts.
+// It starts with garbage, and if HOLDS_BLOB with BLOB_FILE at BLOB_OFFSET. A reset drops the open
+// bursts.
 //
 // A read's first beat comes LATENCY cycles after its address, and a write's response LATENCY cycles
 // after its last beat. Only then can the data be read. All beats take turns at one bandwidth, and a
@@ -13,6 +14,7 @@ module o2h_tb_dram #(
     parameter LATENCY = 40,
     parameter [63:0] BYTES = 4096,
     parameter BLOB_FILE = "",
+    parameter HOLDS_BLOB = BLOB_FILE != "",
     parameter [63:0] BLOB_OFFSET = 0  // whole beats
 ) (
     input wire        clk,
@@ -82,7 +84,7 @@ module o2h_tb_dram #(
   initial begin
     {awready, wready, bvalid, arready, rvalid} = 0;
     for (word = 0; word < WORDS; word = word + 1) memory[word] = garbage(word);
-    if (BLOB_FILE != "") begin
+    if (HOLDS_BLOB) begin
       file = $fopen(BLOB_FILE, "rb");
       word = BLOB_OFFSET / BEAT_BYTES;
       if (file == 0) begin
