@@ -3,57 +3,11 @@
 #include "base/json_fields.h"
 #include "export/folder/stored/keys.h"
 #include "export/report/report_graph.h"
+#include "export/report/report_shared.h"
 #include "export/rtl/template.h"
 #include "ir/quant/accuracy/account_words.h"
 
 #include <math.h>
-#include <string.h>
-
-typedef struct {
-    GString *page;
-    const Graph *graph;
-    const StoredDesign *design;
-    const Schedule *schedule;
-    const json_t *sim, *synth;
-} Report;
-
-// As printf, with every argument escaped. All text from a model passes through here.
-static G_GNUC_PRINTF(2, 3) void put(const Report *report, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_markup_vprintf_escaped(format, arguments);
-    va_end(arguments);
-    g_string_append(report->page, text);
-}
-
-// Whole numbers have their thousands grouped; others get up to two decimals.
-static void put_number(const Report *report, double number) {
-    if (number < 1000) {
-        put(report, "%g", round(number * 100) / 100);
-        return;
-    }
-    g_autofree char *digits = g_strdup_printf("%.0f", number);
-    for (int i = 0, length = (int)strlen(digits); i < length; i++)
-        put(report, "%s%c", i && (length - i) % 3 == 0 ? "," : "", digits[i]);
-}
-
-// Starts a cell with a bar for `number` that is full at `full`; 0 draws no bar.
-static void open_cell(const Report *report, double number, double full) {
-    put(report, "<td class=\"number\" style=\"--share:%.0f%%\">",
-        full > 0 ? CLAMP(100 * number / full, 0, 100) : 0);
-}
-
-static void put_cell(const Report *report, double number, double full) {
-    open_cell(report, number, full);
-    put_number(report, number);
-    put(report, "</td>");
-}
-
-static void put_figure(const Report *report, double number, const char *unit) {
-    put(report, "<li><b>");
-    put_number(report, number);
-    put(report, "</b>%s</li>\n", unit);
-}
 
 static void put_heading(const Report *report) {
     const Schedule *schedule = report->schedule;
@@ -79,11 +33,6 @@ static void put_heading(const Report *report) {
     put_figure(report, ((double)total->weight_bytes + (double)total->activation_bytes) / 1024,
                "KiB on chip");
     put(report, "</ul>\n");
-}
-
-static void put_name(const Report *report, const char *name) {
-    g_autofree char *valid = g_utf8_make_valid(name, -1);
-    put(report, "<th scope=\"row\" title=\"%s\"><bdi>%s</bdi></th>", valid, valid);
 }
 
 // The columns of the table of layers whose bars are scaled to the largest figure in them.
@@ -162,22 +111,16 @@ static void put_layer(const Report *report, int index, bool is_slowest, const do
     put(report, "</tr>\n");
 }
 
-static void put_stage(const Report *report, const ScheduledStage *stage, int bottleneck,
-                      const double *maxima) {
-    switch (stage->kind) {
-    case STAGE_DATAFLOW:
-    case STAGE_SHARED:
-        for (int i = 0; i < stage->layer_count; i++)
-            put_layer(report, stage->layers[i], stage->layers[i] == bottleneck, maxima);
-        break;
-    }
-}
-
 static void put_layers(const Report *report) {
     const Schedule *schedule = report->schedule;
     int bottleneck = schedule->slowest_port ? -1 : schedule->bottleneck;
-    put(report, "<h2>Dataflow</h2>\n<p>Data flows downwards, and all layers run at once. Bits are "
-                "for results / weights. SNR is against float, on data like the samples.</p>\n");
+    if (schedule->uses_dram)
+        put(report, "<h2>Layers</h2>\n<p>They are listed stage by stage. Those of the " ENGINE_UNIT
+                    " take turns on its array, and have no hardware of their own.");
+    else
+        put(report, "<h2>Dataflow</h2>\n<p>Data flows downwards, and all layers run at once.");
+    put(report,
+        " Bits are for results / weights. SNR is against float, on data like the samples.</p>\n");
     if (schedule->slowest_port)
         put(report, "<p>The <mark>bottleneck</mark> is the <bdi>%s</bdi>.</p>\n",
             schedule->slowest_port);
@@ -195,8 +138,8 @@ static void put_layers(const Report *report) {
         put(report, "<th class=\"number\">Busy, measured</th>");
     put(report, "</tr></thead>\n");
     put_ports(report, report->graph->inputs, "input");
-    for (int i = 0; i < schedule->stage_count; i++)
-        put_stage(report, &schedule->stages[i], bottleneck, maxima);
+    for (int i = 0; i < schedule->layer_count; i++)
+        put_layer(report, i, i == bottleneck, maxima);
     put_ports(report, report->graph->outputs, "output");
     put(report, "</table>\n</div>\n");
 }
@@ -250,8 +193,8 @@ static void put_accuracy(const Report *report) {
 }
 
 // `key` is the figure's in the result of `sim`.
-static void put_cycles(const Report *report, const char *heading, const char *key,
-                       int64_t estimate) {
+static void put_comparison(const Report *report, const char *heading, const char *key,
+                           int64_t estimate) {
     put(report, "<tr><th scope=\"row\">%s</th>", heading);
     put_cell(report, (double)estimate, 0);
     if (report->sim)
@@ -265,8 +208,12 @@ static void put_timing(const Report *report) {
     if (report->sim)
         put(report, "<th class=\"number\">Measured in simulation</th>");
     put(report, "</tr></thead>\n");
-    put_cycles(report, "Cycles per frame", "cycles_per_frame", report->schedule->cycles_per_frame);
-    put_cycles(report, "Latency, cycles", "latency_cycles", report->schedule->latency_cycles);
+    put_comparison(report, "Cycles per frame", "cycles_per_frame",
+                   report->schedule->cycles_per_frame);
+    put_comparison(report, "Latency, cycles", "latency_cycles", report->schedule->latency_cycles);
+    if (report->schedule->uses_dram)
+        put_comparison(report, "DRAM bytes per frame", "dram_bytes_per_frame",
+                       report->schedule->shared.dram_bytes_per_frame);
     put(report, "</table>\n");
     if (report->sim)
         put(report, "<p>%.0f frames in %s, with %.0f mismatches against the golden model.</p>\n",
@@ -309,10 +256,12 @@ char *report_html(const StoredDesign *design, const Graph *graph, const json_t *
                   const json_t *synth) {
     Report report = {g_string_new(NULL), graph, design, &design->schedule, sim, synth};
     put_heading(&report);
-    put(&report, "<div id=\"totals\">\n");
+    put(&report, "<div id=\"totals\" class=\"columns\">\n");
     put_resources(&report);
     put_timing(&report);
     put(&report, "</div>\n");
+    if (design->schedule.uses_dram)
+        put_shared_stage(&report);
     put_layers(&report);
     put_registers(&report);
     put(&report, "</html>\n");

@@ -23,9 +23,10 @@ static void find_source_rows(const Graph *graph, const Schedule *schedule, int *
     }
 }
 
+// A detour is listed after the shared stage, so an edge may also lead upwards.
 static void add_edge(GArray *edges, int from, int to) {
-    if (from >= 0 && from < to)
-        g_array_append_vals(edges, &(Edge){from, to, 0}, 1);
+    if (from >= 0 && to >= 0 && from != to)
+        g_array_append_vals(edges, &(Edge){MIN(from, to), MAX(from, to), 0}, 1);
 }
 
 static int compare_ends(const void *a, const void *b) {
