@@ -4,13 +4,20 @@
 #include "export/shared/engine/compute_time.h"
 #include "export/shared/program/places.h"
 
-// Cycles that the engine's own pipelines take.
+#include <math.h>
+
+// Cycles that the pipelines of hw/tracks/ and hw/dram/ take, apart from the DRAM's latency.
 enum {
-    READ_LEAD = 6,   // from an instruction's start to its first request
-    READ_TAIL = 8,   // from its last beat to its end
-    WRITE_LEAD = 12, // from a store's start to its first beat
-    WRITE_TAIL = 6,  // from its last response to its end
-    BURST_TURN = 4,  // from a burst's last beat to the request that takes its place
+    WAIT_CYCLES = 3,    // from an instruction's end to the start of one that waits for it
+    CHECK_CYCLES = 6,   // of an instruction's CRC
+    HEADER_CYCLES = 40, // from the end of a frame until a track's first words can be read
+    WEIGHTS_TAIL = 12,  // from the start to the first request, and from the last beat to the end
+    LOAD_TAIL = 12,     // the same, less LOAD_GAP
+    LOAD_GAP = 14,      // between the words of two loads
+    STORE_TAIL = 14,    // from the last word to the last beat, and from its response to the end
+    STORE_GAP = 20,     // between the words of two stores
+    BURST_SPACING = 3,  // from one request to the next
+    BURST_TURN = 5,     // from a burst's last beat to the request that takes its place
 };
 
 // A larger pattern is judged by this many of its pieces.
@@ -62,48 +69,75 @@ static Demand flow_demand(const Dram *dram, Traffic traffic, int ports, double o
     double open_cycles = traffic.bursts * (dram->latency + BURST_TURN) + traffic.beats;
     double round_trip = open_cycles / traffic.bursts;
     double window_cycles = open_cycles / DRAM_OPEN_BURSTS - round_trip;
-    double cycles = MAX(MAX(traffic.beats, own_cycles), window_cycles);
+    double cycles =
+        MAX(MAX(traffic.beats, traffic.bursts * BURST_SPACING), MAX(own_cycles, window_cycles));
     return (Demand){.bytes = (int64_t)(traffic.bytes * ports),
                     .most_rate = traffic.bytes * ports / cycles,
                     .turn_bytes = traffic.bytes * ports / traffic.beats};
 }
 
-static Demand transfer_demand(const SharedEngine *engine, const Transfer *transfer) {
+static Demand transfer_demand(const SharedEngine *engine, const Transfer *transfer,
+                              int gap_cycles) {
     const Pattern *pattern = &transfer->pattern;
     double words = (double)pattern->rows * pattern->pieces * transfer->piece_pixels *
                    transfer_pixel_words(transfer, engine->word_bytes);
-    return flow_demand(&engine->dram, pattern_traffic(&engine->dram, pattern), 1, words);
+    Demand demand =
+        flow_demand(&engine->dram, pattern_traffic(&engine->dram, pattern), 1, words + gap_cycles);
+    demand.bytes_per_word = (double)demand.bytes / words;
+    return demand;
+}
+
+static Demand load_demand(const SharedEngine *engine, const LoadInstruction *load) {
+    Demand demand = transfer_demand(engine, &load->transfer, LOAD_GAP);
+    demand.tail_cycles = engine->dram.latency + LOAD_TAIL;
+    if (load->target == LOAD_RECORDS || load->target == LOAD_TABLE)
+        demand.bytes_per_word = INFINITY;
+    return demand;
+}
+
+static Demand store_demand(const SharedEngine *engine, const StoreInstruction *store) {
+    Demand demand = transfer_demand(engine, &store->transfer, STORE_GAP);
+    demand.tail_cycles = engine->dram.latency + STORE_TAIL;
+    return demand;
 }
 
 static Demand weights_demand(const SharedEngine *engine, const WeightsInstruction *weights) {
     Traffic traffic = {0};
     add_piece(&traffic, &engine->dram, weights->address, weights->port_bytes);
-    return flow_demand(&engine->dram, traffic, engine->weight_ports, 0);
-}
-
-Demand demand_of(const SharedEngine *engine, Track track, const void *instruction) {
-    if (track == TRACK_COMPUTE)
-        return (Demand){.lead_cycles = (double)compute_cycles(engine, instruction)};
-    if (track == TRACK_STORE) {
-        Demand demand = transfer_demand(engine, &((const StoreInstruction *)instruction)->transfer);
-        demand.lead_cycles = WRITE_LEAD;
-        demand.tail_cycles = engine->dram.latency + WRITE_TAIL;
-        return demand;
-    }
-    Demand demand =
-        track == TRACK_WEIGHTS
-            ? weights_demand(engine, instruction)
-            : transfer_demand(engine, &((const LoadInstruction *)instruction)->transfer);
-    demand.lead_cycles = READ_LEAD + engine->dram.latency;
-    demand.tail_cycles = READ_TAIL;
+    Demand demand = flow_demand(&engine->dram, traffic, engine->weight_ports, 0);
+    demand.tail_cycles = engine->dram.latency + WEIGHTS_TAIL;
+    demand.bytes_per_word = INFINITY;
     return demand;
 }
 
-double first_fetch_cycles(const SharedEngine *engine, Track track) {
-    // The header, and then the instruction.
-    return 2 * (READ_LEAD + engine->dram.latency + READ_TAIL) + fetch_cycles(track);
+static Demand compute_demand(const SharedEngine *engine, const ComputeInstruction *compute) {
+    double cycles = (double)compute_cycles(engine, compute);
+    int64_t tiles = ceil_div((int64_t)compute->rows.count * compute->columns.count, engine->pixels);
+    int64_t claims =
+        tiles * compute->output_chunks * (compute->output_planes + compute->operand_planes);
+    return (Demand){.busy_cycles = cycles, .claimed_share = (double)claims / cycles};
 }
 
-double fetch_cycles(Track track) {
-    return (double)instruction_bytes(track) / sizeof(uint32_t);
+Demand demand_of(const SharedEngine *engine, Track track, const void *instruction) {
+    if (track == TRACK_WEIGHTS)
+        return weights_demand(engine, instruction);
+    if (track == TRACK_LOAD)
+        return load_demand(engine, instruction);
+    if (track == TRACK_COMPUTE)
+        return compute_demand(engine, instruction);
+    return store_demand(engine, instruction);
+}
+
+TrackTiming track_timing(const SharedEngine *engine, Track track) {
+    static const int open_instructions[] = {
+        [TRACK_WEIGHTS] = 4, [TRACK_LOAD] = 2, [TRACK_COMPUTE] = 1, [TRACK_STORE] = 4};
+    double fetch_cycles = (double)instruction_bytes(track) / sizeof(uint32_t) + CHECK_CYCLES;
+    // A frame reads the track's header, and then its first instruction. A load is fetched only once
+    // the one before it has begun to write.
+    return (TrackTiming){.first_fetch_cycles =
+                             HEADER_CYCLES + 2 * engine->dram.latency + fetch_cycles,
+                         .fetch_cycles = fetch_cycles,
+                         .wait_cycles = WAIT_CYCLES,
+                         .open_instructions = open_instructions[track],
+                         .reopen_cycles = track == TRACK_LOAD ? fetch_cycles : 0};
 }

@@ -3,18 +3,28 @@
 
 #include "export/shared/program/program.h"
 
-// An instruction takes lead_cycles, then moves its bytes, then takes tail_cycles.
+// An instruction holds its track for busy_cycles, or while it moves its bytes. It ends tail_cycles
+// later, and meanwhile the next one can start.
 typedef struct {
-    double lead_cycles, tail_cycles;
+    double busy_cycles, tail_cycles;
     int64_t bytes;     // as the DRAM charges them
     double most_rate;  // bytes per cycle, if it had the DRAM to itself
     double turn_bytes; // that it gets in each round of the DRAM's arbiter, a beat for each port
+
+    // Loads and stores get the cycles of the scratch memory's port that the results leave free.
+    double claimed_share;  // by a compute instruction
+    double bytes_per_word; // charged for each word through that port; INFINITY if there are none
 } Demand;
 
 Demand demand_of(const SharedEngine *engine, Track track, const void *instruction);
 
-// Cycles from a frame's start until a track has its first instruction.
-double first_fetch_cycles(const SharedEngine *engine, Track track);
+typedef struct {
+    double first_fetch_cycles; // from the end of a frame until the next one's first instruction
+    double fetch_cycles;       // from one instruction's start to the next one's, at least
+    double wait_cycles; // from the end of an instruction to the start of one that waits for it
+    // An instruction starts reopen_cycles after the end of the one so many before it, at least.
+    int open_instructions;
+    double reopen_cycles;
+} TrackTiming;
 
-// Cycles from one instruction of a track to the next, at least.
-double fetch_cycles(Track track);
+TrackTiming track_timing(const SharedEngine *engine, Track track);

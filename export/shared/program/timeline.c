@@ -6,12 +6,12 @@
 
 #include <math.h>
 
-typedef enum { PHASE_WAIT, PHASE_LEAD, PHASE_FLOW, PHASE_TAIL, PHASE_OVER } Phase;
+typedef enum { PHASE_WAIT, PHASE_BUSY, PHASE_FLOW, PHASE_OVER } Phase;
 
 typedef struct {
     Phase phase;
-    int ended;               // instructions; also the index of the present one
-    double fetched_at;       // when the track has the present instruction
+    int present;             // the ends of the instructions before it are known
+    double free_at;          // when the track can start that one, but for its waits
     double until;            // the end of the phase, as far as is known; else INFINITY
     double bytes_left, rate; // in PHASE_FLOW
 } TrackState;
@@ -20,16 +20,18 @@ typedef struct {
     const Program *program;
     const Surroundings *surroundings;
     Demand *demands[TRACK_COUNT];
+    TrackTiming timings[TRACK_COUNT];
+    bool shares_port; // between loads and weights
     Timeline *timeline;
 
     double bandwidth; // bytes per cycle that are left to the tracks' instructions
-    double now;
+    double now, last_end;
     TrackState tracks[TRACK_COUNT];
     double posted_at[MAX_ENGINE_STREAMS]; // INFINITY until then
 } Run;
 
 static const Demand *present_demand(const Run *run, Track track) {
-    return &run->demands[track][run->tracks[track].ended];
+    return &run->demands[track][run->tracks[track].present];
 }
 
 // When the inputs in the mask have all arrived.
@@ -43,28 +45,49 @@ static double arrival(const Run *run, uint32_t inputs) {
     return latest;
 }
 
-// When a waiting track can start; INFINITY if that depends on instructions that have not ended.
+// When a waiting track can start; INFINITY if that depends on ends that are not known yet.
 static double start_time(Run *run, Track track) {
     const TrackState *state = &run->tracks[track];
-    const void *instruction = program_instruction(run->program, track, state->ended);
+    const void *instruction = program_instruction(run->program, track, state->present);
     const Waits *waits = instruction;
-    Span *span = &run->timeline->spans[track][state->ended];
-    int64_t latest_end = state->ended > 0 ? span[-1].end : 0;
+    Span *span = &run->timeline->spans[track][state->present];
+    double time = state->free_at;
     span->held_by = track;
     for (Track other = 0; other < TRACK_COUNT; other++) {
-        if (waits->after[other] > (uint32_t)run->tracks[other].ended)
+        uint32_t count = waits->after[other];
+        if (count > (uint32_t)run->tracks[other].present)
             return INFINITY;
-        int64_t end =
-            waits->after[other] ? run->timeline->spans[other][waits->after[other] - 1].end : 0;
-        if (end > latest_end) {
-            latest_end = end;
+        if (count == 0)
+            continue;
+        double met_at =
+            (double)run->timeline->spans[other][count - 1].end + run->timings[track].wait_cycles;
+        if (met_at > time) {
+            time = met_at;
             span->held_by = other;
         }
     }
     uint32_t inputs =
         track == TRACK_LOAD ? ((const LoadInstruction *)instruction)->awaited_inputs : 0;
     double arrived_at = inputs ? arrival(run, inputs) : 0;
-    return MAX(run->now, MAX(state->fetched_at, arrived_at));
+    return MAX(run->now, MAX(time, arrived_at));
+}
+
+// A flow's rate if the bandwidth had no limit.
+static double most_rate(const Run *run, Track track) {
+    const Demand *demand = present_demand(run, track);
+    double rate = demand->most_rate;
+    if (run->tracks[TRACK_COMPUTE].phase == PHASE_BUSY) {
+        double free_share = 1 - present_demand(run, TRACK_COMPUTE)->claimed_share;
+        rate = MIN(rate, free_share * demand->bytes_per_word);
+    }
+    // Two flows on one port get half of its beats each, or what the other leaves.
+    Track rival = track == TRACK_LOAD ? TRACK_WEIGHTS : TRACK_LOAD;
+    if (run->shares_port && track != TRACK_STORE && run->tracks[rival].phase == PHASE_FLOW) {
+        const Demand *other = present_demand(run, rival);
+        double share = MAX(0.5, 1 - other->most_rate / other->turn_bytes);
+        rate = MIN(rate, share * demand->turn_bytes);
+    }
+    return rate;
 }
 
 // Each flow gets the same number of turns, but for those that cannot use so many.
@@ -83,10 +106,10 @@ static void share_bandwidth(Run *run) {
             const Demand *demand = present_demand(run, track);
             double fair_rate = bandwidth * demand->turn_bytes / turn_bytes;
             TrackState *state = &run->tracks[track];
-            state->rate = MIN(fair_rate, demand->most_rate);
+            state->rate = fmin(fair_rate, most_rate(run, track));
             state->until = run->now + state->bytes_left / state->rate;
-            if (demand->most_rate < fair_rate) {
-                bandwidth -= demand->most_rate;
+            if (state->rate < fair_rate) {
+                bandwidth -= state->rate;
                 turn_bytes -= demand->turn_bytes;
                 is_open[track] = false;
                 capped_one = true;
@@ -95,16 +118,26 @@ static void share_bandwidth(Run *run) {
     }
 }
 
-static void end_instruction(Run *run, Track track) {
+// The present instruction lets go of its track, which settles its end.
+static void release_track(Run *run, Track track) {
     TrackState *state = &run->tracks[track];
-    run->timeline->spans[track][state->ended].end = llround(run->now);
+    const TrackTiming *timing = &run->timings[track];
+    Span *spans = run->timeline->spans[track];
+    int index = state->present;
+    spans[index].end = llround(run->now + present_demand(run, track)->tail_cycles);
+    run->last_end = MAX(run->last_end, (double)spans[index].end);
     if (track == TRACK_STORE) {
-        const StoreInstruction *store = program_instruction(run->program, track, state->ended);
+        const StoreInstruction *store = program_instruction(run->program, track, index);
         for (uint32_t left = store->posted_outputs; left; left &= left - 1)
-            run->posted_at[__builtin_ctz(left)] = run->now;
+            run->posted_at[__builtin_ctz(left)] = (double)spans[index].end;
     }
-    state->ended++;
-    state->phase = state->ended < program_length(run->program, track) ? PHASE_WAIT : PHASE_OVER;
+    state->present++;
+    state->free_at = MAX(run->now, (double)spans[index].start + timing->fetch_cycles);
+    if (state->present >= timing->open_instructions) {
+        const Span *oldest = &spans[state->present - timing->open_instructions];
+        state->free_at = MAX(state->free_at, (double)oldest->end + timing->reopen_cycles);
+    }
+    state->phase = state->present < program_length(run->program, track) ? PHASE_WAIT : PHASE_OVER;
     state->until = INFINITY;
     for (Track other = 0; other < TRACK_COUNT; other++)
         if (run->tracks[other].phase == PHASE_WAIT && isinf(run->tracks[other].until))
@@ -115,32 +148,25 @@ static void enter_next_phase(Run *run, Track track) {
     TrackState *state = &run->tracks[track];
     const Demand *demand = present_demand(run, track);
     if (state->phase == PHASE_WAIT) {
-        run->timeline->spans[track][state->ended].start = llround(run->now);
-        state->fetched_at = run->now + fetch_cycles(track);
-        state->phase = PHASE_LEAD;
-        state->until = run->now + demand->lead_cycles;
-    } else if (state->phase == PHASE_LEAD && demand->bytes > 0) {
-        state->phase = PHASE_FLOW;
+        run->timeline->spans[track][state->present].start = llround(run->now);
+        state->phase = demand->bytes > 0 ? PHASE_FLOW : PHASE_BUSY;
         state->bytes_left = (double)demand->bytes;
-        share_bandwidth(run);
-    } else if (state->phase == PHASE_FLOW) {
-        state->phase = PHASE_TAIL;
-        state->until = run->now + demand->tail_cycles;
-        share_bandwidth(run);
+        state->until = run->now + demand->busy_cycles;
     } else {
-        end_instruction(run, track);
+        release_track(run, track);
     }
+    share_bandwidth(run);
 }
 
 // Returns the frame's cycles. A program that is stuck ends there, for program_check to refuse.
-static double run_frame(Run *run, const SharedEngine *engine) {
-    run->now = 0;
+static double run_frame(Run *run) {
+    run->now = run->last_end = 0;
     for (int output = 0; output < MAX_ENGINE_STREAMS; output++)
         run->posted_at[output] = INFINITY;
     for (Track track = 0; track < TRACK_COUNT; track++)
         run->tracks[track] =
             (TrackState){.phase = program_length(run->program, track) ? PHASE_WAIT : PHASE_OVER,
-                         .fetched_at = first_fetch_cycles(engine, track),
+                         .free_at = run->timings[track].first_fetch_cycles,
                          .until = INFINITY};
     for (Track track = 0; track < TRACK_COUNT; track++)
         if (run->tracks[track].phase == PHASE_WAIT)
@@ -160,7 +186,7 @@ static double run_frame(Run *run, const SharedEngine *engine) {
         enter_next_phase(run, next);
     }
     double arrived_at = arrival(run, UINT32_MAX);
-    return isinf(arrived_at) ? run->now : MAX(run->now, arrived_at);
+    return isinf(arrived_at) ? run->last_end : MAX(run->last_end, arrived_at);
 }
 
 // A detour's stage reads its outputs' buffers and writes its inputs'.
@@ -180,11 +206,15 @@ static int64_t detour_bytes(const SharedEngine *engine, const Surroundings *surr
 Timeline *timeline_new(const Program *program, const SharedEngine *engine,
                        const Surroundings *surroundings) {
     Timeline *timeline = g_new0(Timeline, 1);
-    Run run = {.program = program, .surroundings = surroundings, .timeline = timeline};
+    Run run = {.program = program,
+               .surroundings = surroundings,
+               .shares_port = engine->weight_ports == engine->dram.ports,
+               .timeline = timeline};
     int64_t moved_bytes = 0, steady_bytes = detour_bytes(engine, surroundings);
     for (Track track = 0; track < TRACK_COUNT; track++) {
         int count = program_length(program, track);
         timeline->spans[track] = g_new0(Span, count);
+        run.timings[track] = track_timing(engine, track);
         run.demands[track] = g_new(Demand, count);
         for (int i = 0; i < count; i++) {
             run.demands[track][i] =
@@ -201,12 +231,12 @@ Timeline *timeline_new(const Program *program, const SharedEngine *engine,
     double bandwidth = engine->dram.bytes_per_cycle;
     double least_cycles = (double)(moved_bytes + steady_bytes) / bandwidth;
     run.bandwidth = bandwidth;
-    double cycles = run_frame(&run, engine);
+    double cycles = run_frame(&run);
     if (moved_bytes > 0) {
         double busy_share = MIN(1, (double)moved_bytes / bandwidth / cycles);
         cycles = MAX(least_cycles, cycles + busy_share * (double)steady_bytes / bandwidth);
         run.bandwidth = bandwidth - (double)steady_bytes / cycles;
-        cycles = run_frame(&run, engine);
+        cycles = run_frame(&run);
     }
     timeline->cycles = llround(MAX(cycles, least_cycles));
     for (Track track = 0; track < TRACK_COUNT; track++)
