@@ -128,14 +128,14 @@ static bool print_costs(const char *path, GError **error) {
         return false;
 
     Stage *stage = g_ptr_array_index(design->stages, 0);
-    const Network *network = stage->dataflow.network;
+    const Network *network = stage->dataflow->network;
     json_auto_t *units = json_array();
     for (guint i = 0; i < network->components->len; i++)
         json_array_append_new(units, component_json(network, i, measured[i]));
-    add_family_terms(&stage->dataflow, units);
+    add_family_terms(stage->dataflow, units);
     json_array_append_new(units, shell_json(network, findings, measured));
     json_auto_t *result = json_pack("{s:i, s:O}", "lut_inputs",
-                                    stage->dataflow.problem.family->lut_inputs, "units", units);
+                                    stage->dataflow->problem.family->lut_inputs, "units", units);
     return json_dumpf(result, stdout, JSON_INDENT(1)) == 0;
 }
 

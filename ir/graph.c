@@ -172,6 +172,13 @@ int64_t node_macs(const Node *node) {
     return node->op == &conv_operator ? shape_size(node->shape) * conv_depth(node) : 0;
 }
 
+double node_weight_bytes(const Node *node) {
+    if (node->op != &conv_operator)
+        return 0;
+    const Conv *conv = node->params;
+    return (double)conv_depth(node) * node->shape.channels * conv->weight_bits / 8;
+}
+
 static void dump_node(GString *text, const Node *node) {
     g_autofree char *name = g_strescape(node->name, NULL);
     g_string_append_printf(text, "%%%d \"%s\" = %s(", node->id, name, node->op->name);

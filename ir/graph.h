@@ -98,6 +98,13 @@ static inline int node_code_bytes(const Node *node) {
     return node->format.bits > 8 ? 2 : 1;
 }
 
+static inline int64_t node_frame_bytes(const Node *node) {
+    return shape_size(node->shape) * node_code_bytes(node);
+}
+
+// Of a quantized node's weights, packed at their width.
+double node_weight_bytes(const Node *node);
+
 // Multiply-accumulates per sample of direct convolution, padding taps included.
 int64_t node_macs(const Node *node);
 

@@ -64,8 +64,8 @@ typedef struct {
     } quantization;
 
     struct {
-        const char *board, *device, *name, *config;
-        OptionalInteger target, dsps, memory_bytes, bus, stream_bits, accumulator_bits;
+        const char *board, *device, *name, *config, *reuse;
+        OptionalInteger target, dram, dsps, memory_bytes, bus, stream_bits, accumulator_bits;
         OptionalNumber fps, clock_mhz;
         bool loadable_weights, no_winograd;
         GArray *pins; // Pin

@@ -108,6 +108,10 @@ const OptionRow hardware_options[] = {
       .help = "a bare part from 'onnx2hw devices', or a device file (default: UltraScale+ DSPs and "
               "no memory limit)"},
      INTO(hardware.device)},
+    {{"Hardware", "dram", ONNX2HW_CHOICE, "auto|off|on",
+      .help = "use the board's DRAM: where that is faster or fits only so (the default), never, or "
+              "for all that the shared engine can do, which suits --reuse"},
+     INTO(hardware.dram)},
     {{"Hardware", "dsps", ONNX2HW_INTEGER, "N",
       "DSP budget (default: the device's; else 128, or the least that the model needs)", .low = 1,
       .high = LARGEST_COUNT},

@@ -134,7 +134,12 @@ void advice_add(const Compilation *compilation, const DesignOptions *options,
         g_string_append_printf(text, "\n  %s", (const char *)remedies->pdata[i]);
     if (advice.devices)
         g_string_append_printf(text, "\n%s", advice.devices);
-    if (!remedies->len && !advice.devices)
+    g_autofree char *boards = advice_on_boards(compilation->graph, options);
+    bool has_bare_part = compilation->options->hardware.device != NULL;
+    if (boards)
+        g_string_append_printf(text, "\nWith DRAM it would fit these boards (%s): %s.",
+                               has_bare_part ? "--board in place of --device" : "--board", boards);
+    if (!remedies->len && !advice.devices && !boards)
         g_string_append(text, "\nIt fits none of the built-in devices. A smaller --input-shape, or "
                               "--stop-at, makes a smaller design.");
     g_free(advice.devices);

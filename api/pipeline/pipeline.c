@@ -162,7 +162,9 @@ static bool compose_folder(Compilation *compilation, GError **error) {
                                .examples = calibration_samples(compilation),
                                .labels = compilation->labels.classes};
     compilation->files = folder_compose(&contents, &compilation->stored, error);
-    if (!compilation->files)
+    const ReusedDesign *reused = compilation->settings.reused;
+    if (!compilation->files ||
+        (reused && !reused_design_check_build(reused, compilation->stored, error)))
         return false;
     char *report = report_html(compilation->stored, compilation->graph, NULL, NULL);
     files_add_text(compilation->files, report, REPORT_FILE);

@@ -93,6 +93,7 @@ static bool read_hardware(const Options *options, Settings *settings, GError **e
     DesignOptions *design = &settings->design;
     *design = (DesignOptions){
         .name = options->hardware.name ? options->hardware.name : default_name,
+        .dram_use = (DramUse)integer_or(options->hardware.dram, DRAM_AUTO),
         .dsps = (int)integer_or(options->hardware.dsps, file.dsps),
         .memory_bytes = integer_or(options->hardware.memory_bytes, (int64_t)file.memory_bytes),
         .fps = number_or(options->hardware.fps, 0),
@@ -106,8 +107,14 @@ static bool read_hardware(const Options *options, Settings *settings, GError **e
         .accumulator_bits =
             (int)integer_or(options->hardware.accumulator_bits, file.accumulator_bits),
     };
-    return read_target(options, design, error) && folder_check_name(design->name, error) &&
-           design_options_check(design, error);
+    if (!read_target(options, design, error))
+        return false;
+    if (options->hardware.reuse) {
+        settings->reused = reused_design_open(options, design, error);
+        if (!settings->reused)
+            return false;
+    }
+    return folder_check_name(design->name, error) && design_options_check(design, error);
 }
 
 bool settings_read(const Options *options, Settings *settings, GError **error) {
@@ -118,6 +125,7 @@ bool settings_read(const Options *options, Settings *settings, GError **error) {
 
 void settings_clear(Settings *settings) {
     g_clear_pointer(&settings->pins, g_array_unref);
+    g_clear_pointer(&settings->reused, reused_design_free);
     g_clear_pointer(&settings->config, ini_free);
     g_clear_pointer(&settings->configured_stage.colours, g_array_unref);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "api/options/options.h"
+#include "api/pipeline/reused_design.h"
 #include "frontend/n2d2/ini.h"
 #include "frontend/stages/output_stage.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     GArray *pins;                 // Pin, one for each name
     Ini *config;                  // NULL without --config
     OutputStage configured_stage; // as that file has it, or the default
+    ReusedDesign *reused;         // NULL without --reuse
 } Settings;
 
 // Clear the settings after a failure too.

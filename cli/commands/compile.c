@@ -34,10 +34,15 @@ static void print_accuracy(const json_t *account, const json_t *sentences) {
     }
 }
 
-static void print_hardware(const json_t *layers) {
+static const json_t *layer_at(const json_t *summary, const json_t *index) {
+    return json_array_get(json_object_get(summary, "layers"), (size_t)json_integer_value(index));
+}
+
+static void print_dataflow_layers(const json_t *summary, const json_t *stage) {
+    const json_t *indices = json_object_get(stage, "layers");
     Table *table = table_new("layer|template|>MACs|>DSPs|>MACs/DSP|>cycles|>weights B|>buffers B");
-    for (size_t i = 0; i < json_array_size(layers); i++) {
-        const json_t *layer = json_array_get(layers, i);
+    for (size_t i = 0; i < json_array_size(indices); i++) {
+        const json_t *layer = layer_at(summary, json_array_get(indices, i));
         double macs = number_at(layer, "macs"), dsps = number_at(layer, "dsps");
         table_cell(table, "%s", text_at(layer, "name"));
         table_cell(table, "%s", text_at(layer, "template"));
@@ -52,6 +57,48 @@ static void print_hardware(const json_t *layers) {
         table_cell(table, "%.0f", number_at(layer, "activation_bytes"));
     }
     table_print(table);
+}
+
+static void print_shared_layers(const json_t *summary) {
+    const json_t *spans = json_object_get(json_object_get(summary, "shared"), "spans");
+    Table *table = table_new("layer|method|>MACs|>cycles|>DRAM B|bound by");
+    for (size_t i = 0; i < json_array_size(spans); i++) {
+        const json_t *span = json_array_get(spans, i);
+        const json_t *layer = layer_at(summary, json_object_get(span, "layer"));
+        table_cell(table, "%s", text_at(layer, "name"));
+        table_cell(table, "%s", text_at(layer, "parallelism"));
+        table_cell(table, "%.0f", number_at(layer, "macs"));
+        table_cell(table, "%.0f", number_at(layer, "cycles"));
+        table_cell(table, "%.0f", number_at(span, "dram_bytes"));
+        table_cell(table, "%s", text_at(span, "bound_by"));
+    }
+    table_print(table);
+}
+
+static void print_engine(const json_t *shared, const json_t *stage) {
+    const json_t *engine = json_object_get(shared, "engine");
+    double terms = number_at(engine, "word_bytes");
+    printf("Shared engine: %.0f pixels x %.0f terms x %.0f outputs in %.0f DSPs, %.0f cycles per "
+           "frame\n",
+           number_at(engine, "pixels"), terms, terms * number_at(engine, "fold_chunks"),
+           number_at(shared, "dsps"), number_at(stage, "cycles"));
+}
+
+static void print_stages(const json_t *summary) {
+    const json_t *stages = json_object_get(summary, "stages");
+    for (size_t i = 0; i < json_array_size(stages); i++) {
+        const json_t *stage = json_array_get(stages, i);
+        if (g_str_equal(text_at(stage, "kind"), "shared")) {
+            print_engine(json_object_get(summary, "shared"), stage);
+            print_shared_layers(summary);
+        } else {
+            if (*text_at(stage, "role"))
+                printf("Dataflow %s: %.0f cycles per frame\n", text_at(stage, "role"),
+                       number_at(stage, "cycles"));
+            print_dataflow_layers(summary, stage);
+        }
+        putchar('\n');
+    }
 }
 
 static void print_resource(const json_t *summary, const char *label, const char *key) {
@@ -75,6 +122,10 @@ static void print_totals(const json_t *summary) {
            number_at(summary, "activation_bytes") / 1024);
     if (json_object_get(summary, "memory_budget"))
         printf(", of %.1f KiB", number_at(summary, "memory_budget") / 1024);
+    if (number_at(summary, "dram_bytes") > 0)
+        printf("\nDRAM        a buffer of %.1f KiB, and %.1f KiB of traffic per frame",
+               number_at(summary, "dram_bytes") / 1024,
+               number_at(summary, "dram_bytes_per_frame") / 1024);
     print_resource(summary, "\nEstimates   LUTs", "luts");
     print_resource(summary, ", flip-flops", "ffs");
     print_resource(summary, ", RAM blocks", "ram_blocks");
@@ -100,15 +151,12 @@ static void print_host_work(const json_t *list) {
 
 static void print_compile(const Answer *answer) {
     const json_t *summary = answer->json;
-    const json_t *layers = json_object_get(summary, "layers");
     const json_t *account = json_object_get(summary, "quantization");
     print_formats(account);
     putchar('\n');
-    print_hardware(layers);
-    putchar('\n');
+    print_stages(summary);
     print_totals(summary);
-    const json_t *slowest =
-        json_array_get(layers, (size_t)json_integer_value(json_object_get(summary, "bottleneck")));
+    const json_t *slowest = layer_at(summary, json_object_get(summary, "bottleneck"));
     if (*text_at(summary, "slowest_port"))
         terminal_print_named("Slowest", text_at(summary, "slowest_port"), "");
     else if (slowest)

@@ -1,6 +1,8 @@
 #include "export/rtl/core_writer.h"
 
+#include "export/rtl/engine_ports.h"
 #include "export/rtl/template.h"
+#include "export/schedule/mixed/mixture.h"
 
 #include <string.h>
 
@@ -32,13 +34,14 @@ static void write_ports(Writer *writer, const ScheduledStream *ports, int count,
     }
 }
 
-static bool is_read(const Network *network, int stream) {
-    for (guint i = 0; i < network->components->len; i++)
-        for (int k = 0; k < network_component(network, i)->input_count; k++)
-            if (network_component(network, i)->inputs[k] == stream)
+static bool is_read(const Design *design, int stream) {
+    const Schedule *schedule = &design->schedule;
+    for (int i = 0; i < schedule->unit_count; i++)
+        for (int k = 0; k < schedule->units[i].input_count; k++)
+            if (schedule->units[i].inputs[k] == stream)
                 return true;
-    for (guint k = 0; k < network->outputs->len; k++)
-        if (g_array_index(network->outputs, int, k) == stream)
+    for (int k = 0; k < schedule->output_count; k++)
+        if (design->output_streams[k] == stream)
             return true;
     return false;
 }
@@ -51,26 +54,26 @@ static void declare_streams(Writer *writer) {
                                streams[s].bits * streams[s].lanes - 1, s);
 }
 
-static void connect_ports(Writer *writer, const Network *network) {
-    for (guint k = 0; k < network->inputs->len; k++) {
-        int s = g_array_index(network->inputs, int, k);
+static void connect_ports(Writer *writer, const Design *design) {
+    for (int k = 0; k < design->schedule.input_count; k++) {
+        int s = design->input_streams[k];
         g_string_append_printf(
             writer->text,
-            "\n  assign s%d_valid = in%u_valid_i;\n  assign s%d_data = in%u_data_i;\n"
-            "  assign in%u_ready_o = s%d_ready;\n",
+            "\n  assign s%d_valid = in%d_valid_i;\n  assign s%d_data = in%d_data_i;\n"
+            "  assign in%d_ready_o = s%d_ready;\n",
             s, k, s, k, k, s);
-        if (!is_read(network, s))
+        if (!is_read(design, s))
             g_string_append_printf(
                 writer->text,
                 "  assign s%d_ready = 1'b1;\n  wire unused_s%d = ^{s%d_valid, s%d_data};\n", s, s,
                 s, s);
     }
-    for (guint k = 0; k < network->outputs->len; k++) {
-        int s = g_array_index(network->outputs, int, k);
+    for (int k = 0; k < design->schedule.output_count; k++) {
+        int s = design->output_streams[k];
         g_string_append_printf(
             writer->text,
-            "\n  assign out%u_valid_o = s%d_valid;\n  assign out%u_data_o = s%d_data;\n"
-            "  assign s%d_ready = out%u_ready_i;\n",
+            "\n  assign out%d_valid_o = s%d_valid;\n  assign out%d_data_o = s%d_data;\n"
+            "  assign s%d_ready = out%d_ready_i;\n",
             k, s, k, s, s, k);
     }
 }
@@ -87,6 +90,8 @@ static void write_head(Writer *writer) {
     if (loads_weights(writer))
         g_string_append(writer->text, ",\n    input  logic load_valid_i,\n    input  logic "
                                       "load_first_i,\n    input  logic [31:0] load_data_i");
+    if (writer->schedule->uses_dram)
+        engine_ports_declare(writer->text, &writer->schedule->shared.engine.dram);
     g_string_append(writer->text, "\n);\n");
     declare_streams(writer);
     if (loads_weights(writer))
@@ -143,9 +148,13 @@ static char *list_parameters(Writer *writer, const Instance *instance, const cha
     return g_string_free(text, FALSE);
 }
 
+static const char *const input_ports[] = {"in_valid_i", "in_ready_o", "in_data_i"};
+static const char *const output_ports[] = {"out_valid_o", "out_ready_i", "out_data_o"};
+
+// `data` ends the name of the wire with each stream's data.
 static void write_connections(Writer *writer, const char *const ports[3], const int *streams,
-                              int count) {
-    static const char *const signals[] = {"valid", "ready", "data"};
+                              int count, const char *data) {
+    const char *const signals[] = {"valid", "ready", data};
     for (int signal = 0; count && signal < 3; signal++) {
         g_string_append_printf(writer->text, ",\n      .%s(%s", ports[signal],
                                count > 1 ? "{" : "");
@@ -211,8 +220,6 @@ static void write_copies(Writer *writer, const ScheduledUnit *unit, const char *
 }
 
 static void write_component(Writer *writer, const Network *network, guint index) {
-    static const char *const inputs[] = {"in_valid_i", "in_ready_o", "in_data_i"};
-    static const char *const outputs[] = {"out_valid_o", "out_ready_i", "out_data_o"};
     const Component *component = network_component(network, index);
     const Unit *unit = component_unit(network, component);
     bool has_weights = unit && unit->plan.kind->fill_weights;
@@ -237,17 +244,29 @@ static void write_component(Writer *writer, const Network *network, guint index)
     if (has_weights)
         g_string_append_printf(writer->text, "  logic %s;\n", loaded_wire);
     open_instance(writer, module, parameters, name);
-    write_connections(writer, inputs, scheduled->inputs, scheduled->input_count);
-    write_connections(writer, outputs, scheduled->outputs, scheduled->output_count);
+    write_connections(writer, input_ports, scheduled->inputs, scheduled->input_count, "data");
+    write_connections(writer, output_ports, scheduled->outputs, scheduled->output_count, "data");
     if (has_weights)
         write_load_port(writer, loaded_wire);
     g_string_append(writer->text, "\n  );\n");
 }
 
 static void write_dataflow(Writer *writer, const Network *network) {
-    connect_ports(writer, network);
     for (guint i = 0; i < network->components->len; i++)
         write_component(writer, network, i);
+}
+
+static void write_engine(Writer *writer, const SharedEngine *engine, const Family *family) {
+    const ScheduledUnit *unit = &writer->schedule->units[writer->units++];
+    template_add_module(unit->template, writer->name, writer->files, writer->sources);
+    g_auto(Instance) instance = engine_instance(engine, family, true);
+    g_autofree char *parameters = list_parameters(writer, &instance, unit->instance);
+    engine_ports_convert(writer->text, unit, writer->schedule->streams);
+    open_instance(writer, unit->template, parameters, unit->instance);
+    write_connections(writer, input_ports, unit->inputs, unit->input_count, "bytes");
+    write_connections(writer, output_ports, unit->outputs, unit->output_count, "bytes");
+    engine_ports_connect(writer->text);
+    g_string_append(writer->text, "\n  );\n");
 }
 
 void write_core(const Design *design, Files *files, GPtrArray *sources, GByteArray *weights) {
@@ -258,13 +277,15 @@ void write_core(const Design *design, Files *files, GPtrArray *sources, GByteArr
                      .sources = sources,
                      .weights = weights};
     write_head(&writer);
+    connect_ports(&writer, design);
     for (guint i = 0; i < design->stages->len; i++) {
         const Stage *stage = design_stage(design, i);
         switch (stage->kind) {
         case STAGE_DATAFLOW:
-            write_dataflow(&writer, stage->dataflow.network);
+            write_dataflow(&writer, stage->dataflow->network);
             break;
         case STAGE_SHARED:
+            write_engine(&writer, &stage->shared->engine, design->family);
             break;
         }
     }

@@ -14,3 +14,6 @@ void advice_on_options(const Graph *graph, const DesignOptions *options, const S
 // The built-in devices that would do, as in "xc7z045, xck26 (with --loadable-weights)", or NULL.
 // With `may_lift_limits` the brackets may also raise the user's own limits, such as --memory.
 char *advice_on_devices(const Graph *graph, const DesignOptions *options, bool may_lift_limits);
+
+// The built-in boards that would do with their DRAM, as in "kv260, zcu104", or NULL.
+char *advice_on_boards(const Graph *graph, const DesignOptions *options);

@@ -6,7 +6,6 @@
 // the way.
 #include "export/schedule/network.h"
 #include "export/units/parts/links.h"
-#include "ir/ops/reshape.h"
 
 // Where a reader picks up a tensor.
 typedef struct {
@@ -29,13 +28,6 @@ typedef struct {
     bool has_store;
     int64_t *capacity; // of that store; NULL at a port
 } Reader;
-
-// A reshape changes no code and no order, so its readers read its input.
-static const Node *source_of(const Node *node) {
-    while (node->op == &reshape_operator)
-        node = node->inputs[0];
-    return node;
-}
 
 static int add_stream(Network *network, const Node *node, Beat beat) {
     g_array_append_val(network->streams, ((Stream){node, beat}));
@@ -262,14 +254,14 @@ Network *network_new(const Problem *problem, const GArray *choices, int stream_b
         for (int input = 0; input < node->input_count; input++)
             readers[source_of(node->inputs[input])->id]++;
     }
-    for (guint i = 0; i < graph->outputs->len; i++)
-        readers[source_of(graph_output(graph, i)->node)->id]++;
+    for (guint i = 0; i < problem->outputs->len; i++)
+        readers[source_of(port_node(problem->outputs, i))->id]++;
 
-    for (guint i = 0; i < graph->inputs->len; i++)
-        add_input(&builder, graph_input(graph, i)->node, i == 0);
+    for (guint i = 0; i < problem->inputs->len; i++)
+        add_input(&builder, port_node(problem->inputs, i), i == 0);
     for (guint layer = 0; layer < problem->layers->len; layer++)
         add_layer(&builder, (int)layer);
-    for (guint i = 0; i < graph->outputs->len; i++)
-        add_output(&builder, graph_output(graph, i)->node);
+    for (guint i = 0; i < problem->outputs->len; i++)
+        add_output(&builder, port_node(problem->outputs, i));
     return network;
 }

@@ -1,30 +1,30 @@
 // The graph says what is computed, and the design says how. It is a list of stages, each of which
-// builds a run of consecutive layers in its own way.
+// builds some layers in its own way.
 //
 // Code that depends on the kind of a stage switches on it without a default, so that the compiler
 // lists those places when a kind is added.
 #pragma once
 
 #include "base/allocations.h"
-#include "export/schedule/network.h"
+#include "export/schedule/dataflow.h"
 #include "export/schedule/schedule.h"
-
-typedef struct {
-    Problem problem;
-    Network *network; // its solution
-} DataflowStage;
+#include "export/shared/stage.h"
 
 typedef struct {
     StageKind kind;
     union {
-        DataflowStage dataflow;
+        DataflowStage *dataflow;
+        SharedStage *shared;
     };
 } Stage;
 
 typedef struct {
-    GPtrArray *stages;        // Stage *, in the order in which a frame passes them
-    Schedule schedule;        // describes all of them
-    Allocations *allocations; // the schedule's lists and texts
+    GPtrArray *stages; // Stage *, as the schedule has them
+    const Family *family;
+    GBytes *blob;                        // of the shared stage, or NULL
+    Schedule schedule;                   // describes all of them
+    int *input_streams, *output_streams; // the schedule's stream at each port of the core
+    Allocations *allocations;            // those two lists, and the schedule's lists and texts
 } Design;
 
 // Schedules a quantized graph, which must outlive the design. `shortfall` may be NULL.

@@ -77,7 +77,8 @@ void network_describe(Network *network, bool wants_contents) {
     ShellPorts ports = {0};
     count_ports(network, network->inputs, &ports);
     count_ports(network, network->outputs, &ports);
-    network->shell = shell_logic(&network->problem->options, ports);
+    if (!network->problem->is_part)
+        network->shell = shell_logic(&network->problem->options, ports);
     network->usage = (Usage){shell_cost(&network->shell, network->problem->family), 0};
     for (guint i = 0; i < network->components->len; i++) {
         Component *component = network_component(network, i);

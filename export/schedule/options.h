@@ -18,6 +18,8 @@ typedef enum {
     DRAM_ON, // all that the shared engine can do runs there
 } DramUse;
 
+typedef struct Schedule Schedule;
+
 // Zero leaves a figure at its default.
 typedef struct {
     const char *name;     // required: a lower-case identifier
@@ -26,6 +28,7 @@ typedef struct {
     Resources reserved;   // of the device, for the board's DMA and interconnect
     Dram dram;            // the board's, at clock_mhz
     DramUse dram_use;
+    const Schedule *reused; // a design with only a shared stage, whose engine is kept; or NULL
     int dsps;
     int64_t memory_bytes; // weights and activations
     double fps;           // build the cheapest design that reaches this rate
@@ -45,10 +48,14 @@ typedef struct {
 // Refuses options that contradict each other. design_new does so too.
 bool design_options_check(const DesignOptions *options, GError **error);
 
+// The option that rules out a shared stage, with the reason and the remedy; or NULL.
+const char *dram_obstacle(const DesignOptions *options);
+
 // Why no design keeps to the limits. export/schedule/advice.h finds the changes that would help.
 typedef struct {
     char summary[96];     // a few words; empty if the refusal has another cause
     int64_t least_cycles; // per frame, if only the frame rate is out of reach; else 0
+    bool is_with_dram;    // the design with those cycles has a shared stage
 } Shortfall;
 
 // Each moves to a bare part or to a board, and to its clock unless the user gave one.

@@ -9,8 +9,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { NARROWEST_BUS_BITS = 32, WIDEST_BUS_BITS = 128 }; // that are chosen unasked
-
 // First prices, in LUTs. They are preferences of the search, and no reported figure holds them.
 static const double dsp_price = 150;
 static const double unlimited_block_price = 256; // a device's own follows from its LUTs per block
@@ -22,24 +20,35 @@ static double usable_logic(const Family *family) {
     return family->shares_cells ? 0.68 : 0.9;
 }
 
-static bool check_accumulators(const Problem *problem, GError **error) {
-    const Layer *widest = NULL;
+static bool is_layer(const Node *node) {
+    return node->op != &input_operator && node->op != &reshape_operator;
+}
+
+static GArray *list_plans(const Node *node, const DesignOptions *options) {
+    return list_all_plans(node, &(PlanRules){options->device->family, options->no_winograd});
+}
+
+bool design_check_accumulators(const Graph *graph, const DesignOptions *options, GError **error) {
+    const Node *widest = NULL;
     int most_bits = 0;
-    int allowed = problem->options.accumulator_bits;
-    for (guint i = 0; i < problem->layers->len; i++) {
-        const Layer *layer = problem_layer(problem, i);
-        int bits = plan_accumulator_bits(&g_array_index(layer->plans, Plan, 0));
+    int allowed = options->accumulator_bits;
+    for (guint id = 0; allowed && id < graph->nodes->len; id++) {
+        const Node *node = graph_node(graph, id);
+        if (!is_layer(node))
+            continue;
+        g_autoptr(GArray) plans = list_plans(node, options);
+        int bits = plans->len ? plan_accumulator_bits(&g_array_index(plans, Plan, 0)) : 0;
         if (bits > most_bits) {
             most_bits = bits;
-            widest = layer;
+            widest = node;
         }
     }
-    if (!allowed || !widest || most_bits <= allowed)
+    if (!widest || most_bits <= allowed)
         return true;
     return fail(error,
                 "layer '%s' could overflow an accumulator of %d bits; give --accumulator-bits %d "
                 "(AccumulationNbBits in a --config), or leave the width to the compiler",
-                widest->node->name, allowed, most_bits);
+                widest->name, allowed, most_bits);
 }
 
 static bool attach_pin(Problem *problem, const Pin *pin, GError **error) {
@@ -56,39 +65,49 @@ static bool attach_pin(Problem *problem, const Pin *pin, GError **error) {
                 pin->layer);
 }
 
-static void set_limits(Problem *problem) {
-    const DesignOptions *options = &problem->options;
+Prices design_prices(const DesignOptions *options) {
     Resources capacity = options->device->capacity;
-    problem->prices = (Prices){.dsp = dsp_price, .block = unlimited_block_price};
+    Prices prices = {.dsp = dsp_price, .block = unlimited_block_price};
     if (isfinite(capacity.luts) && capacity.ram_blocks > 0)
-        problem->prices.block = capacity.luts / capacity.ram_blocks / 2;
+        prices.block = capacity.luts / capacity.ram_blocks / 2;
     // A device without large RAMs gets a price for them that nothing will pay. So does the default
     // device, whose designs should suit any part, unless its weights are to be loaded.
     bool offers_large = capacity.large_ram_blocks > 0 &&
                         (isfinite(capacity.large_ram_blocks) || options->loadable_weights);
     double blocks_per_large = offers_large ? 2 : 1e9;
-    problem->prices.large_block = blocks_per_large * problem->prices.block;
-    capacity.luts *= usable_logic(problem->family);
-    capacity.ffs *= usable_logic(problem->family);
-    if (options->dsps)
-        capacity.dsps = fmin(capacity.dsps, options->dsps);
-    problem->limits =
-        (Usage){capacity, options->memory_bytes ? (double)options->memory_bytes : INFINITY};
+    prices.large_block = blocks_per_large * prices.block;
+    return prices;
 }
 
-bool problem_init(Problem *problem, const Graph *graph, const DesignOptions *options,
-                  GError **error) {
-    *problem = (Problem){.graph = graph,
-                         .options = *options,
-                         .family = options->device->family,
-                         .layers = g_array_new(FALSE, FALSE, sizeof(Layer))};
-    set_limits(problem);
-    PlanRules rules = {problem->family, options->no_winograd};
-    for (guint id = 0; id < graph->nodes->len; id++) {
-        const Node *node = graph_node(graph, id);
-        if (node->op == &input_operator || node->op == &reshape_operator)
+Usage design_limits(const DesignOptions *options) {
+    Resources most = options->device->capacity;
+    most.luts *= usable_logic(options->device->family);
+    most.ffs *= usable_logic(options->device->family);
+    most = resources_add(most, resources_times(options->reserved, -1));
+    if (options->dsps)
+        most.dsps = fmin(most.dsps, options->dsps);
+    return (Usage){most, options->memory_bytes ? (double)options->memory_bytes : INFINITY};
+}
+
+Problem problem_of_ports(const Graph *graph, const DesignOptions *options) {
+    return (Problem){.graph = graph,
+                     .inputs = graph->inputs,
+                     .outputs = graph->outputs,
+                     .options = *options,
+                     .family = options->device->family};
+}
+
+// Completes a problem that has its ports.
+static bool add_layers(Problem *problem, const GPtrArray *nodes, GError **error) {
+    const DesignOptions *options = &problem->options;
+    problem->limits = design_limits(options);
+    problem->prices = design_prices(options);
+    problem->layers = g_array_new(FALSE, FALSE, sizeof(Layer));
+    for (guint i = 0; i < nodes->len; i++) {
+        const Node *node = g_ptr_array_index(nodes, i);
+        if (!is_layer(node))
             continue;
-        Layer layer = {node, list_all_plans(node, &rules), NULL};
+        Layer layer = {node, list_plans(node, options), NULL};
         g_array_append_val(problem->layers, layer);
         if (!layer.plans->len)
             return fail(error,
@@ -99,13 +118,45 @@ bool problem_init(Problem *problem, const Graph *graph, const DesignOptions *opt
     for (int i = 0; i < options->pin_count; i++)
         if (!attach_pin(problem, &options->pins[i], error))
             return false;
-    return check_accumulators(problem, error);
+    return true;
+}
+
+bool problem_init(Problem *problem, const Graph *graph, const DesignOptions *options,
+                  GError **error) {
+    *problem = problem_of_ports(graph, options);
+    g_ptr_array_ref(problem->inputs);
+    g_ptr_array_ref(problem->outputs);
+    return add_layers(problem, graph->nodes, error);
+}
+
+// They borrow the names of their nodes.
+static GPtrArray *ports_for(const GPtrArray *nodes) {
+    GPtrArray *ports = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < nodes->len; i++) {
+        Port *port = g_new0(Port, 1);
+        port->node = g_ptr_array_index(nodes, i);
+        port->name = port->node->name;
+        g_ptr_array_add(ports, port);
+    }
+    return ports;
+}
+
+bool problem_init_part(Problem *problem, const Subgraph *part, const DesignOptions *options,
+                       GError **error) {
+    *problem = problem_of_ports(part->graph, options);
+    problem->inputs = ports_for(part->inputs);
+    problem->outputs = ports_for(part->outputs);
+    problem->is_part = true;
+    problem->options.bus = BUS_AXI_STREAM;
+    return add_layers(problem, part->nodes, error);
 }
 
 void problem_clear(Problem *problem) {
     for (guint i = 0; i < problem->layers->len; i++)
         g_array_unref(problem_layer(problem, i)->plans);
     g_array_unref(problem->layers);
+    g_ptr_array_unref(problem->inputs);
+    g_ptr_array_unref(problem->outputs);
 }
 
 Instance problem_instance(const Problem *problem, const Prices *prices, bool wants_contents) {
@@ -160,16 +211,14 @@ int64_t port_frame_cycles(const Problem *problem, const Node *node, int stream_b
 
 static int64_t busiest_port(const Problem *problem, const GPtrArray *ports, int stream_bits) {
     int64_t cycles = 1;
-    for (guint i = 0; i < ports->len; i++) {
-        const Node *node = ((const Port *)g_ptr_array_index(ports, i))->node;
-        cycles = MAX(cycles, port_frame_cycles(problem, node, stream_bits));
-    }
+    for (guint i = 0; i < ports->len; i++)
+        cycles = MAX(cycles, port_frame_cycles(problem, port_node(ports, i), stream_bits));
     return cycles;
 }
 
 int64_t port_cycles(const Problem *problem, int stream_bits) {
-    int64_t inputs = busiest_port(problem, problem->graph->inputs, stream_bits);
-    int64_t outputs = busiest_port(problem, problem->graph->outputs, stream_bits);
+    int64_t inputs = busiest_port(problem, problem->inputs, stream_bits);
+    int64_t outputs = busiest_port(problem, problem->outputs, stream_bits);
     return MAX(inputs, outputs);
 }
 
@@ -184,8 +233,7 @@ int port_stream_bits(const Problem *problem, int64_t cycles) {
     return bits;
 }
 
-int64_t allowed_cycles(const Problem *problem) {
-    const DesignOptions *options = &problem->options;
+int64_t allowed_cycles(const DesignOptions *options) {
     double cycles = options->fps ? options->clock_mhz * 1e6 / options->fps : INFINITY;
     return (int64_t)fmin(cycles, (double)UNBOUNDED_CYCLES);
 }

@@ -2,9 +2,15 @@
 #pragma once
 
 #include "export/schedule/options.h"
+#include "export/schedule/subgraph.h"
 
 // Longer than any plan takes.
 #define UNBOUNDED_CYCLES (INT64_C(1) << 48)
+
+// The price of a resource that is not to be used.
+#define INFEASIBLE_PRICE 1e12
+
+enum { NARROWEST_BUS_BITS = 32, WIDEST_BUS_BITS = 128 }; // that are chosen unasked
 
 // A node that is built as a unit.
 typedef struct {
@@ -26,6 +32,8 @@ typedef struct {
 
 typedef struct {
     const Graph *graph;
+    GPtrArray *inputs, *outputs; // Port *: the graph's, or those of a part of it
+    bool is_part;                // so it has no bus shell, and its ports are streams
     DesignOptions options;
     const Family *family;
     GArray *layers; // Layer, in the graph's order
@@ -45,8 +53,24 @@ typedef struct {
 // Lists the layers and their plans, and sets the limits and first prices.
 bool problem_init(Problem *problem, const Graph *graph, const DesignOptions *options,
                   GError **error);
+bool problem_init_part(Problem *problem, const Subgraph *part, const DesignOptions *options,
+                       GError **error);
 void problem_clear(Problem *problem);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Problem, problem_clear)
+
+// Has only what the port_ functions below need, and must not be cleared.
+Problem problem_of_ports(const Graph *graph, const DesignOptions *options);
+
+// What a whole design may take, and the first prices for it.
+Usage design_limits(const DesignOptions *options);
+Prices design_prices(const DesignOptions *options);
+
+// Refuses a graph with a sum that could need more bits than the options allow.
+bool design_check_accumulators(const Graph *graph, const DesignOptions *options, GError **error);
+
+static inline const Node *port_node(const GPtrArray *ports, guint index) {
+    return ((const Port *)g_ptr_array_index(ports, index))->node;
+}
 
 static inline const Layer *problem_layer(const Problem *problem, guint index) {
     return &g_array_index(problem->layers, Layer, index);
@@ -76,4 +100,4 @@ int64_t port_cycles(const Problem *problem, int stream_bits);
 int port_stream_bits(const Problem *problem, int64_t cycles);
 
 // The most cycles per frame that reach the frame rate of the options, if they have one.
-int64_t allowed_cycles(const Problem *problem);
+int64_t allowed_cycles(const DesignOptions *options);

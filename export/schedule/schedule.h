@@ -86,7 +86,7 @@ typedef struct {
 // The value of `limited_by` when more DSPs would make the design faster.
 #define LIMITED_BY_DSPS "DSPs"
 
-typedef struct {
+struct Schedule {
     // As compiled.
     const char *name, *device, *family, *part;
     double clock_mhz;
@@ -122,7 +122,7 @@ typedef struct {
     // At the ports of the core.
     ScheduledStream *inputs, *outputs;
     int input_count, output_count;
-} Schedule;
+};
 
 static inline double schedule_fps(const Schedule *schedule) {
     return schedule->clock_mhz * 1e6 / (double)MAX(1, schedule->cycles_per_frame);

@@ -117,7 +117,7 @@ static Network *slow_until_it_fits(const Problem *problem, int64_t too_few, Usag
 static int64_t weigh_lavish_plans(Problem *problem, int64_t least_cycles, int64_t shortest) {
     int64_t worthwhile = (int64_t)(lavish_interval_share * (double)shortest);
     if (problem->options.fps)
-        worthwhile = MAX(worthwhile, allowed_cycles(problem));
+        worthwhile = MAX(worthwhile, allowed_cycles(&problem->options));
     if (worthwhile >= shortest || worthwhile < least_cycles)
         return shortest;
     Problem lavish = *problem;
@@ -166,7 +166,7 @@ static Network *fastest_design(const Problem *problem, int64_t cycles, Shortfall
 
 static Network *cheapest_design(const Problem *problem, int64_t shortest, Shortfall *shortfall,
                                 GError **error) {
-    int64_t cycles = allowed_cycles(problem);
+    int64_t cycles = allowed_cycles(&problem->options);
     g_autoptr(Network) network = fastest_design(problem, MAX(shortest, cycles), shortfall, error);
     if (network && network->interval <= cycles)
         return g_steal_pointer(&network);
@@ -200,7 +200,7 @@ static double slowness(const Network *network) {
 // far more latency than it gains. So this also tries the next slower rate that is a whole number of
 // pixels a cycle. Takes the network over.
 static Network *balanced(const Problem *problem, Network *fastest) {
-    int64_t pixels = shape_pixels(graph_input(problem->graph, 0)->node->shape);
+    int64_t pixels = shape_pixels(port_node(problem->inputs, 0)->shape);
     int64_t pixels_per_cycle = pixels / fastest->interval;
     int64_t cycles = pixels_per_cycle ? ceil_div(pixels, pixels_per_cycle) : 0;
     if (cycles <= fastest->interval ||
@@ -231,7 +231,7 @@ Network *search_design(Problem *problem, Shortfall *shortfall, GError **error) {
 // Tries the intervals that search_design starts from: that of the frame rate, or else both ends.
 Network *search_any_design(Problem *problem) {
     int64_t shortest = 0;
-    int64_t longest = allowed_cycles(problem);
+    int64_t longest = allowed_cycles(&problem->options);
     if (!find_shortest_interval(problem, &shortest, &(Shortfall){0}, NULL))
         return NULL;
     // Multipliers in LUTs are chosen to reach `shortest`, and may do better than that.
@@ -244,4 +244,27 @@ Network *search_any_design(Problem *problem) {
         return NULL;
     g_autoptr(Network) fast = try_interval(problem, shortest);
     return fits(fast) ? g_steal_pointer(&fast) : NULL;
+}
+
+Network *search_within(const Problem *problem, int64_t cycles) {
+    if (port_cycles(problem, port_stream_bits(problem, cycles)) > cycles ||
+        allocate_least_dsps(problem, cycles) > problem->limits.resources.dsps)
+        return NULL;
+    g_autoptr(Network) network = try_interval(problem, cycles);
+    return fits(network) ? g_steal_pointer(&network) : NULL;
+}
+
+Network *search_slowest(Problem *problem, Shortfall *shortfall, GError **error) {
+    double budget = problem->limits.resources.dsps;
+    problem->allows_lut_multipliers = allocate_least_dsps(problem, UNBOUNDED_CYCLES) > budget;
+    double least = allocate_least_dsps(problem, UNBOUNDED_CYCLES);
+    if (least > budget) {
+        shortfall_of_dsps(problem, least, shortfall, error);
+        return NULL;
+    }
+    g_autoptr(Network) network = try_interval(problem, UNBOUNDED_CYCLES);
+    if (fits(network))
+        return g_steal_pointer(&network);
+    shortfall_of_resources(network, shortfall, error);
+    return NULL;
 }

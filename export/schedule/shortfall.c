@@ -57,20 +57,23 @@ static const Measure *scarcest(Usage usage, Usage limits) {
     return worst;
 }
 
-static char *find_port(const Network *network, const GPtrArray *ports, const char *side) {
+static char *find_port(const Problem *problem, const GPtrArray *ports, const char *side,
+                       int stream_bits, int64_t cycles) {
     for (guint i = 0; i < ports->len; i++) {
         const Port *port = g_ptr_array_index(ports, i);
-        if (port_frame_cycles(network->problem, port->node, network->stream_bits) ==
-            network->interval)
+        if (port_frame_cycles(problem, port->node, stream_bits) == cycles)
             return g_strdup_printf("%s port '%s'", side, port->name);
     }
     return NULL;
 }
 
+char *shortfall_port_taking(const Problem *problem, int stream_bits, int64_t cycles) {
+    char *input = find_port(problem, problem->inputs, "input", stream_bits, cycles);
+    return input ? input : find_port(problem, problem->outputs, "output", stream_bits, cycles);
+}
+
 char *shortfall_slowest_port(const Network *network) {
-    const Graph *graph = network->problem->graph;
-    char *input = find_port(network, graph->inputs, "input");
-    return input ? input : find_port(network, graph->outputs, "output");
+    return shortfall_port_taking(network->problem, network->stream_bits, network->interval);
 }
 
 // The first layer that has no plan within `cycles`, or NULL.
@@ -83,7 +86,7 @@ static const Layer *layer_beyond(const Problem *problem, int64_t cycles) {
 
 char *shortfall_speed_limit(const Network *network) {
     const Problem *problem = network->problem;
-    if (problem->options.fps && network->interval <= allowed_cycles(problem))
+    if (problem->options.fps && network->interval <= allowed_cycles(&problem->options))
         return g_strdup("--fps");
     if (network->interval <= port_cycles(problem, port_stream_bits(problem, 0)))
         return shortfall_slowest_port(network);
@@ -114,15 +117,20 @@ bool shortfall_of_resources(const Network *smallest, Shortfall *shortfall, GErro
 }
 
 bool shortfall_of_speed(const Network *fastest, Shortfall *shortfall, GError **error) {
-    const DesignOptions *options = &fastest->problem->options;
-    double fps = options->clock_mhz * 1e6 / (double)fastest->interval;
     g_autofree char *limit = shortfall_speed_limit(fastest);
+    return shortfall_of_rate(&fastest->problem->options, fastest->interval, limit, shortfall,
+                             error);
+}
+
+bool shortfall_of_rate(const DesignOptions *options, int64_t cycles, const char *limit,
+                       Shortfall *shortfall, GError **error) {
+    double fps = options->clock_mhz * 1e6 / (double)cycles;
     g_snprintf(shortfall->summary, sizeof shortfall->summary, "%.1f frames/s, by %s", fps, limit);
-    shortfall->least_cycles = fastest->interval;
+    shortfall->least_cycles = cycles;
     return fail(error,
                 "%.10g frames per second is out of reach: a frame takes %" PRId64
                 " cycles, which is %.1f per second at %g MHz, limited by the %s",
-                options->fps, fastest->interval, fps, options->clock_mhz, limit);
+                options->fps, cycles, fps, options->clock_mhz, limit);
 }
 
 bool shortfall_of_dsps(const Problem *problem, double needed, Shortfall *shortfall,

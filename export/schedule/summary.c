@@ -30,6 +30,12 @@ static void footprint_add(Footprint *footprint, const Tally *tally) {
     footprint->activation_bytes += ceil_div(tally->activation_bits, 8);
 }
 
+void footprint_add_instance(Footprint *footprint, const Instance *instance) {
+    Tally tally = {0};
+    tally_add(&tally, instance);
+    footprint_add(footprint, &tally);
+}
+
 // A copy of a list of `count` elements, with room for `more` that are all zero.
 static void *extended(const void *list, int count, int more, size_t size,
                       Allocations *allocations) {
@@ -68,16 +74,13 @@ static void append_layers(const Network *network, Schedule *schedule, Allocation
     total.resources = network->usage.resources; // which has the bus shell too
     footprint_add(&schedule->total, &total);
 
-    schedule->layers = extended(schedule->layers, schedule->layer_count, count,
-                                sizeof(ScheduledLayer), allocations);
+    const ScheduledStage *stage =
+        summary_add_stage(STAGE_DATAFLOW, count, network->interval, schedule, allocations);
     for (int i = 0; i < count; i++) {
-        int index = schedule->layer_count++;
-        ScheduledLayer *layer = &schedule->layers[index];
+        ScheduledLayer *layer = &schedule->layers[stage->layers[i]];
         *layer = describe_layer(&network_choice(network, i)->unit, allocations);
         footprint_add(&layer->footprint, &tallies[i]);
         schedule->macs += layer->macs;
-        if (layer->cycles > schedule->layers[schedule->bottleneck].cycles)
-            schedule->bottleneck = index;
     }
 }
 
@@ -139,11 +142,9 @@ static ScheduledStream *describe_ports(const Network *network, const GArray *str
 }
 
 static void set_ports(const Network *network, Schedule *schedule, Allocations *allocations) {
-    if (schedule->stage_count == 0) {
-        schedule->stream_bits = network->stream_bits;
-        schedule->inputs = describe_ports(network, network->inputs, allocations);
-        schedule->input_count = (int)network->inputs->len;
-    }
+    schedule->stream_bits = network->stream_bits;
+    schedule->inputs = describe_ports(network, network->inputs, allocations);
+    schedule->input_count = (int)network->inputs->len;
     schedule->outputs = describe_ports(network, network->outputs, allocations);
     schedule->output_count = (int)network->outputs->len;
 }
@@ -160,26 +161,50 @@ static void set_generics(const Network *network, Schedule *schedule) {
             MAX(schedule->sum_bits, plan_accumulator_bits(&network_choice(network, i)->unit.plan));
 }
 
-// Stages work on different frames at once, so the slowest one sets the pace.
-static void add_timing(const Network *network, Schedule *schedule, Allocations *allocations) {
-    schedule->latency_cycles += network_latency(network, LATENCY_DETAILED);
-    if (network->interval < schedule->cycles_per_frame)
-        return;
+static void set_timing(const Network *network, Schedule *schedule, Allocations *allocations) {
+    schedule->latency_cycles = network_latency(network, LATENCY_DETAILED);
     schedule->cycles_per_frame = network->interval;
+    schedule->bottleneck = summary_slowest_layer(schedule, &schedule->stages[0]);
     schedule->limited_by = allocations_keep(allocations, shortfall_speed_limit(network));
     schedule->slowest_port = allocations_keep(allocations, shortfall_slowest_port(network));
 }
 
-static void append_stage(const Network *network, Schedule *schedule, Allocations *allocations) {
-    int count = (int)network->choices->len;
+ScheduledStage *summary_add_stage(StageKind kind, int count, int64_t cycles, Schedule *schedule,
+                                  Allocations *allocations) {
     schedule->stages =
         extended(schedule->stages, schedule->stage_count, 1, sizeof(ScheduledStage), allocations);
-    schedule->stages[schedule->stage_count++] = (ScheduledStage){
-        .kind = STAGE_DATAFLOW,
-        .layers = consecutive_numbers(schedule->layer_count - count, count, allocations),
+    ScheduledStage *stage = &schedule->stages[schedule->stage_count++];
+    *stage = (ScheduledStage){
+        .kind = kind,
+        .layers = consecutive_numbers(schedule->layer_count, count, allocations),
         .layer_count = count,
-        .cycles = network->interval,
+        .cycles = cycles,
     };
+    schedule->layers = extended(schedule->layers, schedule->layer_count, count,
+                                sizeof(ScheduledLayer), allocations);
+    schedule->layer_count += count;
+    return stage;
+}
+
+int summary_add_stream(ScheduledStream stream, Schedule *schedule, Allocations *allocations) {
+    schedule->streams =
+        extended(schedule->streams, schedule->stream_count, 1, sizeof stream, allocations);
+    schedule->streams[schedule->stream_count] = stream;
+    return schedule->stream_count++;
+}
+
+int summary_add_unit(ScheduledUnit unit, Schedule *schedule, Allocations *allocations) {
+    schedule->units = extended(schedule->units, schedule->unit_count, 1, sizeof unit, allocations);
+    schedule->units[schedule->unit_count] = unit;
+    return schedule->unit_count++;
+}
+
+int summary_slowest_layer(const Schedule *schedule, const ScheduledStage *stage) {
+    int slowest = stage->layer_count ? stage->layers[0] : 0;
+    for (int i = 1; i < stage->layer_count; i++)
+        if (schedule->layers[stage->layers[i]].cycles > schedule->layers[slowest].cycles)
+            slowest = stage->layers[i];
+    return slowest;
 }
 
 void summarize_options(const DesignOptions *options, Schedule *schedule, Allocations *allocations) {
@@ -198,14 +223,17 @@ void summarize_options(const DesignOptions *options, Schedule *schedule, Allocat
 }
 
 void summarize_dataflow(const Network *network, Schedule *schedule, Allocations *allocations) {
-    double budget = network->problem->limits.resources.dsps;
-    schedule->dsp_budget += llround(isfinite(budget) ? budget : network->usage.resources.dsps);
-    set_ports(network, schedule, allocations);
     append_units(network, schedule, allocations);
     append_layers(network, schedule, allocations);
     append_streams(network, schedule, allocations);
-    append_stage(network, schedule, allocations);
-    add_timing(network, schedule, allocations);
+}
+
+void summarize_all_dataflow(const Network *network, Schedule *schedule, Allocations *allocations) {
+    double budget = network->problem->limits.resources.dsps;
+    schedule->dsp_budget = llround(isfinite(budget) ? budget : network->usage.resources.dsps);
+    set_ports(network, schedule, allocations);
+    summarize_dataflow(network, schedule, allocations);
+    set_timing(network, schedule, allocations);
     if (schedule->bus == BUS_DNEURO)
         set_generics(network, schedule);
 }

@@ -114,6 +114,8 @@ Files *folder_compose(const FolderContents *contents, StoredDesign **stored, GEr
     driver_emit(shell, contents->graph, files);
     emulator_emit(contents->graph, shell->name, files);
     files_add_bytes(files, g_bytes_ref(blob), "graph.bin");
+    if (contents->design->blob)
+        files_add_bytes(files, g_bytes_ref(contents->design->blob), BLOB_FILE);
 
     g_autofree char *build_hash = g_strdup_printf("%08x", shell->build_hash);
     g_auto(RegisterMap) registers = registers_map(shell);

@@ -9,7 +9,7 @@ static inline int frame_code_bytes(const Port *port) {
 }
 
 static inline int64_t frame_bytes(const Port *port) {
-    return shape_size(port->node->shape) * frame_code_bytes(port);
+    return node_frame_bytes(port->node);
 }
 
 void frame_append(GByteArray *frames, const Port *port, const Code *codes);

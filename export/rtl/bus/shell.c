@@ -61,6 +61,7 @@ static void add_port(Shell *shell, const Graph *graph, int position) {
     const ScheduledStream *streams =
         port->is_output ? shell->schedule->outputs : shell->schedule->inputs;
     port->lanes = streams[port->index].lanes;
+    port->code_bits = streams[port->index].bits;
     port->lane_bits = MAX(port->port->node->format.bits, shell->data_length);
     port->beat_bytes = shell->bus == BUS_DNEURO ? port->lanes * frame_code_bytes(port->port)
                                                 : shell->schedule->stream_bits / 8;

@@ -10,12 +10,12 @@ enum { MAX_SHELL_PORTS = 128 }; // inputs, and outputs: the room for them in the
 typedef struct {
     const Port *port;
     bool is_output;
-    bool is_constant; // an output that depends on no input
-    int index;        // among the inputs or the outputs
-    int lanes;        // of the core's stream
-    int lane_bits;    // on the dneuro bus: of each channel on the pins, at least those of a code
-    int beat_bytes;   // on the bus
-    int64_t beats;    // on the bus, per frame
+    bool is_constant;     // an output that depends on no input
+    int index;            // among the inputs or the outputs
+    int lanes, code_bits; // of the core's stream
+    int lane_bits;  // on the dneuro bus: of each channel on the pins, at least those of a code
+    int beat_bytes; // on the bus
+    int64_t beats;  // on the bus, per frame
     // Signals of the top level. `keep` and `last` are NULL on the dneuro bus.
     const char *valid, *ready, *data, *keep, *last;
 } ShellPort;

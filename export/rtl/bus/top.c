@@ -89,7 +89,7 @@ static void append_core(GString *top, const Shell *shell) {
         const ShellPort *port = &shell->ports[i];
         g_autofree char *stream = g_strdup_printf("%s%d", side(port), port->index);
         g_string_append_printf(top, "  wire %s_valid, %s_ready;\n  wire [%d:0] %s_data;\n", stream,
-                               stream, port->lanes * port->port->node->format.bits - 1, stream);
+                               stream, port->lanes * port->code_bits - 1, stream);
         if (port->is_constant)
             append_pacing(top, shell, port);
     }
@@ -147,9 +147,8 @@ static void append_framing(GString *top, const Shell *shell, const ShellPort *po
                            "      .LANES(%d),\n      .CODES(%" G_GINT64_FORMAT ")\n"
                            "  ) frame_%s%d (\n      .clk_i(aclk),\n"
                            "      .rst_i(!aresetn || !%s),\n",
-                           shell->name, in_or_out, 8 * port->beat_bytes,
-                           port->port->node->format.bits, port->lanes,
-                           shape_size(port->port->node->shape), in_or_out, k,
+                           shell->name, in_or_out, 8 * port->beat_bytes, port->code_bits,
+                           port->lanes, shape_size(port->port->node->shape), in_or_out, k,
                            port->is_output ? "sending" : "status_ready");
     g_string_append_printf(top,
                            "      .tvalid_%c(%s),\n      .tready_%c(%s),\n      .tdata_%c(%s),\n"
