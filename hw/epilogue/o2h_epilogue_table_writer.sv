@@ -28,6 +28,7 @@ module o2h_epilogue_table_writer #(
   logic [63:0] entries_q;
   logic writes_q;
 
+  wire [127:0] word = 128'(word_i);
   wire writes = valid_i && is_idle_i;
   wire is_upper_half = WORD_BYTES > 8 && pair_q[1];  // tables start at a multiple of four pairs
   assign ready_o   = is_idle_i && (WORD_BYTES <= 8 || is_upper_half);
@@ -38,7 +39,7 @@ module o2h_epilogue_table_writer #(
     else if (writes) pair_q <= pair_q + PAIR_BITS'(PORTS);
 
     first_pairs_o <= is_idle_i ? {pair_q | PAIR_BITS'(1), pair_q} : {2{table_pair_i}};
-    entries_q <= is_upper_half ? 64'(word_i >> 64) : 64'(word_i);
+    entries_q <= is_upper_half ? word[127:64] : word[63:0];
     writes_q <= writes && !rst_i;
 
     entries_o <= entries_q;

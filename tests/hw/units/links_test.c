@@ -3,7 +3,7 @@
 
 #include "base/integers.h"
 #include "export/units/parts/pixelwise.h"
-#include "tests/hw/units/random_nodes.h"
+#include "tests/support/random_nodes.h"
 #include "tests/support/unit_bench.h"
 
 #include <criterion/criterion.h>

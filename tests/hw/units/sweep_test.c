@@ -3,8 +3,8 @@
 #include "export/units/kinds.h"
 #include "export/units/window/sweep.h"
 #include "ir/ops/pool.h"
-#include "tests/hw/units/random_nodes.h"
 #include "tests/support/golden_node.h"
+#include "tests/support/random_nodes.h"
 #include "tests/support/unit_bench.h"
 
 #include <criterion/criterion.h>

@@ -1,6 +1,6 @@
 // Proves unit_rules.sv for a small node of each unit that has no store.
 #include "tests/hw/units/model_checker.h"
-#include "tests/hw/units/random_nodes.h"
+#include "tests/support/random_nodes.h"
 #include "tests/support/unit_bench.h"
 
 #include <criterion/criterion.h>

@@ -1,7 +1,7 @@
 // Each unit on seeded random nodes and plans: results, frame interval and latency.
 #include "ir/ops/affine.h"
-#include "tests/hw/units/random_nodes.h"
 #include "tests/support/golden_node.h"
+#include "tests/support/random_nodes.h"
 #include "tests/support/unit_bench.h"
 
 #include <criterion/criterion.h>

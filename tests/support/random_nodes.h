@@ -12,6 +12,18 @@ typedef struct {
 extern const NodeMaker affine_maker, argmax_maker, concat_maker, constant_maker, elementwise_maker,
     gather_maker, global_pool_maker, lookup_maker, softmax_maker, wiring_maker;
 
+// An input of random bits, which may be floating.
+Node *random_operand(Graph *graph, GRand *rand, Shape shape);
+
+// A random rescale, into a floating format for some nodes. Its levels then fall on both sides of
+// the format's range.
+void random_result(GRand *rand, Node *node, int sum_bits);
+
+// Random nodes that read the given inputs.
+Node *random_affine(Graph *graph, GRand *rand, Node *input);
+Node *random_lookup(Graph *graph, GRand *rand, Node *input);
+Node *random_elementwise(Graph *graph, GRand *rand, Node *const *inputs);
+
 // A pooling over all of `input`. A sum gets a random rescale, and may make the input floating.
 Node *random_global_pool(Graph *graph, GRand *rand, Node *input, PoolKind kind);
 

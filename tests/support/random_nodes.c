@@ -1,4 +1,4 @@
-#include "tests/hw/units/random_nodes.h"
+#include "tests/support/random_nodes.h"
 
 #include "base/integers.h"
 #include "export/units/kinds.h"
@@ -43,9 +43,7 @@ static Node *maybe_floating(GRand *rand, Node *node) {
     return node;
 }
 
-// A random rescale, into a floating format for some nodes. Its levels then fall on both sides of
-// the format's range.
-static void random_result(GRand *rand, Node *node, int sum_bits) {
+void random_result(GRand *rand, Node *node, int sum_bits) {
     random_rescale(rand, maybe_floating(rand, node), sum_bits, false);
     if (!node->format.is_floating)
         return;
@@ -64,12 +62,15 @@ static Code *new_codes(GRand *rand, int64_t count, int bits) {
     return codes;
 }
 
-static Node *make_affine(Graph *graph, GRand *rand) {
-    Node *input = maybe_floating(rand, random_input(graph, rand));
+Node *random_affine(Graph *graph, GRand *rand, Node *input) {
     Node *node = quantized_node(graph, &affine_operator, input->shape, random_bits(rand), &input, 1,
                                 g_new0(Affine, 1));
     random_result(rand, node, format_level_bits(&input->format));
     return node;
+}
+
+static Node *make_affine(Graph *graph, GRand *rand) {
+    return random_affine(graph, rand, maybe_floating(rand, random_input(graph, rand)));
 }
 
 static Node *make_argmax(Graph *graph, GRand *rand) {
@@ -128,9 +129,11 @@ static int make_term(GRand *rand, const Node *input, Term *term) {
     return bits;
 }
 
-static Node *make_elementwise(Graph *graph, GRand *rand) {
-    Node *inputs[2] = {maybe_floating(rand, random_input(graph, rand))};
-    inputs[1] = maybe_floating(rand, quantized_input(graph, inputs[0]->shape, random_bits(rand)));
+Node *random_operand(Graph *graph, GRand *rand, Shape shape) {
+    return maybe_floating(rand, quantized_input(graph, shape, random_bits(rand)));
+}
+
+Node *random_elementwise(Graph *graph, GRand *rand, Node *const *inputs) {
     Elementwise *elementwise = g_new0(Elementwise, 1);
     elementwise->combine = between(rand, COMBINE_ADD, COMBINE_MIN);
     int a = make_term(rand, inputs[0], &elementwise->terms[0]);
@@ -139,6 +142,12 @@ static Node *make_elementwise(Graph *graph, GRand *rand) {
                                 inputs, 2, elementwise);
     random_result(rand, node, elementwise->combine == COMBINE_MUL ? a + b : MAX(a, b));
     return node;
+}
+
+static Node *make_elementwise(Graph *graph, GRand *rand) {
+    Node *inputs[2] = {maybe_floating(rand, random_input(graph, rand))};
+    inputs[1] = random_operand(graph, rand, inputs[0]->shape);
+    return random_elementwise(graph, rand, inputs);
 }
 
 Node *random_global_pool(Graph *graph, GRand *rand, Node *input, PoolKind kind) {
@@ -160,8 +169,7 @@ static Node *make_global_pool(Graph *graph, GRand *rand) {
     return random_global_pool(graph, rand, input, g_rand_boolean(rand) ? POOL_MAX : POOL_SUM);
 }
 
-static Node *make_lookup(Graph *graph, GRand *rand) {
-    Node *input = random_input(graph, rand);
+Node *random_lookup(Graph *graph, GRand *rand, Node *input) {
     int in_bits = input->format.bits, bits = random_bits(rand);
     Lookup *lookup = g_new0(Lookup, 1);
     lookup->fraction_bits =
@@ -173,6 +181,10 @@ static Node *make_lookup(Graph *graph, GRand *rand) {
                      .centre = between(rand, 0, 3) ? between(rand, 0, (1 << in_bits) - 1) : 0};
     lookup->table = new_codes(rand, lookup_entries(lookup, in_bits), bits);
     return quantized_node(graph, &lookup_operator, input->shape, bits, &input, 1, lookup);
+}
+
+static Node *make_lookup(Graph *graph, GRand *rand) {
+    return random_lookup(graph, rand, random_input(graph, rand));
 }
 
 static Node *make_softmax(Graph *graph, GRand *rand) {
