@@ -1,5 +1,5 @@
 // Gets rid of gathers and reshapes: as the padding of a window, as the order of a conv's weights,
-// or as part of one another.
+// or as part of one another. A gather that stays is given less to buffer.
 #include "ir/ops/concat.h"
 #include "ir/ops/conv.h"
 #include "ir/ops/gather.h"
@@ -284,5 +284,63 @@ bool merge_moves(Rewriter *rewriter, Node *node) {
         !stays_within_pixels(node, inner->shape.channels))
         return false;
     rewrite_input(rewriter, node, 0, inner);
+    return true;
+}
+
+static bool are_pixel_starts(const int32_t *offsets, int count, int channels) {
+    for (int i = 0; i < count; i++)
+        if (offsets[i] == GATHER_FILL || offsets[i] % channels != 0)
+            return false;
+    return true;
+}
+
+// Whether a gather only puts whole pixels of its input in other places, and drops none.
+static bool rearranges_pixels(const Node *node) {
+    const Gather *gather = node->params;
+    Shape shape = node->shape, source = node->inputs[0]->shape;
+    return shape.channels == source.channels && shape_pixels(shape) >= shape_pixels(source) &&
+           counts_up(gather->channel_offsets, shape.channels, 1) &&
+           are_pixel_starts(gather->row_offsets, shape.height, shape.channels) &&
+           are_pixel_starts(gather->column_offsets, shape.width, shape.channels) &&
+           !keeps_pixels(node, shape.channels);
+}
+
+static bool shrinks_each_pixel(const Node *node) {
+    Window window = ((const Conv *)node->params)->window;
+    Shape shape = node->shape, input = node->inputs[0]->shape;
+    return window_taps(window) == 1 && window.rows.stride == 1 && window.columns.stride == 1 &&
+           !window_is_padded(node, window) && shape.height == input.height &&
+           shape.width == input.width && shape.channels < input.channels;
+}
+
+static void rescale_offsets(int32_t *offsets, int count, int from_channels, int to_channels) {
+    for (int i = 0; i < count; i++)
+        offsets[i] = offsets[i] / from_channels * to_channels;
+}
+
+bool shrink_before_gather(Rewriter *rewriter, Node *node) {
+    if (node->op != &conv_operator || node->inputs[0]->op != &gather_operator)
+        return false;
+    Node *first = node->inputs[0];
+    if (!has_one_reader(rewriter, first) || !shrinks_each_pixel(node) || !rearranges_pixels(first))
+        return false;
+    Node conv = *node, moved = *first;
+    Gather *gather = moved.params;
+    int channels = conv.shape.channels;
+    rescale_offsets(gather->row_offsets, moved.shape.height, moved.shape.channels, channels);
+    rescale_offsets(gather->column_offsets, moved.shape.width, moved.shape.channels, channels);
+    moved.shape.channels = channels; // the first of the channel offsets stay right
+    conv.shape.height = moved.inputs[0]->shape.height;
+    conv.shape.width = moved.inputs[0]->shape.width;
+
+    // The two trade places in the graph.
+    conv.id = first->id;
+    conv.inputs = first->inputs;
+    moved.id = node->id;
+    moved.inputs = node->inputs;
+    *first = conv;
+    *node = moved;
+    g_clear_pointer(&rewriter->levels[first->id], g_free);
+    g_clear_pointer(&rewriter->levels[node->id], g_free);
     return true;
 }

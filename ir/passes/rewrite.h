@@ -69,3 +69,5 @@ bool drop_identity_move(Rewriter *rewriter, Node *node); // one that keeps the e
 bool fold_padding(Rewriter *rewriter, Node *node);       // a Pad into the window that reads it
 bool fold_channel_order(Rewriter *rewriter, Node *node); // a shuffle into a conv's weights
 bool merge_moves(Rewriter *rewriter, Node *node);        // two gathers or reshapes into one
+// A gather of whole pixels goes behind a 1 x 1 conv that has fewer channels, as in YOLO's boxes.
+bool shrink_before_gather(Rewriter *rewriter, Node *node);

@@ -5,13 +5,15 @@
 
 typedef bool Rule(Rewriter *rewriter, Node *node);
 
-// Merging moves could hide a padding from its window, so that rule joins in last.
+// Merging moves could hide a padding from its window, so that rule and those after it join in last.
+enum { LATE_RULES = 2 };
 static Rule *const rules[] = {
     drop_identity_affine, fuse_affine_into_producer,
     fuse_log_softmax,     fuse_pointwise,
     hoist_affine,         fold_affine_into_reader,
     drop_identity_move,   fold_padding,
     fold_channel_order,   merge_moves,
+    shrink_before_gather,
 };
 
 static Node *resolve(const Rewriter *rewriter, Node *node) {
@@ -68,7 +70,7 @@ static void rewrite_until_stable(Graph *graph, size_t rule_count) {
 }
 
 void graph_fuse(Graph *graph) {
-    rewrite_until_stable(graph, G_N_ELEMENTS(rules) - 1);
+    rewrite_until_stable(graph, G_N_ELEMENTS(rules) - LATE_RULES);
     rewrite_until_stable(graph, G_N_ELEMENTS(rules));
 }
 

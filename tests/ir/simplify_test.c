@@ -137,3 +137,39 @@ Test(simplify, a_long_chain_takes_no_recursion) {
         x = add_relu(graph, add_reshape(graph, x, i % 2 ? input->shape : (Shape){5, 4, 6}));
     expect(x, "conv");
 }
+
+// Swaps the rows and columns of its input.
+static Node *transposed(Node *x) {
+    Shape shape = {x->shape.width, x->shape.height, x->shape.channels};
+    Node *node = add_crop(graph, x, x->shape, 0, 0, 0);
+    Gather *gather = node->params;
+    int32_t *rows = gather->row_offsets;
+    gather->row_offsets = gather->column_offsets;
+    gather->column_offsets = rows;
+    node->shape = shape;
+    return node;
+}
+
+static Node *pointwise(Node *x, int outputs) {
+    return add_conv(graph, generator, x, outputs, POINT_WINDOW, 1);
+}
+
+Test(simplify, a_transposition_goes_behind_a_conv_that_shrinks_each_pixel) {
+    Node *x = transposed(add_softmax(graph, input, false));
+    expect(add_relu(graph, pointwise(x, 2)), "softmax conv gather");
+    cr_assert(shape_equal(graph_node(graph, 3)->shape, (Shape){5, 4, 2}));
+}
+
+Test(simplify, a_transposition_stays_before_a_conv_that_widens_each_pixel) {
+    expect(pointwise(transposed(add_softmax(graph, input, false)), 7), "softmax gather conv");
+}
+
+Test(simplify, a_transposition_stays_before_a_window) {
+    Node *x = transposed(add_softmax(graph, input, false));
+    expect(add_conv(graph, generator, x, 2, square_window(3, 1), 1), "softmax gather conv");
+}
+
+Test(simplify, a_crop_stays_before_a_conv_that_it_saves_work) {
+    Node *x = add_crop(graph, add_softmax(graph, input, false), (Shape){2, 3, 6}, 1, 1, 0);
+    expect(pointwise(x, 2), "softmax gather conv");
+}
