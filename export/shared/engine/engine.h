@@ -5,6 +5,7 @@
 #include "export/shared/epilogue/epilogue.h"
 #include "export/target/dram.h"
 
+enum { LEAST_WORD_BYTES = 4, MAX_WORD_BYTES = 16 };
 enum { MAX_ENGINE_PIXELS = 32, MAX_ENGINE_STREAMS = 32, MAX_WEIGHT_PORTS = 2 };
 
 // A stream between the engine and a dataflow stage or the bus. It carries a tensor's plain form:

@@ -1,0 +1,54 @@
+// The state of a lowering, for the files of this folder. A node's tensor can exist in two forms: as
+// a slice in the scratch memory, and plain in DRAM. Each is made from the other when it is needed.
+#pragma once
+
+#include "export/shared/lowering/tasks.h"
+#include "export/shared/stage.h"
+
+// A place where a node's plain form must be written, in codes of `planes` bytes.
+typedef struct {
+    Home home;
+    int planes;
+} Destination;
+
+typedef struct {
+    Slice slice;
+    Home home;
+    GArray *destinations; // Destination
+    bool needs_home;      // any will do
+    int readers;          // nodes of the stage, and output streams
+    const Node *reader;   // one of those nodes
+    bool is_done;
+} NodeForms;
+
+typedef struct {
+    const SharedRequest *request;
+    TaskList *list;
+    NodeForms *forms;            // by node id
+    GPtrArray *weight_summaries; // by node id; NULL until one is needed
+} Lowering;
+
+static inline NodeForms *lowering_forms(const Lowering *lowering, const Node *node) {
+    return &lowering->forms[node->id];
+}
+
+static inline int node_planes(const Node *node) {
+    return bits_planes(node->format.bits);
+}
+
+// The tensor of a node that is done, in the scratch memory.
+Slice lowering_slice(Lowering *lowering, const Node *node);
+
+// Gives a compute task a new tensor as its output, and adds it. If the task has no `rescaled` node,
+// its sums are codes of `sum_code_bits`. `fill_codes` is as in task_set_sums.
+Slice lowering_add_compute(Lowering *lowering, Task task, Shape shape, int bits, int sum_code_bits,
+                           const Code *fill_codes);
+
+// The same codes in a new tensor, as wide as codes of `bits`. The task serves `node`.
+Slice lowering_copy(Lowering *lowering, const Node *node, Slice slice, int bits);
+
+Home lowering_add_work(Lowering *lowering, int64_t bytes);
+Home lowering_add_constant(Lowering *lowering, const Code *codes, int64_t count, int planes);
+
+// Marks the node as done, in the forms that it has by now, and writes it to its destinations.
+void lowering_finish_node(Lowering *lowering, const Node *node);
