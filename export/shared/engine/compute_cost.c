@@ -1,6 +1,7 @@
 #include "export/shared/engine/compute_cost.h"
 
 #include "export/shared/engine/compute_time.h"
+#include "export/shared/epilogue/describe.h"
 #include "export/units/conv/conv_dot.h"
 #include "export/units/parts/parts.h"
 
@@ -139,4 +140,5 @@ void compute_describe(const SharedEngine *engine, Instance *instance) {
     describe_scratch(engine, instance);
     describe_weights(engine, instance);
     describe_array(engine, instance);
+    epilogue_describe(engine, instance);
 }

@@ -3,6 +3,7 @@
 #include "export/shared/engine/compute_time.h"
 
 #include "base/integers.h"
+#include "export/shared/epilogue/describe.h"
 
 enum {
     QUEUE_PIXELS = 16,    // that can wait for each lane
@@ -11,12 +12,11 @@ enum {
     LEAVING_CYCLES = 2,   // from that beat until the queues have lost its pixels
     MAXIMUM_CYCLES = 2,   // that a maximum is later than a sum
     PIPELINE_CYCLES = 18, // of the finish, apart from the cascade, the shift and the epilogue
-    PLANNED_EPILOGUE_LATENCY = 20,
 };
 
 int compute_finish_cycles(const SharedEngine *engine) {
     bool has_shift_stage = engine->most_shift > 1;
-    return PIPELINE_CYCLES + engine->word_bytes + has_shift_stage + PLANNED_EPILOGUE_LATENCY;
+    return PIPELINE_CYCLES + engine->word_bytes + has_shift_stage + epilogue_latency(engine);
 }
 
 // The folds of one tile.

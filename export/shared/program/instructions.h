@@ -143,7 +143,8 @@ typedef struct {
     Place tap_row_step;
     uint32_t pad_address;
     uint32_t input_chunks; // of each fold; 1 unless the weights are dense
-    uint32_t input_planes, centres_high_plane;
+    uint32_t input_planes;
+    uint32_t centres_high_plane; // may be 0 only if all its bytes are below 128
     uint32_t fold_input_words;
 
     uint32_t weight_mode; // WeightMode
@@ -160,7 +161,7 @@ typedef struct {
     uint32_t operand_planes; // 0 if there is none
     Walk operand;
 
-    uint32_t takes_maximum; // each tap is a sum of its own, and the largest goes on
+    uint32_t takes_maximum; // each tap is a sum of its own, and the largest goes on; weights of 1
     // For an instruction of one tile and one fold: it starts from the sums or maxima that the last
     // one left; it leaves them to the next, and writes nothing.
     uint32_t resumes, suspends;
