@@ -18,10 +18,13 @@ static void put_heading(const Report *report) {
         "report</title>\n<style>\n",
         name);
     g_string_append(report->page, template_text("export/templates/report.css"));
+    put(report, "</style>\n<h1>%s</h1>\n<p>", name);
+    if (schedule->board)
+        put(report, "%s: ", schedule->board);
     put(report,
-        "</style>\n<h1>%s</h1>\n<p>%s (%s) at %g MHz, %s ports, build %s. Figures are the "
+        "%s (%s) at %g MHz, %s ports, build %s. Figures are the "
         "compiler's estimates unless they are marked as measured.</p>\n<ul id=\"figures\">\n",
-        name, schedule->has_capacity ? schedule->device : "No device", schedule->family,
+        schedule->has_capacity ? schedule->device : "No device", schedule->family,
         schedule->clock_mhz, bus_name(schedule->bus), report->design->build_hash);
     const Footprint *total = &schedule->total;
     double cycles = (double)schedule->cycles_per_frame, dsps = total->resources.dsps;

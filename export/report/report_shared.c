@@ -1,13 +1,6 @@
 #include "export/report/report_shared.h"
 
-#include "base/json_fields.h"
-
-#include <math.h>
-
-enum { CHART_COLUMNS = 240 };
-
-// What the layers of the shared stage compete for.
-typedef enum { USE_ARRAY, USE_DRAM } Use;
+#include "export/report/report_timeline.h"
 
 static double stage_dsps(const Schedule *schedule, const ScheduledStage *stage) {
     double dsps = stage->kind == STAGE_SHARED ? schedule->shared.footprint.resources.dsps : 0;
@@ -70,102 +63,6 @@ static void put_engine(const Report *report) {
     put(report, " bytes, of which the blob has ");
     put_number(report, (double)shared->blob_bytes);
     put(report, "</td></tr>\n</table>\n</section>\n");
-}
-
-// The cycles that a layer would need if it had the array, or all of the bandwidth, to itself.
-static double cycles_of_use(const ScheduledEngine *shared, const ScheduledSpan *span, Use use) {
-    return use == USE_ARRAY ? (double)span->compute_cycles
-                            : (double)span->dram_bytes / shared->engine.dram.bytes_per_cycle;
-}
-
-static double span_length(const ScheduledSpan *span) {
-    return (double)MAX(1, span->end - span->start);
-}
-
-// The share of the cycles from `start` to `end` in which it is used, if each layer's use is spread
-// evenly over its span.
-static double use_between(const ScheduledEngine *shared, Use use, double start, double end) {
-    double used = 0;
-    for (int i = 0; i < shared->span_count; i++) {
-        const ScheduledSpan *span = &shared->spans[i];
-        double overlap = fmin(end, (double)span->end) - fmax(start, (double)span->start);
-        used += cycles_of_use(shared, span, use) * fmax(overlap, 0) / span_length(span);
-    }
-    return fmin(1, used / (end - start));
-}
-
-static double timeline_length(const ScheduledEngine *shared) {
-    int64_t length = 1;
-    for (int i = 0; i < shared->span_count; i++)
-        length = MAX(length, shared->spans[i].end);
-    return (double)length;
-}
-
-static void put_share(const Report *report, Use use, double share) {
-    double percent = CLAMP(100 * share, 0, 100);
-    put(report, "<td class=\"number%s\" style=\"--share:%.0f%%\">%.0f%%</td>",
-        use == USE_DRAM ? " dram" : "", percent, percent);
-}
-
-// A row with the use over the whole frame as a chart, and its mean.
-static void put_chart(const Report *report, Use use) {
-    const ScheduledEngine *shared = &report->schedule->shared;
-    const char *heading = use == USE_ARRAY ? "Array in use" : "DRAM in use";
-    double length = timeline_length(shared), step = length / CHART_COLUMNS;
-    put(report,
-        "<tr class=\"chart\"><th scope=\"row\">%s</th><td class=\"time%s\"><svg role=\"img\" "
-        "aria-label=\"%s\" viewBox=\"0 0 %d 100\" preserveAspectRatio=\"none\"><path d=\"M0 100",
-        heading, use == USE_DRAM ? " dram" : "", heading, CHART_COLUMNS);
-    for (int column = 0; column < CHART_COLUMNS; column++)
-        put(report, "V%.0fh1",
-            100 - 100 * use_between(shared, use, column * step, (column + 1) * step));
-    put(report, "V100z\"/></svg></td>");
-    if (use == USE_DRAM)
-        put(report, "<td></td>");
-    put_share(report, use, use_between(shared, use, 0, length));
-    put(report, "<td colspan=\"%d\"></td></tr>\n", 2 + (use == USE_ARRAY) + (report->sim != NULL));
-}
-
-static void put_span(const Report *report, const ScheduledSpan *span, double length) {
-    const ScheduledEngine *shared = &report->schedule->shared;
-    const ScheduledLayer *layer = &report->schedule->layers[span->layer];
-    put(report, "<tr class=\"span\">");
-    put_name(report, layer->name);
-    put(report,
-        "<td class=\"time\" title=\"cycles %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT "\">"
-        "<div style=\"margin-left:%.2f%%;width:%.2f%%\"></div></td>",
-        span->start, span->end, 100 * (double)span->start / length,
-        100 * span_length(span) / length);
-    put_share(report, USE_ARRAY, cycles_of_use(shared, span, USE_ARRAY) / span_length(span));
-    put_share(report, USE_DRAM, cycles_of_use(shared, span, USE_DRAM) / span_length(span));
-    put(report, "<td class=\"bound\">%s</td>", span->bound_by);
-    put_cell(report, (double)layer->cycles, 0);
-    if (report->sim) {
-        const json_t *measured =
-            json_array_get(json_object_get(report->sim, "layers"), span->layer);
-        put_cell(report, field_number(measured, "cycles"), 0);
-    }
-    put(report, "</tr>\n");
-}
-
-static void put_timeline(const Report *report) {
-    const ScheduledEngine *shared = &report->schedule->shared;
-    double length = timeline_length(shared);
-    put(report, "<h2>Timeline of the shared stage</h2>\n<p>One frame, from left to right. Layers "
-                "that take turns row by row overlap. Array and DRAM are the shares of each that a "
-                "layer uses during its bar.</p>\n<div class=\"scrolls\"><table id=\"timeline\">\n"
-                "<thead><tr><th>Layer</th><th><span class=\"axis\"><span>Cycle 0</span><span>");
-    put_number(report, length);
-    put(report, "</span></span></th><th class=\"number\">Array</th><th class=\"number\">DRAM</th>"
-                "<th>Bound by</th><th class=\"number\">Cycles</th>");
-    if (report->sim)
-        put(report, "<th class=\"number\">Measured</th>");
-    put(report, "</tr></thead>\n");
-    put_chart(report, USE_ARRAY);
-    put_chart(report, USE_DRAM);
-    for (int i = 0; i < shared->span_count; i++)
-        put_span(report, &shared->spans[i], length);
-    put(report, "</table></div>\n");
 }
 
 void put_shared_stage(const Report *report) {

@@ -23,6 +23,13 @@ document.title = JSON.stringify({
   overflow: document.documentElement.scrollWidth - innerWidth,
   cautions: all("#totals mark").length,
   timing: document.querySelector("#timing").innerText,
+  bars: all("#timeline .span").map(row => {
+    const bar = row.querySelector("div").getBoundingClientRect();
+    const axis = document.querySelector("#timeline svg").getBoundingClientRect();
+    const place = x => (x - axis.left) / axis.width;
+    return [row.cells[0].textContent, row.querySelector(".bound").textContent, place(bar.right)];
+  }),
+  engine: document.querySelector("#engine")?.innerText,
   registers: all("#registers tbody tr").length,
 });
 </script>"""
@@ -49,6 +56,21 @@ class Report(ToolCase):
             self.assertEqual((page["skips"], page["active"]), (1, 0))
             self.assertLessEqual(page["overflow"], 0)
             self.assertGreater(page["registers"], 4)
+
+    def test_the_timeline_of_a_shared_stage(self):
+        options = ["--bits", 8, "--board", "kv260", "--dram", "on", "--dsps", 64, "-o", "d"]
+        self.call(FASHION / "model.onnx", "--calib", FASHION / "calib.npy", *options)
+        schedule = json.loads(Path("d/design.json").read_text())["schedule"]
+        spans, engine = schedule["shared"]["spans"], schedule["shared"]["engine"]
+        length = max(span["end"] for span in spans)
+        page = self.browse("d", 600)
+        for (name, bound, end), span in zip(page["bars"], spans, strict=True):
+            self.assertEqual(name, schedule["layers"][span["layer"]]["name"])
+            self.assertEqual(bound, span["bound_by"])
+            self.assertAlmostEqual(end, span["end"] / length, delta=0.01)
+        self.assertIn(f"{engine['pixels']} pixels", page["engine"])
+        self.assertEqual(page["dots"], page["rows"])
+        self.assertLessEqual(page["overflow"], 0)
 
     def test_names_stay_text_and_sim_adds_figures(self):
         name = "\"'></th><img src=x onerror=alert(1)><script>%s&amp;"
