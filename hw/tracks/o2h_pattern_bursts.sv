@@ -1,0 +1,54 @@
+// Offers the bursts of a Pattern, as one job of o2h_burst_splitter with a span for each piece.
+// `start_i` may come while busy_o is low. The pattern must be steady from then until busy_o falls,
+// which is before the bursts of the last piece have been taken.
+module o2h_pattern_bursts #(
+    parameter int BEAT_BYTES = 8,
+    parameter int MOST_CREDITS = 32,
+    parameter int FIRST_CREDITS = 32
+) (
+    input  logic            clk_i,
+    input  logic            rst_i,
+    input  logic            is_odd_frame_i,
+    input  logic [7*32-1:0] pattern_i,
+    input  logic            start_i,
+    output logic            busy_o,
+    input  logic [     1:0] new_credits_i,
+    output logic            burst_valid_o,
+    input  logic            burst_taken_i,
+    output logic [    37:0] burst_o
+);
+  logic [31:0] even_offset, odd_offset, rows, row_stride, pieces, piece_stride, piece_bytes;
+  assign {piece_bytes, piece_stride, pieces, row_stride, rows, odd_offset, even_offset} = pattern_i;
+  wire unused = ^{piece_bytes, pieces, rows};
+
+  logic is_last_piece, is_last_row, span_ready;
+  wire step = busy_o && span_ready;
+  wire is_last = is_last_piece && is_last_row;
+
+  o2h_loop piece_loop (
+      .clk_i, .restart_i(!busy_o), .count_i(pieces[14:0]), .step_i(step),
+      .last_o(is_last_piece));
+  o2h_loop row_loop (
+      .clk_i, .restart_i(!busy_o), .count_i(rows[14:0]), .step_i(step && is_last_piece),
+      .last_o(is_last_row));
+
+  logic [31:0] piece_q, row_q;  // their offsets
+  wire [31:0] first_offset = is_odd_frame_i ? odd_offset : even_offset;
+
+  always_ff @(posedge clk_i) begin
+    busy_o <= !rst_i && (start_i || (busy_o && !(span_ready && is_last)));
+    if (!busy_o) {piece_q, row_q} <= {2{first_offset}};
+    else if (step) begin
+      piece_q <= is_last_piece ? row_q + row_stride : piece_q + piece_stride;
+      if (is_last_piece) row_q <= row_q + row_stride;
+    end
+  end
+
+  o2h_burst_splitter #(
+      .BEAT_BYTES(BEAT_BYTES),
+      .MOST_CREDITS(MOST_CREDITS),
+      .FIRST_CREDITS(FIRST_CREDITS)
+  ) splitter (
+      .span_valid_i(busy_o), .span_ready_o(span_ready), .span_offset_i(piece_q),
+      .span_bytes_i(piece_bytes[24:0]), .span_ends_job_i(is_last), .*);
+endmodule
