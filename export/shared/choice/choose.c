@@ -196,7 +196,7 @@ bool shared_choose_engine(SharedProblem *problem, Resources limits, int64_t enou
     for (guint i = 0; effort == EFFORT_PROGRAMS && i < candidates->len; i++) {
         Candidate *candidate = &g_array_index(candidates, Candidate, i);
         int64_t cycles;
-        layout_free(best_layout(problem, &candidate->choice.engine, &cycles));
+        layout_free(best_layout(problem, &candidate->choice.engine, 1, &cycles));
         set_cycles(&search, candidate, (double)cycles);
     }
     g_array_sort(candidates, compare_scores);

@@ -21,8 +21,9 @@ static double slice_words(const TaskList *list, Banking banking, Slice slice) {
 }
 
 static double working_words(const TaskList *list, Banking banking, const Task *task) {
-    return slice_words(list, banking, task->input) + slice_words(list, banking, task->operand) +
-           slice_words(list, banking, task->output);
+    bool is_in_place = task->operand.tensor == task->output.tensor;
+    return slice_words(list, banking, task->input) + slice_words(list, banking, task->output) +
+           (is_in_place ? 0 : slice_words(list, banking, task->operand));
 }
 
 // The words that the task loads and stores for certain, since they come from or go to DRAM.
@@ -43,7 +44,7 @@ double estimate_cycles(SharedProblem *problem, const SharedEngine *engine) {
     const TaskList *list = problem_tasks(problem, engine->word_bytes);
     const TaskWork *works = problem_works(problem, engine);
     const int64_t *task_cycles = problem_task_cycles(problem, engine);
-    Banking banking = problem_banking(problem, engine->pixels);
+    Banking banking = *problem_bankings(problem, engine->pixels);
     double weight_room = usable_share * engine->weight_rows * engine_weight_row_bytes(engine);
     double weight_rate = engine_weight_rate(engine), rate = engine->dram.bytes_per_cycle;
     double record_bytes = (double)engine_record_row_bytes(engine) / engine->lanes;
@@ -62,6 +63,10 @@ double estimate_cycles(SharedProblem *problem, const SharedEngine *engine) {
             busy += (strips - 1) * (double)works[i].pause_cycles;
             weights *= weights > weight_room ? strips / 2 : 1;
         }
+        if (works[i].fold_weight_rows > engine->weight_rows) // they come again for each tile
+            weights *= busy / (double)works[i].tile_cycles;
+        else if (works[i].fold_weight_rows > engine->weight_rows / 2) // a fold waits for its own
+            busy += weights / weight_rate;
         double others = moved_words * engine->word_bytes + record_bytes * task->output.channels;
         double missing = weights - prefetched;
         double duration = fmax(fmax(busy, moved_words / 2) + exposed_share * moved_words,
@@ -78,7 +83,7 @@ double estimate_cycles(SharedProblem *problem, const SharedEngine *engine) {
 
 int64_t useful_scratch_words(SharedProblem *problem, const SharedEngine *engine) {
     const TaskList *list = problem_tasks(problem, engine->word_bytes);
-    Banking banking = problem_banking(problem, engine->pixels);
+    Banking banking = *problem_bankings(problem, engine->pixels);
     double most = 0;
     for (int i = 0; i < list_task_count(list); i++)
         most = fmax(most, working_words(list, banking, list_task(list, i)));

@@ -46,11 +46,11 @@ const TaskList *problem_tasks(SharedProblem *problem, int word_bytes) {
 }
 
 // The width of a word hardly matters to it.
-Banking problem_banking(SharedProblem *problem, int pixels) {
-    if (!problem->bankings[pixels].banks)
-        problem->bankings[pixels] =
-            banking_choose(problem_tasks(problem, LEAST_WORD_BYTES), pixels);
-    return problem->bankings[pixels];
+const Banking *problem_bankings(SharedProblem *problem, int pixels) {
+    Banking *ranked = problem->bankings[pixels];
+    if (!ranked->banks)
+        banking_rank(problem_tasks(problem, LEAST_WORD_BYTES), pixels, ranked);
+    return ranked;
 }
 
 const SharedEngine *problem_bare_engine(SharedProblem *problem, int word_bytes) {
@@ -80,7 +80,7 @@ const int64_t *problem_task_cycles(SharedProblem *problem, const SharedEngine *e
         return *cycles;
     const TaskList *list = problem_tasks(problem, engine->word_bytes);
     const TaskWork *works = problem_works(problem, engine);
-    Banking banking = problem_banking(problem, engine->pixels);
+    Banking banking = *problem_bankings(problem, engine->pixels);
     *cycles = allocations_keep(problem->allocations, g_new0(int64_t, list_task_count(list) + 1));
     for (int i = 0; i < list_task_count(list); i++) {
         const Task *task = list_task(list, i);

@@ -14,13 +14,15 @@ struct SharedProblem {
 
     TaskList *lists[WORD_SIZES];
     SharedEngine *bare_engines[WORD_SIZES];
-    Banking bankings[MAX_ENGINE_PIXELS + 1];
+    Banking bankings[MAX_ENGINE_PIXELS + 1][MAX_ENGINE_PIXELS];
     TaskWork *works[WORD_SIZES][MOST_FOLD_CHUNKS][LANE_COUNTS];
     int64_t *task_cycles[WORD_SIZES][MOST_FOLD_CHUNKS][LANE_COUNTS][MAX_ENGINE_PIXELS + 1];
 };
 
 const TaskList *problem_tasks(SharedProblem *problem, int word_bytes);
-Banking problem_banking(SharedProblem *problem, int pixels);
+
+// As many as there are pixels, the most promising first.
+const Banking *problem_bankings(SharedProblem *problem, int pixels);
 
 // An engine with all that the tasks need, but without an array and memories.
 const SharedEngine *problem_bare_engine(SharedProblem *problem, int word_bytes);

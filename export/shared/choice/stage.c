@@ -3,6 +3,8 @@
 #include "export/shared/compiler/compile.h"
 #include "export/shared/program/check.h"
 
+enum { FINAL_PROGRAMS = 3 }; // that are timed for the engine that is built
+
 // A layer is all the tasks that serve one node. The one that yields it says how it is done.
 static GArray *list_layers(const SharedRequest *request, const TaskList *list) {
     guint node_count = request->graph->nodes->len;
@@ -38,7 +40,7 @@ SharedStage *shared_stage_new(SharedProblem *problem, const SharedEngine *engine
     if (!engine_check_needs(engine, list, error))
         return NULL;
     int64_t cycles;
-    g_autoptr(Layout) layout = best_layout(problem, engine, &cycles);
+    g_autoptr(Layout) layout = best_layout(problem, engine, FINAL_PROGRAMS, &cycles);
     g_autoptr(SharedStage) stage = g_new0(SharedStage, 1);
     stage->engine = *engine;
     g_autoptr(Blob) sizes = blob_new(engine, false);

@@ -4,5 +4,6 @@
 #include "export/shared/choice/problem.h"
 #include "export/shared/planning/layout.h"
 
-// Sets `cycles` to those of its program.
-Layout *best_layout(SharedProblem *problem, const SharedEngine *engine, int64_t *cycles);
+// Times the programs of so many layouts, and sets `cycles` to those of the best.
+Layout *best_layout(SharedProblem *problem, const SharedEngine *engine, int programs,
+                    int64_t *cycles);

@@ -188,7 +188,9 @@ static void set_input(Emitter *emitter, const Computation *computation, Claimant
     int64_t row_length = (int64_t)(batch->tap_columns.count - 1) * window.columns.dilation;
     instruction->tap_column_step = seat_distance(seat, 0, window.columns.dilation);
     instruction->tap_row_step = seat_distance(seat, window.rows.dilation, -row_length);
-    seat_note(seat, used, emitter->scratch, emitter->engine->scratch_words, claimant, ACCESS_READ);
+    if (!computation->shares_input)
+        seat_note(seat, used, emitter->scratch, emitter->engine->scratch_words, claimant,
+                  ACCESS_READ);
 }
 
 static Walk use_result(Emitter *emitter, const Computation *computation, Slice slice,

@@ -14,6 +14,8 @@ typedef struct {
     bool seats_phase;
 
     bool resumes, suspends;
+    // The computations just before and after it read the same input, so they guard that for it.
+    bool shares_input;
 } Computation;
 
 // The pixels of the input tensor that it reads, with all between them. It may be empty.

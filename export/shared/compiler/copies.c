@@ -70,8 +70,8 @@ static void copy_sheet(Copier *copier, Sheet sheet) {
     }
     Area area = area_of((Stretch){0, (int)sheet.rows.count}, (Stretch){0, (int)sheet.pieces.count},
                         (Stretch){0, (int)piece_words});
-    Banking gapless = {banks, area.columns.count % banks};
-    Seat seat = seat_new(gapless, cache_take(&copier->room, words), words, area, 1);
+    Seat seat =
+        seat_new((Banking){banks, GAPLESS}, cache_take(&copier->room, words), words, area, 1);
     emitter_load(
         emitter, copier->task,
         sheet_transfer(&sheet, sheet.source, sheet.rows.source_step, sheet.pieces.source_step),

@@ -147,7 +147,7 @@ static bool batch_fits(const Rectangles *rectangles, Batch batch) {
            (!task->is_padded || chunks * planes <= emitter->layout->pad_words) &&
            2 * input_words <= rectangles->inputs.size &&
            2 * output_words <= rectangles->outputs.size &&
-           batch_weight_rows(task, emitter->engine, &batch) <= emitter->engine->weight_rows / 2;
+           batch_weight_rows(task, emitter->engine, &batch) <= emitter->engine->weight_rows;
 }
 
 static bool cut_fits(const Rectangles *rectangles) {

@@ -38,23 +38,21 @@ static void move_rows(Strips *strips, const Task *task, Track track, Plain plain
         emitter_store(emitter, task, transfer, plain.home.region, &seat, area);
 }
 
-static bool reads_part(const Task *task, int part) {
-    for (int k = 0; k < task->read_count; k++)
-        if (task->reads[k].part == part)
-            return true;
-    return false;
-}
-
 static void load_for(Strips *strips, const Task *task) {
     const Rounds *rounds = strips->rounds;
     for (guint i = 0; i < rounds->loads->len; i++) {
         int part = g_array_index(rounds->loads, int, i);
         Stretch rows = {strips->loaded_rows[i], rounds->part_rows[part] - strips->loaded_rows[i]};
-        if (rows.count == 0 || !reads_part(task, part))
+        if (rows.count == 0 || !task_reads_part(task, part))
             continue;
         move_rows(strips, task, TRACK_LOAD, emitter_part_plain(strips->emitter, part), part, rows);
         strips->loaded_rows[i] += rows.count;
     }
+}
+
+static bool read_same_input(const Batch *a, const Batch *b) {
+    return a->input_step == 0 && b->input_step == 0 && a->inputs.first == b->inputs.first &&
+           a->inputs.count == b->inputs.count;
 }
 
 static void compute_rows(Strips *strips, const Task *task, const GArray *batches, Stretch rows) {
@@ -68,7 +66,11 @@ static void compute_rows(Strips *strips, const Task *task, const GArray *batches
     if (task->operand.tensor != NONE)
         computation.operand = seat_of(strips, task->operand.tensor);
     for (guint i = 0; i < batches->len; i++) {
-        computation.batch = g_array_index(batches, Batch, i);
+        const Batch *batch = &g_array_index(batches, Batch, i);
+        computation.batch = *batch;
+        computation.shares_input = i > 0 && i + 1 < batches->len &&
+                                   read_same_input(batch - 1, batch) &&
+                                   read_same_input(batch, batch + 1);
         emit_computation(emitter, &computation);
     }
     for (guint i = 0; i < strips->rounds->stores->len; i++)

@@ -143,7 +143,25 @@ static void lower_pointwise(Lowering *lowering, const Node *node) {
     add_fused(lowering, task, node, task.input.bits);
 }
 
+// Of two branches that meet, the later one takes the combination along, and the earlier one is
+// stored. So a convolution with wide codes lets a narrow branch go first.
+static bool waits_for_other_branch(const Lowering *lowering, const Node *node) {
+    const Node *reader = only_reader(lowering, node);
+    if (node->op != &conv_operator || !reader || reader->op != &elementwise_operator)
+        return false;
+    const Node *other = reader->inputs[reader->inputs[0] == node];
+    return !can_follow(lowering, node, reader) && node_planes(node) > node_planes(other);
+}
+
 void lower_layer(Lowering *lowering, const Node *node) {
+    if (waits_for_other_branch(lowering, node))
+        return;
+    for (int k = 0; k < node->input_count; k++)
+        if (node->inputs[k]->op == &conv_operator &&
+            !lowering_forms(lowering, node->inputs[k])->is_done) {
+            lower_conv(lowering, node->inputs[k]); // it has waited, and now takes this node along
+            return;
+        }
     if (node->op == &conv_operator)
         lower_conv(lowering, node);
     else if (node->op == &pool_operator)

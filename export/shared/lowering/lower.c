@@ -1,5 +1,6 @@
 #include "export/shared/lowering/lower.h"
 
+#include "export/shared/lowering/in_place.h"
 #include "export/shared/lowering/layers.h"
 #include "export/shared/lowering/moves.h"
 #include "export/shared/lowering/sums.h"
@@ -111,5 +112,6 @@ TaskList *lower_request(const SharedRequest *request, int word_bytes, GPtrArray 
         g_array_unref(lowering.forms[id].destinations);
     g_free(lowering.forms);
     task_list_finish(lowering.list);
+    overwrite_operands(lowering.list);
     return lowering.list;
 }

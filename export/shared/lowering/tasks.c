@@ -90,6 +90,7 @@ static void move_to_outermost(TaskList *list, Slice *slice, int task) {
     if (outermost->first_task == NONE)
         outermost->first_task = task;
     outermost->last_task = task;
+    outermost->users++;
 }
 
 static void await_home(const TaskList *list, int index, Home home) {

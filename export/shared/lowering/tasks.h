@@ -41,6 +41,7 @@ typedef struct {
 
     // The tasks that use it first and last. For an outermost tensor, those of all its parts.
     int first_task, last_task;
+    int users;                     // of an outermost tensor: how many slices of tasks are in it
     int first_reader, last_reader; // of a part; NONE if it has none
 } Tensor;
 
@@ -145,6 +146,13 @@ static inline int bits_planes(int bits) {
 
 static inline int task_phases(const Task *task) {
     return task->row_phases * task->column_phases;
+}
+
+static inline bool task_reads_part(const Task *task, int part) {
+    for (int k = 0; k < task->read_count; k++)
+        if (task->reads[k].part == part)
+            return true;
+    return false;
 }
 
 // The pixels that a task other than a copy goes through.

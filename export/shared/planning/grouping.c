@@ -41,8 +41,8 @@ static bool can_do_rows(const GroupingProblem *problem, int index) {
     return axis_fits_instruction(task->window.rows, input.height, output.height) &&
            axis_fits_instruction(task->window.columns, input.width, output.width) &&
            input_words <= (task->is_padded ? problem->layout->pad_words : MAX_INSTRUCTION_COUNT) &&
-           problem->works[index].largest_weight_rows <=
-               MIN(problem->engine->weight_rows / 2, MAX_INSTRUCTION_COUNT);
+           problem->works[index].batch_weight_rows <=
+               MIN(problem->engine->weight_rows, MAX_INSTRUCTION_COUNT);
 }
 
 static int64_t free_words(const GroupingProblem *problem, int first, int end) {
@@ -85,7 +85,7 @@ static GroupDemand group_demand(const GroupingProblem *problem, const Rounds *ro
             continue;
         }
         weight_rows += problem->works[i].weight_rows;
-        largest_rows = MAX(largest_rows, problem->works[i].largest_weight_rows);
+        largest_rows = MAX(largest_rows, problem->works[i].batch_weight_rows);
         channels += shape.channels;
         entries += epilogue_table_entries(task->epilogue.lookup);
         demand.constant_cycles += work_constant_cycles(list, task, engine);
@@ -177,7 +177,16 @@ static bool may_gain_by_fusion(const GroupingProblem *problem, int index) {
     return false;
 }
 
-void grouping_solve(const GroupingProblem *problem, const bool *is_tiled, GArray *groups) {
+// Rectangles are the last resort, so this need only be worse than any rounds.
+static double tiled_cycles(const GroupingProblem *problem, int index) {
+    const Task *task = list_task(problem->list, index);
+    if (task->kind != TASK_COMPUTE)
+        return 0;
+    return 2 * (double)work_cycles(problem->list, task, &problem->works[index],
+                                   problem->layout->banking, INT32_MAX);
+}
+
+double grouping_solve(const GroupingProblem *problem, const bool *is_tiled, GArray *groups) {
     const TaskList *list = problem->list;
     int count = list_task_count(list);
     g_autoptr(Rounds) rounds = rounds_new(list);
@@ -187,7 +196,7 @@ void grouping_solve(const GroupingProblem *problem, const bool *is_tiled, GArray
     g_autofree bool *joins_previous = g_new0(bool, count + 1);
     for (int first = count - 1; first >= 0; first--) {
         firsts[first] = (Group){.first_task = first, .end_task = first + 1};
-        cycles[first] = cycles[first + 1];
+        cycles[first] = cycles[first + 1] + (is_tiled[first] ? tiled_cycles(problem, first) : 0);
         if (is_tiled[first] || list_task(list, first)->kind == TASK_COPY)
             continue;
         joins_previous[first] = may_gain_by_fusion(problem, first);
@@ -205,4 +214,5 @@ void grouping_solve(const GroupingProblem *problem, const bool *is_tiled, GArray
     }
     for (int first = 0; first < count; first = firsts[first].end_task)
         g_array_append_val(groups, firsts[first]);
+    return cycles[0];
 }

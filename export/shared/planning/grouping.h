@@ -17,6 +17,6 @@ int64_t grouping_copy_words(const GroupingProblem *problem);
 // Whether the task can be a group of its own, with rounds, beside the tensors that stay.
 bool grouping_fits_alone(const GroupingProblem *problem, int task);
 
-// Appends the groups with the fewest estimated cycles, without their rings. `is_tiled` marks the
-// tasks that go in rectangles; all others must fit alone.
-void grouping_solve(const GroupingProblem *problem, const bool *is_tiled, GArray *groups);
+// Appends the groups with the fewest estimated cycles, without their rings, and returns those
+// cycles. `is_tiled` marks the tasks that go in rectangles; all others must fit alone.
+double grouping_solve(const GroupingProblem *problem, const bool *is_tiled, GArray *groups);

@@ -40,16 +40,18 @@ static int64_t whole_words(const GroupingProblem *problem, int tensor) {
     return ring_words(problem->list, problem->layout->banking, &ring);
 }
 
-// Of the tensors that stay and are alive at this task, sends the one that is most in the way to
-// DRAM. False if there is none.
+// Of the tensors that stay and are alive at this task, sends the one to DRAM that is most in the
+// way for the use that it gets. False if there is none.
 static bool evict_one(const GroupingProblem *problem, int task) {
     int worst = NONE;
-    int64_t most = 0;
+    double most = 0;
     for (int i = 0; i < (int)problem->list->tensors->len; i++) {
         const Tensor *tensor = list_tensor(problem->list, i);
         if (!problem->layout->may_stay[i] || tensor->first_task > task || tensor->last_task < task)
             continue;
-        int64_t burden = whole_words(problem, i) * (tensor->last_task - tensor->first_task + 1);
+        double burden = (double)whole_words(problem, i) *
+                        (tensor->last_task - tensor->first_task + 1) /
+                        (tensor->users * tensor->users);
         if (burden > most) {
             most = burden;
             worst = i;
@@ -144,7 +146,7 @@ Layout *layout_new(const TaskList *list, const SharedEngine *engine, Banking ban
     for (;; problem.capacity = (int64_t)((double)problem.capacity * retry_share)) {
         g_autofree bool *is_tiled = choose_residents(&problem, stay_share);
         g_array_set_size(layout->groups, 0);
-        grouping_solve(&problem, is_tiled, layout->groups);
+        layout->cycles = grouping_solve(&problem, is_tiled, layout->groups);
         if (place_rings(&problem))
             return layout;
     }

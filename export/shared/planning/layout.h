@@ -25,6 +25,7 @@ typedef struct {
     Banking banking;
     bool *may_stay; // by tensor, as in rounds_set_group
     GArray *groups; // Group
+    double cycles;  // an estimate, good for comparing layouts
     // The scratch memory has these three, in this order. All count words of one bank.
     int tensor_words, pad_words, broadcast_words;
 } Layout;

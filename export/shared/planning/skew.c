@@ -29,8 +29,15 @@ int64_t banking_tiles(Banking banking, const TaskList *list, const Task *task, i
     int stride = width > 1 ? task->window.columns.stride : 1;
     // So many lanes share a bank, and take turns.
     int64_t turns = MAX(gcd(stride, banking.banks), gcd(task->column_phases, banking.banks));
-    Banking usable = {banking.banks / (int)turns, banking.skew % (banking.banks / (int)turns)};
-    return fullest_bank(usable, rows, width);
+    int banks = banking.banks / (int)turns;
+    if (banking.skew != GAPLESS)
+        return fullest_bank((Banking){banks, banking.skew % banks}, rows, width);
+    int64_t tiles = ceil_div((int64_t)rows * width, banks);
+    int input_width = list_tensor(list, task->input.tensor)->shape.width;
+    if ((input_width - width) % banks == 0 && task_phases(task) == 1)
+        return tiles;
+    // Pixels of different rows meet in a bank, which costs about half a tile for each row.
+    return MIN(tiles + rows / 2, rows * ceil_div(width, banks));
 }
 
 static double skew_cost(const TaskList *list, Banking banking) {
@@ -50,15 +57,13 @@ static double skew_cost(const TaskList *list, Banking banking) {
     return cost;
 }
 
-Banking banking_choose(const TaskList *list, int banks) {
-    Banking best = {banks, 0};
-    double least = skew_cost(list, best);
-    for (int skew = 1; skew < banks; skew++) {
-        double cost = skew_cost(list, (Banking){banks, skew});
-        if (cost < least) {
-            least = cost;
-            best.skew = skew;
-        }
+void banking_rank(const TaskList *list, int banks, Banking *ranked) {
+    double costs[MAX_ENGINE_PIXELS];
+    for (int skew = 0; skew < banks; skew++) {
+        costs[skew] = skew_cost(list, (Banking){banks, skew});
+        int place = skew;
+        for (; place > 0 && costs[ranked[place - 1].skew] > costs[skew]; place--)
+            ranked[place] = ranked[place - 1];
+        ranked[place] = (Banking){banks, skew};
     }
-    return best;
 }

@@ -5,16 +5,22 @@
 
 #include "export/shared/lowering/tasks.h"
 
+// In place of a skew: each row starts where the one before ends. That wastes no memory and no lane,
+// except where a layer changes the width of its tensor.
+enum { GAPLESS = -1 };
+
 typedef struct {
     int banks, skew;
 } Banking;
 
-// The skew that spreads the tasks' pixels most evenly over the banks, and wastes little memory.
-Banking banking_choose(const TaskList *list, int banks);
+// Fills `ranked` with every skew. Those come first that spread the tasks' pixels evenly over the
+// banks, and waste little memory.
+void banking_rank(const TaskList *list, int banks, Banking *ranked);
 
 // Pixels from one row of a tensor to the next.
 static inline int banking_pitch(Banking banking, int width) {
-    return width + (int)floor_mod(banking.skew - width, banking.banks);
+    return banking.skew == GAPLESS ? width
+                                   : width + (int)floor_mod(banking.skew - width, banking.banks);
 }
 
 // What each bank holds of so many rows, in pixels.

@@ -14,7 +14,9 @@ static TaskWork task_work(const Task *task, const SharedEngine *engine, BatchLim
         work.tile_cycles += tile_cycles;
         work.pause_cycles += compute_cycles(engine, &instruction) - tile_cycles + engine->pixels;
         work.weight_rows += rows;
-        work.largest_weight_rows = MAX(work.largest_weight_rows, rows);
+        work.batch_weight_rows = MAX(work.batch_weight_rows, rows);
+        work.fold_weight_rows =
+            MAX(work.fold_weight_rows, ceil_div(rows, batch_folds(task, engine, batch)));
     }
     return work;
 }

@@ -9,7 +9,8 @@ typedef struct {
     int batches;
     int64_t tile_cycles;
     int64_t pause_cycles; // between instructions
-    int64_t weight_rows, largest_weight_rows;
+    int64_t weight_rows;
+    int64_t batch_weight_rows, fold_weight_rows; // of the largest one
 } TaskWork;
 
 // For each task. Only the pauses depend on the engine's pixels, and only a little.
