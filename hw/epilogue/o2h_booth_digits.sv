@@ -1,6 +1,6 @@
 // Cuts a signed multiplier into the digits that an o2h_multiply_add of the same STAGES takes. Digit
-// r is the bits 2r + 1, 2r and 2r - 1, and stands for -2 to 2 times 4^r. For a multiplier built from
-// adders it comes r cycles late. Lanes with the same multiplier share one of these.
+// r is the bits 2r + 1, 2r and 2r - 1, and stands for -2 to 2 times 4^r. For a multiplier built
+// from adders it comes r cycles late. Lanes with the same multiplier share one of these.
 module o2h_booth_digits #(
     parameter int MULTIPLIER_BITS = 6,
     parameter int STAGES = 3,

@@ -57,7 +57,8 @@ module o2h_epilogue #(
   wire [31:0] result_settings = settings_i[64+:32];
   wire [159:0] table_settings = settings_i[96+:160];
 
-  logic loads_table_q, ignores_operand_q, table_is_ready, table_is_settled, records_are_settled;
+  logic ignores_operand_q, keeps_sum_q;  // these reset registers in all lanes
+  logic loads_table_q, table_is_ready, table_is_settled, records_are_settled;
   logic [LANES*RECORD_BITS-1:0] records;
   logic [LANES*PIXELS*16-1:0] rescaled, chained;  // here the pixels of a lane follow each other
   wire unused = &settings_i[31:7];
@@ -66,6 +67,7 @@ module o2h_epilogue #(
     if (rst_i) loads_table_q <= 1'b0;
     else if (constant_start_i) loads_table_q <= constant_is_table_i;
     ignores_operand_q <= !reads_operand;
+    keeps_sum_q <= !takes_maximum;
   end
   assign constant_ready_o = !loads_table_q || table_is_ready;
   assign settled_o = records_are_settled && table_is_settled;
@@ -135,7 +137,7 @@ module o2h_epilogue #(
           .NARROW_PORT(EPILOGUE_NARROW_PORT), .OPERAND_CYCLE(EPILOGUE_OPERAND_DELAY),
           .CHAINED_CYCLE(EPILOGUE_TABLE_END), .RESULT_CYCLE(EPILOGUE_TERMS_END)
       ) terms (
-          .clk_i, .ignores_operand_i(ignores_operand_q), .takes_maximum_i(takes_maximum),
+          .clk_i, .ignores_operand_i(ignores_operand_q), .keeps_sum_i(keeps_sum_q),
           .chained_is_floating_i(chained_is_floating), .operand_is_floating_i(operand_is_floating),
           .record_i(record[1+SUM_RECORD_BITS+:TERMS_RECORD_BITS]), .operands_i(operands),
           .chained_i(chained[l*PIXELS*16+:PIXELS*16]), .combined_o(combined));
@@ -154,7 +156,7 @@ module o2h_epilogue #(
           .codes_o(results));
     end else begin : g_no_combine
       wire unused_inputs = &{
-          ignores_operand_q, takes_maximum, chained_is_floating, operand_is_floating,
+          ignores_operand_q, keeps_sum_q, chained_is_floating, operand_is_floating,
           result_settings, operands, 32'(EPILOGUE_OPERAND_DELAY), 32'(EPILOGUE_TERMS_END),
           32'(EPILOGUE_TERMS_OPERAND_BITS), 32'(EPILOGUE_PRODUCT_STAGES),
           32'(EPILOGUE_FACTOR_STAGES), 32'(EPILOGUE_GAIN_STAGES), 32'(EPILOGUE_RESULT_STAGES),

@@ -1,12 +1,12 @@
-// Where a code lies in its table (ir/ops/lookup.h), six cycles after it. That is the code itself,
-// unless the table is centred. A centred position counts as if the code had CENTRED_BITS.
+// Where a code lies in its table (ir/ops/lookup.h), six cycles after it. In a plain table that is
+// the code itself. A centred position counts as if the code had CENTRED_BITS.
 module o2h_epilogue_position #(
     parameter int CODE_BITS = 16,
     parameter int CENTRED_BITS = 14,
     parameter int POSITION_BITS = 18
 ) (
     input  logic                     clk_i,
-    input  logic                     is_centred_i,  // these three are steady
+    input  logic                     is_plain_i,  // these three are steady
     input  logic [ CENTRED_BITS-1:0] centre_i,
     input  logic [POSITION_BITS-1:0] origin_i,
     input  logic [    CODE_BITS-1:0] code_i,
@@ -37,8 +37,8 @@ module o2h_epilogue_position #(
   wire unused = position[0];
 
   always_ff @(posedge clk_i) begin
-    difference_q <= is_centred_i ? {1'b0, CENTRED_BITS'(code_i)} - {1'b0, centre_i} : '0;
-    start_q <= is_centred_i ? origin_i : POSITION_BITS'(late_code);
+    difference_q <= is_plain_i ? '0 : {1'b0, CENTRED_BITS'(code_i)} - {1'b0, centre_i};
+    start_q <= is_plain_i ? POSITION_BITS'(late_code) : origin_i;
     position_o <= position[POSITION_BITS:1];
   end
 endmodule

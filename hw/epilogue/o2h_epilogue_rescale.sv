@@ -77,18 +77,15 @@ module o2h_epilogue_rescale #(
 
   if (CLAMP_BITS > 0) begin : g_limits
     logic [CLAMP_BITS-1:0] low_field, high_gap;
-    o2h_delay #(.WIDTH(2 * CLAMP_BITS), .STAGES(COMPARE_CYCLE - 1)) wait_for_codes (
-        .clk_i, .rst_i(1'b0), .data_i(record_i[LOW_AT+:2*CLAMP_BITS]),
-        .data_o({high_gap, low_field}));
+    o2h_operand_delay #(.WIDTH(CLAMP_BITS), .STAGES(COMPARE_CYCLE)) low_delay (
+        .clk_i, .data_i(record_i[LOW_AT+:CLAMP_BITS]), .data_o(low_field));
+    o2h_delay #(.WIDTH(CLAMP_BITS), .STAGES(COMPARE_CYCLE - 1)) high_delay (
+        .clk_i, .rst_i(1'b0), .data_i(record_i[LOW_AT+CLAMP_BITS+:CLAMP_BITS]), .data_o(high_gap));
+    assign early_low = CODE_BITS'(low_field);
     always_ff @(posedge clk_i) begin
-      early_high <= top_level_q[CODE_BITS-1:0] & ~(CODE_BITS'(high_gap));
-      high <= early_high;
-      low <= early_low;
+      early_high  <= top_level_q[CODE_BITS-1:0] & ~(CODE_BITS'(high_gap));
+      {low, high} <= {early_low, early_high};
     end
-    logic [CLAMP_BITS-1:0] early_low_field;
-    o2h_operand_delay #(.WIDTH(CLAMP_BITS), .STAGES(1)) beside_high (
-        .clk_i, .data_i(low_field), .data_o(early_low_field));
-    assign early_low = CODE_BITS'(early_low_field);
   end else begin : g_no_limits
     assign {early_low, early_high, low} = '0;
     assign high = top_level_q[CODE_BITS-1:0];

@@ -1,8 +1,9 @@
 // Looks up the codes of all lanes, or passes them on, in 5 + STAGES cycles and 6 more with
-// CENTRED_BITS. Even and odd entries lie in separate RAMs, so that both ends of an interval are read
-// at once. Each RAM has two ports, so two lanes share one copy of the tables.
+// CENTRED_BITS. Even and odd entries lie in separate RAMs, so that both ends of an interval are
+// read at once. Each RAM has two ports, so two lanes share one copy of the tables.
 //
-// The widths are those of a TableShape, and the settings are TableSettings (export/shared/epilogue/).
+// The widths are those of a TableShape, and the settings are TableSettings
+// (export/shared/epilogue/).
 module o2h_epilogue_table #(
     parameter int LANES = 3,
     parameter int WORD_BYTES = 8,
@@ -37,7 +38,8 @@ module o2h_epilogue_table #(
   localparam int RESULT_BITS = CODE_BITS > ENTRY_BITS ? CODE_BITS : ENTRY_BITS;
   localparam int POSITION_BITS =
       CENTRED_BITS > 0 && CENTRED_BITS + 4 > CODE_BITS ? CENTRED_BITS + 4 : CODE_BITS;
-  localparam int LARGEST_SHIFT = CENTRED_BITS - 2 > FRACTION_BITS ? CENTRED_BITS - 2 : FRACTION_BITS;
+  localparam int LARGEST_SHIFT =
+      CENTRED_BITS - 2 > FRACTION_BITS ? CENTRED_BITS - 2 : FRACTION_BITS;
   localparam int SHIFT_BITS = $clog2(LARGEST_SHIFT + 1);
 
   wire [PAIR_BITS-1:0] table_pair = settings_i[1+:PAIR_BITS];
@@ -47,17 +49,18 @@ module o2h_epilogue_table #(
   wire [SHIFT_BITS-1:0] fraction_bits = settings_i[112+:SHIFT_BITS];
   wire [ENTRY_BITS-1:0] last_entry = settings_i[128+:ENTRY_BITS];
 
-  logic position_is_next, is_idle_q, is_bypassed_q;
+  logic position_is_next, is_idle_q, is_bypassed_q, is_plain_q;
   logic [2*PAIR_BITS-1:0] first_pairs;
   logic [1:0] writes;
   logic [63:0] written;
-  wire unused = &{settings_i, first_entry_i, codes_i, written, is_centred_i, origin, centre};
+  wire unused = &{settings_i, first_entry_i, codes_i, written, is_plain_q, origin, centre};
 
   o2h_delay #(.WIDTH(1), .STAGES(LEAD - 1 + (CENTRED_BITS > 0 ? 6 : 0))) valids (
       .clk_i, .rst_i, .data_i(early_valid_i), .data_o(position_is_next));
   always_ff @(posedge clk_i) begin
     is_idle_q <= !(position_is_next && looks_up_i);
     is_bypassed_q <= !looks_up_i;
+    is_plain_q <= !is_centred_i;
   end
 
   o2h_epilogue_table_writer #(.WORD_BYTES(WORD_BYTES), .PAIR_BITS(PAIR_BITS)) writer (
@@ -93,8 +96,8 @@ module o2h_epilogue_table #(
           o2h_epilogue_position #(
               .CODE_BITS(CODE_BITS), .CENTRED_BITS(CENTRED_BITS), .POSITION_BITS(POSITION_BITS)
           ) place (
-              .clk_i, .is_centred_i, .centre_i(centre[CENTRED_BITS-1:0]), .origin_i(origin),
-              .code_i(code), .position_o(position));
+              .clk_i, .is_plain_i(is_plain_q), .centre_i(centre[CENTRED_BITS-1:0]),
+              .origin_i(origin), .code_i(code), .position_o(position));
         end else begin : g_even
           assign position = code;
         end

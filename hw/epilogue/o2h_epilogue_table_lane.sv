@@ -41,7 +41,6 @@ module o2h_epilogue_table_lane #(
   logic [RESULT_BITS-1:0] start_q;
   logic [ENTRY_BITS:0] drop_q;  // from the even entry to the odd one
   logic [3*(FRACTION_BITS/2+1)-1:0] digits;
-  logic [RESULT_BITS+FRACTION_BITS-1:0] total;
 
   wire [PLACE_BITS+POSITION_BITS-1:0] place =
       (PLACE_BITS + POSITION_BITS)'(position_i) << FRACTION_BITS >> fraction_bits_i;
@@ -49,7 +48,7 @@ module o2h_epilogue_table_lane #(
   wire [INDEX_BITS-1:0] next_index = {first_pair_i, 1'b1} + index_q;
   wire [ENTRY_BITS-1:0] even_entry = is_last ? last_entry_i : even_entry_i;
   wire [RESULT_BITS-1:0] start = is_bypassed_i ? RESULT_BITS'(code) : RESULT_BITS'(even_entry);
-  wire unused = &{place, next_index[0], total};
+  wire unused = &{place, next_index[0]};
 
   always_ff @(posedge clk_i) begin
     {index_q, fraction_q} <= is_idle_i ? '0 : place[PLACE_BITS-1:0];
@@ -73,11 +72,9 @@ module o2h_epilogue_table_lane #(
       .clk_i, .multiplier_i(back), .digits_o(digits));
   o2h_multiply_add #(
       .VALUE_BITS(ENTRY_BITS + 1), .MULTIPLIER_BITS(FRACTION_BITS + 1),
-      .TOTAL_BITS(RESULT_BITS + FRACTION_BITS), .STAGES(STAGES), .WIDE_PORT(WIDE_PORT),
-      .NARROW_PORT(NARROW_PORT)
+      .TOTAL_BITS(RESULT_BITS + FRACTION_BITS), .DROPPED_BITS(FRACTION_BITS), .STAGES(STAGES),
+      .WIDE_PORT(WIDE_PORT), .NARROW_PORT(NARROW_PORT)
   ) interpolate (
       .clk_i, .value_i(drop_q), .digits_i(digits),
-      .addend_i({start_q, FRACTION_BITS'(1 << (FRACTION_BITS - 1))}), .total_o(total));
-
-  assign result_o = total[FRACTION_BITS+:RESULT_BITS];
+      .addend_i({start_q, FRACTION_BITS'(1 << (FRACTION_BITS - 1))}), .total_o(result_o));
 endmodule

@@ -26,7 +26,7 @@ module o2h_epilogue_terms #(
 ) (
     input  logic                            clk_i,
     input  logic                            ignores_operand_i,  // these four are steady
-    input  logic                            takes_maximum_i,
+    input  logic                            keeps_sum_i,  // no maximum
     input  logic                            chained_is_floating_i,
     input  logic                            operand_is_floating_i,
     input  logic [         RECORD_BITS-1:0] record_i,
@@ -64,7 +64,7 @@ module o2h_epilogue_terms #(
     o2h_operand_delay #(.WIDTH(COMBINED_BITS), .STAGES(GAIN_CYCLE)) lead_delay (
         .clk_i, .data_i(record_i[PRODUCT_AT+PRODUCT_BITS+:COMBINED_BITS]), .data_o(lead));
   end else begin : g_no_lead
-    wire unused = takes_maximum_i;
+    wire unused = keeps_sum_i;
     assign lead = '0;
   end
 
@@ -133,10 +133,10 @@ module o2h_epilogue_terms #(
       logic [COMBINED_BITS-1:0] late_addend, taken_off_q;
       o2h_delay #(.WIDTH(COMBINED_BITS), .STAGES(FACTOR_STAGES - 1)) wait_for_sum (
           .clk_i, .rst_i(1'b0), .data_i(addend), .data_o(late_addend));
-      wire keeps_sum = !(takes_maximum_i && sum[COMBINED_BITS-1]);
+      wire sum_counts = keeps_sum_i || !sum[COMBINED_BITS-1];
       always_ff @(posedge clk_i) begin
-        taken_off_q <= takes_maximum_i ? late_addend : '0;
-        combined <= (sum & {COMBINED_BITS{keeps_sum}}) - taken_off_q;
+        taken_off_q <= keeps_sum_i ? '0 : late_addend;
+        combined <= (sum & {COMBINED_BITS{sum_counts}}) - taken_off_q;
       end
     end else begin : g_sum
       assign combined = sum;

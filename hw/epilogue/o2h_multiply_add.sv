@@ -7,19 +7,26 @@ module o2h_multiply_add #(
     parameter int VALUE_BITS = 20,
     parameter int MULTIPLIER_BITS = 6,
     parameter int TOTAL_BITS = 26,
+    parameter int DROPPED_BITS = 0,  // low bits of the total that nothing reads
     parameter int STAGES = 3,
     parameter int WIDE_PORT = 25,  // of a DSP, for the value
     parameter int NARROW_PORT = 18,
     // Derived from the above; do not set.
     parameter int ROWS = (MULTIPLIER_BITS + 1) / 2
 ) (
-    input  logic                         clk_i,
-    input  logic signed [VALUE_BITS-1:0] value_i,
-    input  logic        [    3*ROWS-1:0] digits_i,
-    input  logic        [TOTAL_BITS-1:0] addend_i,
-    output logic        [TOTAL_BITS-1:0] total_o
+    input  logic                                    clk_i,
+    input  logic signed [           VALUE_BITS-1:0] value_i,
+    input  logic        [               3*ROWS-1:0] digits_i,
+    input  logic        [           TOTAL_BITS-1:0] addend_i,
+    output logic        [TOTAL_BITS-1:DROPPED_BITS] total_o
 );
   localparam int BITS = TOTAL_BITS > 2 * ROWS ? TOTAL_BITS : 2 * ROWS;
+
+  // The low bits are finished early, and only wait. They must not end in a slow shift register.
+  logic [BITS-1:0] last_total;
+  wire unused_bits = &last_total;
+  o2h_operand_delay #(.WIDTH(TOTAL_BITS - DROPPED_BITS), .STAGES(1)) last_stage (
+      .clk_i, .data_i(last_total[TOTAL_BITS-1:DROPPED_BITS]), .data_o(total_o));
 
   genvar r;
   generate
@@ -27,20 +34,17 @@ module o2h_multiply_add #(
     for (r = 0; r < ROWS; r = r + 1) begin : g_row
       localparam int ROW_BITS = BITS - 2 * r;
       logic signed [VALUE_BITS-1:0] value;
-      logic [BITS-1:0] earlier, total_q;
+      logic [BITS-1:0] earlier, total;
       logic [ROW_BITS-1:0] upper;
       logic unused_borrow;
 
       if (r == 0) begin : g_first
         assign value   = value_i;
         assign earlier = BITS'(addend_i);
-        always_ff @(posedge clk_i) total_q <= upper;
+        assign total   = upper;
       end else begin : g_later
-        assign earlier = g_row[r-1].total_q;
-        always_ff @(posedge clk_i) begin
-          value   <= g_row[r-1].value;
-          total_q <= {upper, earlier[2*r-1:0]};
-        end
+        always_ff @(posedge clk_i) {value, earlier} <= {g_row[r-1].value, g_row[r-1].total};
+        assign total = {upper, earlier[2*r-1:0]};
       end
 
       // The row is subtracted, which makes synthesis feed the carry chain from `earlier`, with no
@@ -56,8 +60,7 @@ module o2h_multiply_add #(
           {earlier[BITS-1:2*r], 1'b0} - {multiple ^ {ROW_BITS{is_positive}}, is_positive};
     end
 
-    wire unused = &g_row[ROWS-1].total_q;
-    assign total_o = TOTAL_BITS'(g_row[ROWS-1].total_q);
+    assign last_total = g_row[ROWS-1].total;
   end else begin : g_dsps
     logic [2*ROWS-1:0] multiplier;
     logic signed [VALUE_BITS+MULTIPLIER_BITS-1:0] product;
@@ -74,10 +77,9 @@ module o2h_multiply_add #(
     o2h_operand_delay #(.WIDTH(TOTAL_BITS), .STAGES(3)) wait_for_product (
         .clk_i, .data_i(addend_i), .data_o(addend));
 
-    always_ff @(posedge clk_i) begin
-      product_q <= TOTAL_BITS'(product);
-      total_o   <= product_q + addend;
-    end
+    always_ff @(posedge clk_i) product_q <= TOTAL_BITS'(product);
+    wire [TOTAL_BITS-1:0] total = product_q + addend;
+    assign last_total = BITS'(total);
   end
   endgenerate
 endmodule

@@ -166,7 +166,7 @@ static const EpilogueShape common_needs = {
             .code_bits = MAX_BITS,
             .zero_bits = 9,
             .clamp_bits = 8},
-    .terms = {.chained_bits = 12,
+    .terms = {.chained_bits = MAX_BITS,
               .operand_bits = 12,
               .factor_bits = WIDE_MULTIPLIER_BITS + 1,
               .gain_bits = WIDE_MULTIPLIER_BITS + 1,
@@ -174,7 +174,7 @@ static const EpilogueShape common_needs = {
     .result = {.multiplier_bits = 8,
                .total_bits = 32,
                .shift_bits = 5,
-               .code_bits = 12,
+               .code_bits = MAX_BITS,
                .zero_bits = 9,
                .clamp_bits = 8},
 };
@@ -189,7 +189,6 @@ void epilogue_shape_add_headroom(EpilogueShape *shape) {
         shape->table.entry_bits = MAX_BITS;
         raise_to(&shape->table.fraction_bits, USUAL_FRACTION_BITS);
         shape->table.centred_bits = shape->table.centred_bits ? MAX_BITS : 0;
-        raise_to(&shape->terms.chained_bits, MAX_BITS);
     }
     for (const JsonKey *member = epilogue_shape_keys; member->key; member++) {
         int value = MAX(member_value(shape, member), member_value(&common_needs, member));

@@ -1,5 +1,6 @@
 #include "export/shared/epilogue/epilogue.h"
 #include "export/shared/epilogue/shape_keys.h"
+#include "ir/ops/affine.h"
 #include "ir/ops/lookup.h"
 #include "tests/support/golden_node.h"
 #include "tests/support/random_epilogue.h"
@@ -75,6 +76,28 @@ Test(epilogue, names_any_member_that_is_too_small) {
             cr_assert(lack && !strstr(lack, "(null)"), "seed %d, %s", seed, key->key);
         }
     }
+}
+
+Test(epilogue, headroom_lets_a_lean_shape_run_the_rescale_of_a_qdq_file) {
+    g_autoptr(Graph) graph = graph_new();
+    Node *input = quantized_input(graph, (Shape){1, 1, 1}, 8);
+    Node *node =
+        quantized_node(graph, &affine_operator, input->shape, 8, &input, 1, affine_identity(1));
+    ChannelRescale *rescale = g_new(ChannelRescale, 1);
+    *rescale = (ChannelRescale){.multiplier = 13, .shift = 10, .high = 255};
+    node->rescale = (Rescale){ROUND_HALF_UP, rescale};
+    Epilogue epilogue = {
+        .sum_offsets = &(int64_t){0}, .channels = 1, .sum_bits = 26, .rescaled = node};
+    EpilogueShape shape = {0};
+    epilogue_shape_cover(&shape, &epilogue);
+
+    node->rescale.rounding = ROUND_HALF_EVEN;
+    *rescale =
+        (ChannelRescale){.multiplier = 131071, .shift = 33, .zero = 200, .low = 200, .high = 250};
+    g_autofree char *lack = epilogue_shape_lacks(&shape, &epilogue);
+    cr_assert_str_eq(lack, "the rounding of this file's quantizers");
+    epilogue_shape_add_headroom(&shape);
+    cr_assert_null(epilogue_shape_lacks(&shape, &epilogue));
 }
 
 Test(epilogue, every_member_of_the_shape_has_a_key) {
