@@ -28,10 +28,11 @@ class Benchmark:
     dsps: int | None = None
     device: str | None = None
     options: tuple[str, ...] = ("--bits", "8")
+    board: str | None = None
 
     @property
     def name(self) -> str:
-        parts = (self.network, self.device, self.dsps)
+        parts = (self.network, self.device or self.board, self.dsps)
         return "-".join(str(part) for part in parts if part)
 
 
@@ -71,7 +72,7 @@ def call(tool: Path, *arguments: object) -> Report:
 
 
 def model_folder(network: str, args: argparse.Namespace) -> Path:
-    if network not in TOPOLOGIES:
+    if network not in TOPOLOGIES or (args.models and Path(args.models, network).is_dir()):
         return Path(args.models, network)
     folder = Path(args.work, "models", network)
     if not (folder / "test.npy").exists():
@@ -84,7 +85,8 @@ def compile_design(benchmark: Benchmark, args: argparse.Namespace) -> Report:
     """Into the work folder, under the benchmark's name."""
     model, design = model_folder(benchmark.network, args), args.work / benchmark.name
     options = [*benchmark.options, *(["--calib", model / "calib.npy"] if benchmark.options else [])]
-    for flag, value in (("--dsps", benchmark.dsps), ("--device", benchmark.device)):
+    target = {"--dsps": benchmark.dsps, "--device": benchmark.device, "--board": benchmark.board}
+    for flag, value in target.items():
         options += [flag, str(value)] if value else []
     return call(args.tool, model / "model.onnx", "--target", "dneuro", "-o", design, *options)
 
@@ -97,7 +99,9 @@ def measure(benchmark: Benchmark, args: argparse.Namespace) -> Report:
     saved = args.work / f"{benchmark.name}.json"
     result: Report = json.loads(saved.read_text()) if saved.exists() else {}
     result = {**(result if result.get("build") == build else {}), "build": build, "plan": plan}
-    commands = {"sim": ["--input", model / "test.npy", "--frames", 3], "synth": []}
+    # Stages that hand over whole frames are in their steady state from the second frame on.
+    frames = 2 if benchmark.board else 3
+    commands = {"sim": ["--input", model / "test.npy", "--frames", frames], "synth": []}
     for stage, arguments in commands.items():
         if stage in args.stages and stage not in result:
             result[stage] = call(args.tool, stage, design, *arguments)
@@ -138,8 +142,8 @@ def row(benchmark: Benchmark, result: Report) -> list[str]:
     ]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def parse_arguments(description: str) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("work", type=Path, help="folder for models, designs and results")
     parser.add_argument("--only", nargs="+", default=["*"], help="patterns such as 'face-*'")
     parser.add_argument("--stages", nargs="*", default=["sim", "synth"], choices=["sim", "synth"])
@@ -147,16 +151,26 @@ def main() -> None:
     parser.add_argument("--tool", type=Path, default=Path("build/onnx2hw"))
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
+    return args
 
+
+def is_wanted(benchmark: Benchmark, args: argparse.Namespace) -> bool:
+    if not any(fnmatch(benchmark.name, pattern) for pattern in args.only):
+        return False
+    if benchmark.network not in TOPOLOGIES and not args.models:
+        print(f"{benchmark.name} needs --models", file=sys.stderr)
+        return False
+    return True
+
+
+def main() -> None:
+    args = parse_arguments(__doc__)
     print("| network | device | budget | efficiency | cycles | latency ", end="")
     print("| DSPs | LUTs | RAM blocks | buffers, KiB |")
     print("|---|---|" + "--:|" * 8)
     efficiencies = []
     for benchmark in CEILINGS + OTHERS:
-        if not any(fnmatch(benchmark.name, pattern) for pattern in args.only):
-            continue
-        if benchmark.network not in TOPOLOGIES and not args.models:
-            print(f"{benchmark.name} needs --models", file=sys.stderr)
+        if not is_wanted(benchmark, args):
             continue
         result = measure(benchmark, args)
         print("| " + " | ".join(row(benchmark, result)) + " |", flush=True)

@@ -217,16 +217,35 @@ def squeezenet() -> tuple[Net, Tensor]:
     return net, net.average(net.conv(x, 1000, 1))
 
 
-def unet() -> tuple[Net, Tensor]:
-    net = Net(3, 128, 128)
+def vgg16() -> tuple[Net, Tensor]:
+    net = Net(3, 224, 224)
+    x = net.input
+    for channels, depth in ((64, 2), (128, 2), (256, 3), (512, 3), (512, 3)):
+        for _ in range(depth):
+            x = net.conv(x, channels, 3)
+        x = net.pool(x)
+    x = net.conv(net.conv(x, 4096, 7, pad=0), 4096, 1)
+    return net, net.conv(x, 1000, 1, act=None)
+
+
+def u_shape(side: int, widths: Sequence[int]) -> tuple[Net, Tensor]:
+    net = Net(3, side, side)
     x, skips = net.input, []
-    for channels in (16, 32, 64):
+    for channels in widths:
         skips.append(net.conv(net.conv(x, channels, 3), channels, 3))
         x = net.pool(skips[-1])
-    x = net.conv(x, 64, 3)
+    x = net.conv(x, widths[-1], 3)
     for skip in reversed(skips):
         x = net.conv(net.concat(net.upsample(x), skip), skip[1], 3)
     return net, net.conv(x, 4, 1, act=None)
+
+
+def unet() -> tuple[Net, Tensor]:
+    return u_shape(128, (16, 32, 64))
+
+
+def unet_512() -> tuple[Net, Tensor]:
+    return u_shape(512, (32, 64, 128, 256))
 
 
 TOPOLOGIES = {
@@ -241,6 +260,8 @@ TOPOLOGIES = {
         resnet50,
         squeezenet,
         unet,
+        unet_512,
+        vgg16,
     )
 }
 
