@@ -52,6 +52,7 @@ class Net:
         group: int = 1,
         act: str | None = "Relu",
         gain: float = 1.0,
+        pads: bool = True,
     ) -> Tensor:
         shape = (channels, x[1] // group, kernel, kernel)
         spread = gain * np.sqrt((2 if act else 1) / np.prod(shape[1:]))
@@ -63,7 +64,7 @@ class Net:
             channels,
             kernel_shape=[kernel] * 2,
             strides=[stride] * 2,
-            pads=[kernel // 2] * 4,
+            pads=[kernel // 2 if pads else 0] * 4,
             group=group,
         )
         return self.act(y, act)
@@ -224,7 +225,7 @@ def vgg16() -> tuple[Net, Tensor]:
         for _ in range(depth):
             x = net.conv(x, channels, 3)
         x = net.pool(x)
-    x = net.conv(net.conv(x, 4096, 7, pad=0), 4096, 1)
+    x = net.conv(net.conv(x, 4096, 7, pads=False), 4096, 1)
     return net, net.conv(x, 1000, 1, act=None)
 
 
