@@ -39,8 +39,9 @@ typedef struct {
 } EngineChoice;
 
 typedef enum {
-    EFFORT_ESTIMATE, // a few milliseconds; the cycles are within about 10%
-    EFFORT_PROGRAMS, // writes and times the programs of the best few, in about a second
+    EFFORT_ESTIMATE,    // a few milliseconds; the cycles are within about 10%
+    EFFORT_ONE_PROGRAM, // the same engine, with the cycles of its real program
+    EFFORT_PROGRAMS,    // writes and times the programs of the best few, in about a second
 } Effort;
 
 // The fastest engine within the limits, or with `enough_cycles` above 0 the cheapest that takes at

@@ -13,6 +13,12 @@ static const double precision = 1.015;
 // The head's share of the limits at most. The large RAMs are the engine's.
 static const double head_dsps = 0.85, head_logic = 0.7, head_blocks = 0.8;
 
+// A DSP that the head saves, by Winograd for one, goes to the engine, but so do the LUTs that this
+// costs. So the head is tried at these multiples of the usual price of a DSP: at the later ones
+// only while it is within a factor of `close_call` of the best.
+static const double dsp_price_factors[] = {10, 3, 1};
+static const double close_call = 1.1;
+
 // The cycles that the head is offered of the design's, since DRAM stalls it now and then.
 static const double head_pace = 0.99;
 
@@ -105,12 +111,22 @@ static void shorten_latency(Balancer *balancer) {
 
 static bool balance_head(Balancer *balancer, double first_cycles, double to_beat) {
     const DesignOptions *options = &balancer->context->options;
-    if (options->fps) {
+    Prices *prices = &balancer->mixture->head->problem.prices;
+    double usual_price = design_prices(options).dsp;
+    if (options->fps)
         try_head(balancer, head_pace * (double)allowed_cycles(options));
-    } else {
+    for (size_t i = 0; !options->fps && i < G_N_ELEMENTS(dsp_price_factors); i++) {
+        const Balance *best = &balancer->best;
+        if (best->head && best->score > close_call * to_beat)
+            break;
+        if (best->head)
+            first_cycles = to_beat = fmin(to_beat, best->score);
+        prices->dsp = dsp_price_factors[i] * usual_price;
         bisect(balancer, first_cycles, to_beat);
-        if (balancer->best.head && (double)balancer->best.engine.cycles < to_beat)
-            shorten_latency(balancer);
+    }
+    if (balancer->best.head && !options->fps && (double)balancer->best.engine.cycles <= to_beat) {
+        *prices = balancer->best.head->prices;
+        shorten_latency(balancer);
     }
     balancer->mixture->head->network = balancer->best.head;
     balancer->mixture->engine = balancer->best.engine;
@@ -129,10 +145,11 @@ bool balance_by_estimates(const MixContext *context, Mixture *mixture, double to
 
 // Gives the head all that the engine has left.
 static void hasten_head(const MixContext *context, Mixture *mixture) {
-    static const double shares[] = {0.25, 0.5, 0.7, 0.85, 0.95};
+    static const double shares[] = {0.5, 0.7, 0.85, 0.95};
     DataflowStage *head = mixture->head;
     Usage others = usage_add(mixture_usage(context, mixture), head->network->usage, -1);
     head->problem.limits = usage_add(context->limits, others, -1);
+    head->problem.prices.dsp = design_prices(&context->options).dsp;
     for (size_t i = 0; i < G_N_ELEMENTS(shares); i++) {
         int64_t cycles = (int64_t)(shares[i] * (double)head->network->interval);
         Network *faster = search_within(&head->problem, cycles);
@@ -161,6 +178,8 @@ static void balance_again(const MixContext *context, Mixture *mixture, double co
 }
 
 bool balance_by_programs(const MixContext *context, Mixture *mixture) {
+    if (!mixture_choose_engine(context, mixture, EFFORT_ESTIMATE))
+        return false;
     double estimate = (double)mixture->engine.cycles;
     if (!mixture_choose_engine(context, mixture, EFFORT_PROGRAMS))
         return false;

@@ -4,16 +4,21 @@
 #include "export/schedule/mixed/candidates.h"
 #include "export/schedule/shortfall.h"
 
+#include <float.h>
 #include <math.h>
 
-// The mixtures with the best estimates get real programs.
-enum { FINALISTS = 2 };
+// At most so many mixtures get a real program.
+enum { FINALISTS = 6 };
 
 // An estimate of the engine's cycles is off by at most about this factor.
 static const double estimate_error = 1.1;
 
 // The cycles of a program are predicted to within this factor, those of a dataflow stage exactly.
 static const double prediction_error = 1.05;
+
+// Longer heads are not tried once so many in a row are worse than the best by this factor.
+enum { MOST_LOSERS = 3 };
+static const double clear_loss = 1.02;
 
 // No head makes a mixture more than this many times better.
 static const double most_gain_by_head = 4;
@@ -23,7 +28,7 @@ static const double head_weight_share = 0.6, tail_weight_share = 0.05;
 
 typedef struct {
     Mixture *mixture;
-    double score; // by estimates
+    double score; // by estimates, until it has a program
 } Entry;
 
 typedef struct {
@@ -35,11 +40,6 @@ typedef struct {
 
 static void clear_entry(void *entry) {
     mixture_free(((Entry *)entry)->mixture);
-}
-
-static int by_score(const void *a, const void *b) {
-    double first = ((const Entry *)a)->score, second = ((const Entry *)b)->score;
-    return (first > second) - (first < second);
 }
 
 static double best_score(const Contest *contest) {
@@ -59,28 +59,32 @@ static bool refuse_engine(const MixContext *context, const Mixture *mixture, Sho
                 most.dsps, most.luts, most.ffs, most.ram_blocks, budget ? budget : "");
 }
 
-// Returns whether the mixture is the best so far.
-static bool enter(Contest *contest, int head_end, int tail_start) {
+// Returns the mixture's score, which is infinite if it is not built.
+static double enter(Contest *contest, int head_end, int tail_start) {
     MixContext *context = contest->context;
     Cut *cut = cut_new(context->graph, head_end, tail_start);
     if (!cut)
-        return false;
+        return INFINITY;
     // Only the plainest cut says why nothing is built.
     bool is_plain = head_end == 0 && tail_start == (int)context->graph->nodes->len;
     GError **error = is_plain ? &contest->first_error : NULL;
     Shortfall *shortfall = is_plain ? contest->shortfall : &(Shortfall){0};
     g_autoptr(Mixture) mixture = mixture_new(context, cut, shortfall, error);
     if (!mixture)
-        return false;
-    double best = best_score(contest);
-    if (!balance_by_estimates(context, mixture, best))
-        return refuse_engine(context, mixture, shortfall, error);
+        return INFINITY;
+    if (!balance_by_estimates(context, mixture, best_score(contest))) {
+        refuse_engine(context, mixture, shortfall, error);
+        return INFINITY;
+    }
     Entry entry = {mixture, mixture_score(context, mixture)};
+    // Estimates err most where a long head leaves little RAM, so such a head must beat all shorter
+    // ones.
+    if (contest->entries->len && entry.score >= best_score(contest))
+        return entry.score;
     mixture = NULL;
-    g_array_append_val(contest->entries, entry);
-    g_array_sort(contest->entries, by_score);
+    g_array_prepend_val(contest->entries, entry);
     g_array_set_size(contest->entries, MIN(contest->entries->len, FINALISTS));
-    return entry.score < best;
+    return entry.score;
 }
 
 static double block_bytes(const MixContext *context) {
@@ -98,15 +102,20 @@ static void enter_cuts(Contest *contest, bool tries_heads, double to_beat) {
         return;
     g_autoptr(GArray) starts =
         candidate_tail_starts(graph, tail_weight_share * block_bytes(context));
-    for (guint i = 0; i < starts->len; i++)
-        if (enter(contest, 0, g_array_index(starts, int, i)))
+    for (guint i = 0; i < starts->len; i++) {
+        double best = best_score(contest);
+        if (enter(contest, 0, g_array_index(starts, int, i)) < best)
             tail_start = g_array_index(starts, int, i);
+    }
     if (!tries_heads || !contest->entries->len || best_score(contest) > most_gain_by_head * to_beat)
         return;
     g_autoptr(GArray) ends =
         candidate_head_ends(graph, tail_start, head_weight_share * block_bytes(context));
-    for (guint i = 0; i < ends->len; i++)
-        enter(contest, g_array_index(ends, int, i), tail_start);
+    int losers = 0; // in a row
+    for (guint i = 0; i < ends->len && losers < MOST_LOSERS; i++) {
+        double score = enter(contest, g_array_index(ends, int, i), tail_start);
+        losers = score > clear_loss * best_score(contest) ? losers + 1 : 0;
+    }
 }
 
 static Contest contest_new(MixContext *context, Shortfall *shortfall) {
@@ -121,26 +130,33 @@ static void contest_clear(Contest *contest) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Contest, contest_clear)
 
+// Times a program for each entry that could still win. An estimate is seldom too high.
+static Entry *best_by_programs(Contest *contest) {
+    Entry *winner = NULL;
+    for (guint i = 0; i < contest->entries->len; i++) {
+        Entry *entry = &g_array_index(contest->entries, Entry, i);
+        if (winner && entry->score >= winner->score)
+            break;
+        if (!mixture_choose_engine(contest->context, entry->mixture, EFFORT_ONE_PROGRAM))
+            continue;
+        entry->score = mixture_score(contest->context, entry->mixture);
+        if (!winner || entry->score < winner->score)
+            winner = entry;
+    }
+    return winner;
+}
+
 // The mixture with the best score, which may be infinite. It is not compiled.
 static Mixture *hold_contest(MixContext *context, double to_beat, Shortfall *shortfall,
                              GError **error) {
     g_auto(Contest) contest = contest_new(context, shortfall);
     enter_cuts(&contest, true, to_beat);
-    double cutoff = estimate_error * fmin(to_beat, best_score(&contest));
-    if (best_score(&contest) > cutoff)
+    if (best_score(&contest) > estimate_error * to_beat)
         return NULL;
-    Entry *winner = NULL;
-    for (guint i = 0; i < contest.entries->len; i++) {
-        Entry *entry = &g_array_index(contest.entries, Entry, i);
-        if (winner && entry->score > cutoff)
-            break;
-        if (!balance_by_programs(context, entry->mixture))
-            continue;
-        entry->score = mixture_score(context, entry->mixture);
-        if (!winner || entry->score < winner->score)
-            winner = entry;
-    }
-    if (winner) {
+    if (contest.entries->len && isinf(best_score(&contest))) // not even by estimates
+        return g_steal_pointer(&g_array_index(contest.entries, Entry, 0).mixture);
+    Entry *winner = best_by_programs(&contest);
+    if (winner && balance_by_programs(context, winner->mixture)) {
         *shortfall = (Shortfall){0};
         return g_steal_pointer(&winner->mixture);
     }
@@ -188,7 +204,7 @@ Mixture *mixture_choose(MixContext *context, const Network *rival, Shortfall *sh
         if (!rival)
             mixture = fastest_for_rate(context, shortfall, error);
     }
-    if (!mixture || !mixture_compile(context, mixture, rival ? NULL : error))
+    if (!mixture || !mixture_compile(context, mixture, shortfall, rival ? NULL : error))
         return NULL;
     return g_steal_pointer(&mixture);
 }
@@ -200,18 +216,33 @@ bool mixture_is_allowed(const Graph *graph, const DesignOptions *options) {
     return cut != NULL;
 }
 
+// Whether the DRAM would hold all weights and tensors several times over.
+static bool has_ample_dram(const Graph *graph, const Dram *dram) {
+    static const double safety = 8; // for padding, whole bytes and double buffers
+    double bytes = 0;
+    for (guint id = 0; id < graph->nodes->len; id++) {
+        const Node *node = graph_node(graph, id);
+        bytes += node_weight_bytes(node) + (double)(node_frame_bytes(node) + DRAM_PAGE_BYTES);
+    }
+    return safety * bytes < (double)dram->bytes;
+}
+
 bool mixture_is_possible(const Graph *graph, const DesignOptions *options, Usage *usage) {
     if (!mixture_is_allowed(graph, options))
         return false;
     DesignOptions demanding = *options;
-    demanding.fps *= estimate_error;
+    // Any rate above 0 asks for the cheapest design.
+    demanding.fps = fmax(estimate_error * options->fps, DBL_MIN);
     g_auto(MixContext) context;
     mix_context_init(&context, graph, &demanding);
     g_auto(Contest) contest = contest_new(&context, &(Shortfall){0});
     enter_cuts(&contest, false, INFINITY);
     if (isinf(best_score(&contest)))
         return false;
-    const Mixture *best = g_array_index(contest.entries, Entry, 0).mixture;
+    Mixture *best = g_array_index(contest.entries, Entry, 0).mixture;
+    if (!has_ample_dram(graph, &options->dram) &&
+        !mixture_compile(&context, best, &(Shortfall){0}, NULL))
+        return false;
     if (usage)
         *usage = usage_add(mixture_usage(&context, best), context.shell, 1);
     return true;

@@ -177,15 +177,34 @@ Usage mixture_usage(const MixContext *context, const Mixture *mixture) {
                      engine_usage(context, &mixture->engine.engine), 1);
 }
 
+// The cheapest engines by estimate may all miss the frame rate with their programs. Then it asks
+// for fewer cycles, by as much as they missed.
+static bool choose_within(const MixContext *context, Mixture *mixture, Resources limits,
+                          Effort effort) {
+    enum { MOST_ATTEMPTS = 5 };
+    static const double least_step = 0.9;
+    int64_t allowed = context->options.fps ? allowed_cycles(&context->options) : 0;
+    int64_t asked = allowed;
+    int attempts = allowed && effort != EFFORT_ESTIMATE ? MOST_ATTEMPTS : 1;
+    for (int attempt = 0; attempt < attempts; attempt++) {
+        if (!shared_choose_engine(mixture->problem, limits, asked, effort, &mixture->engine))
+            return false;
+        if (mixture->engine.cycles <= allowed)
+            break;
+        asked = llround((double)asked *
+                        fmin((double)allowed / (double)mixture->engine.cycles, least_step));
+    }
+    return true;
+}
+
 // The engine's limits have no bytes, so a budget of them takes its RAM blocks away, step by step.
 bool mixture_choose_engine(const MixContext *context, Mixture *mixture, Effort effort) {
     static const double most_shrinking = 0.9;
     Usage left = usage_add(context->limits, mixture_dataflow_usage(mixture), -1);
-    int64_t enough = context->options.fps ? allowed_cycles(&context->options) : 0;
     if (!usage_within((Usage){0}, left))
         return false;
     Resources limits = left.resources;
-    while (shared_choose_engine(mixture->problem, limits, enough, effort, &mixture->engine)) {
+    while (choose_within(context, mixture, limits, effort)) {
         Usage usage = engine_usage(context, &mixture->engine.engine);
         if (usage.bytes <= left.bytes)
             return true;
@@ -239,7 +258,19 @@ int64_t mixture_latency(const MixContext *context, const Mixture *mixture) {
            passage_cycles(context, mixture, ROLE_TAIL);
 }
 
-bool mixture_compile(const MixContext *context, Mixture *mixture, GError **error) {
+static bool check_dram_bytes(int64_t needed, const Dram *dram, Shortfall *shortfall,
+                             GError **error) {
+    if (needed <= dram->bytes)
+        return true;
+    double mebibyte = 1 << 20;
+    g_snprintf(shortfall->summary, sizeof shortfall->summary,
+               "needs %.2f MiB of DRAM, and the board offers %.2f", (double)needed / mebibyte,
+               (double)dram->bytes / mebibyte);
+    return fail(error, "the design %s", shortfall->summary);
+}
+
+bool mixture_compile(const MixContext *context, Mixture *mixture, Shortfall *shortfall,
+                     GError **error) {
     mixture->compiled = shared_stage_new(mixture->problem, &mixture->engine.engine, error);
     if (!mixture->compiled)
         return false;
@@ -249,11 +280,6 @@ bool mixture_compile(const MixContext *context, Mixture *mixture, GError **error
         if (stage)
             network_fill_weights(stage->network);
     }
-    double needed = (double)mixture->compiled->dram_bytes,
-           most = (double)context->options.dram.bytes;
-    return needed <= most ||
-           fail(error,
-                "the design needs %.1f MiB of DRAM, and the board offers %.1f; choose a board with "
-                "more, or a smaller --input-shape",
-                needed / (1 << 20), most / (1 << 20));
+    return check_dram_bytes(mixture->compiled->dram_bytes, &context->options.dram, shortfall,
+                            error);
 }

@@ -52,7 +52,8 @@ int64_t mixture_interval(const MixContext *context, const Mixture *mixture);
 int64_t mixture_latency(const MixContext *context, const Mixture *mixture);
 
 // Writes the program for the mixture's engine, and completes the dataflow stages.
-bool mixture_compile(const MixContext *context, Mixture *mixture, GError **error);
+bool mixture_compile(const MixContext *context, Mixture *mixture, Shortfall *shortfall,
+                     GError **error);
 
 // The engine as an instance in the core.
 Instance engine_instance(const SharedEngine *engine, const Family *family, bool wants_contents);

@@ -73,7 +73,7 @@ Mixture *mixture_for_reuse(MixContext *context, Shortfall *shortfall, GError **e
         return NULL;
     mixture->engine.engine = options->reused->shared.engine;
     g_autoptr(GError) lack = NULL;
-    if (!mixture_compile(context, mixture, &lack)) {
+    if (!mixture_compile(context, mixture, &(Shortfall){0}, &lack)) {
         (void)fail(error,
                    "the reused design cannot run this model: %s\nTo keep the model as it "
                    "is, " NEW_BITSTREAM ".",

@@ -193,7 +193,9 @@ bool shared_choose_engine(SharedProblem *problem, Resources limits, int64_t enou
     }
     if (candidates->len == 0)
         return false;
-    for (guint i = 0; effort == EFFORT_PROGRAMS && i < candidates->len; i++) {
+    if (effort == EFFORT_ONE_PROGRAM)
+        g_array_set_size(candidates, 1);
+    for (guint i = 0; effort != EFFORT_ESTIMATE && i < candidates->len; i++) {
         Candidate *candidate = &g_array_index(candidates, Candidate, i);
         int64_t cycles;
         layout_free(best_layout(problem, &candidate->choice.engine, 1, &cycles));
