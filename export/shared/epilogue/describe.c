@@ -10,7 +10,7 @@
 
 // A bit that one LUT selects or masks, with its register.
 LOGIC_COST(epilogue_select_bit, .luts = 1, .ffs = 1);
-// A bit of the total in o2h_run_time_shift, for each level of multiplexers, and in a masked test.
+// A bit of a level of a shifter's multiplexers, and one that is tested under a mask.
 LOGIC_COST(epilogue_shifter_bit, .luts = 1);
 LOGIC_COST(epilogue_masked_bit, .luts = 0.45);
 // A bit of a level that is packed or unpacked, and of the input of a centred table.
@@ -19,9 +19,13 @@ LOGIC_COST(epilogue_centring_bit, .luts = 8, .ffs = 7);
 // The counters and flags that take in records and tables.
 LOGIC_COST(epilogue_intake, .luts = 40, .ffs = 40);
 
-// A multiplier in DSPs takes DSP_STAGES. It pays only where adders would take more.
-enum { DSP_STAGES = 4, SHIFT_STAGES = 2, ROUNDING_STAGES = 2, PACKING_STAGES = 2 };
+// A multiplier in DSPs takes so many stages. It pays only where adders would take more.
+enum { DSP_STAGES = 4 };
+enum { SHIFT_STAGES = 2, ROUNDING_STAGES = 2, PACKING_STAGES = 2 };
 enum { TABLE_READ_STAGES = 5, CENTRING_STAGES = 6 };
+
+// A bit of a Booth row adds to a bit of the total, and reads two of the value and a digit of three.
+enum { ROW_BIT_INPUTS = 6 };
 
 // The stages of each o2h_multiply_add, and when each step ends, in cycles after the sums.
 typedef struct {
@@ -116,7 +120,10 @@ static void add_multipliers(const SharedEngine *engine, Instance *instance, Mult
         return;
     }
     for (int row = 0; row < rows; row++) {
-        instance_logic(instance, &adder_bit, lanes * MAX(unit.total_bits - 2 * row, 0));
+        int row_bits = lanes * MAX(unit.total_bits - 2 * row, 0);
+        instance_logic(instance, &adder_bit, row_bits);
+        if (family->lut_inputs < ROW_BIT_INPUTS)
+            instance->cost.luts += row_bits;
         delay_describe(instance, lanes * (unit.total_bits + (row ? unit.input_bits : 0)), 1);
         add_delay(instance, 3 * unit.multipliers, row);
     }
