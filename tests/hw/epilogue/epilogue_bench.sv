@@ -1,6 +1,5 @@
 // Runs layers through o2h_epilogue, and loads each one's constants while the one before runs.
-// Inputs are unknown wherever the
-module must not read them. epilogue_test.c writes the files.
+// Inputs are unknown wherever the module must not read them. epilogue_test.c writes the files.
 module epilogue_bench #(
     parameter int PIXELS = 1,
     parameter int LANES = 1,
