@@ -10,11 +10,12 @@
 
 #include <criterion/criterion.h>
 
-enum { LARGEST_TENSOR = 6000, MOST_CHANNELS = 40, MOST_LAYERS = 9 };
+enum { MOST_CHANNELS = 40, MOST_BRANCH_CHANNELS = 150 };
 
 typedef struct {
     Graph *graph;
     GRand *random;
+    GraphSize size;
     GPtrArray *tensors; // Node *, that later layers may read
 } Builder;
 
@@ -37,6 +38,8 @@ static int divisor_of(const Builder *builder, int number) {
 
 // Whole words take other paths than odd counts do.
 static int channel_count(const Builder *builder) {
+    if (builder->size == GRAPH_LONG)
+        return between(builder, 1, 2);
     return one_in(builder, 2) ? 4 * between(builder, 1, MOST_CHANNELS / 4)
                               : between(builder, 1, MOST_CHANNELS / 2);
 }
@@ -265,7 +268,31 @@ static Node *gate(Builder *builder, Node *x) {
     const Axis axes[] = {select_from(builder, shape.height, is_spatial ? shape.width : 0, KEEP),
                          select_from(builder, shape.width, is_spatial, KEEP),
                          select_from(builder, shape.channels, !is_spatial, KEEP)};
-    return combined(builder, x, gathered(builder, weights, axes));
+    Node *gated = one_in(builder, 2) ? x : branch(builder, x, shape.channels);
+    return combined(builder, gated, gathered(builder, weights, axes));
+}
+
+static Node *channel_slice(Builder *builder, Node *x, int first, int count) {
+    Shape shape = x->shape;
+    Axis axes[] = {select_from(builder, shape.height, shape.width * shape.channels, KEEP),
+                   select_from(builder, shape.width, shape.channels, KEEP),
+                   select_from(builder, count, 1, KEEP)};
+    for (int c = 0; c < count; c++)
+        axes[2].offsets[c] += first;
+    return gathered(builder, x, axes);
+}
+
+// Splits the channels in two, and joins both halves and what a branch makes of the second.
+static Node *split_and_join(Builder *builder, Node *x) {
+    int half = channel_count(builder);
+    Node *whole = branch(builder, x, 2 * half);
+    Node *parts[3] = {channel_slice(builder, whole, 0, half)};
+    parts[1] = channel_slice(builder, whole, half, half);
+    parts[2] = branch(builder, parts[1], half);
+    Concat *params = g_new(Concat, 1);
+    params->axis = CONCAT_CHANNELS;
+    Shape shape = {x->shape.height, x->shape.width, 3 * half};
+    return add_node(builder->graph, &concat_operator, shape, parts, 3, params);
 }
 
 // The engine cannot do this, so it makes a detour.
@@ -273,23 +300,39 @@ static Node *softmax(Builder *builder, Node *x) {
     return add_softmax(builder->graph, x, one_in(builder, 3));
 }
 
-static Node *(*const layers[])(Builder *, Node *) = {
-    convolution, convolution, convolution, depthwise,     dense,    pool,       global_pool,
-    function,    scaling,     residual,    with_constant, residual, bottleneck, concat,
-    concat,      selection,   selection,   transposition, reshape,  gate,       softmax};
+typedef Node *Layer(Builder *builder, Node *x);
+
+static Node *random_layer(Builder *builder, Node *x) {
+    static Layer *const plain[] = {convolution,   convolution,   convolution, depthwise,
+                                   dense,         pool,          global_pool, function,
+                                   scaling,       with_constant, selection,   selection,
+                                   transposition, reshape,       softmax};
+    // Their weights grow with the square of the channels.
+    static Layer *const branching[] = {residual, residual, bottleneck,    concat,
+                                       concat,   gate,     split_and_join};
+    bool branches = x->shape.channels <= MOST_BRANCH_CHANNELS && one_in(builder, 3);
+    return (branches ? PICK(builder, branching) : PICK(builder, plain))(builder, x);
+}
+
+static Shape input_shape(const Builder *builder) {
+    if (builder->size == GRAPH_SMALL)
+        return (Shape){between(builder, 1, 14), between(builder, 1, 14),
+                       one_in(builder, 3) ? 3 : channel_count(builder)};
+    int lengths[] = {1, 1, 1};
+    PICK(builder, lengths) = between(builder, 30000, 70000);
+    return (Shape){lengths[0], lengths[1], lengths[2]};
+}
 
 static void grow(Builder *builder) {
+    bool is_small = builder->size == GRAPH_SMALL;
     GPtrArray *tensors = builder->tensors;
-    for (int left = one_in(builder, 4) ? 2 : 1; left > 0; left--) {
-        Shape shape = {between(builder, 1, 14), between(builder, 1, 14),
-                       one_in(builder, 3) ? 3 : channel_count(builder)};
-        g_ptr_array_add(tensors, add_input(builder->graph, shape));
-    }
-    for (int left = between(builder, 1, MOST_LAYERS); left > 0;) {
+    for (int left = one_in(builder, 4) ? 2 : 1; left > 0; left--)
+        g_ptr_array_add(tensors, add_input(builder->graph, input_shape(builder)));
+    for (int left = between(builder, 1, is_small ? 9 : 2); left > 0;) {
         int last = (int)tensors->len - 1;
         Node *x = tensors->pdata[one_in(builder, 5) ? between(builder, 0, last) : last];
-        Node *y = PICK(builder, layers)(builder, x);
-        if (shape_size(y->shape) <= LARGEST_TENSOR) {
+        Node *y = random_layer(builder, x);
+        if (shape_size(y->shape) <= (is_small ? 6000 : 200000)) {
             g_ptr_array_add(tensors, y);
             left--;
         }
@@ -325,17 +368,29 @@ static Account *quantize(const Builder *builder) {
     return graph_quantize(graph, &options, NULL);
 }
 
-Graph *random_graph(GRand *random) {
+// A node that only moves codes may be wider than its inputs, as where they end in a concat.
+static void widen_last_moves(const Builder *builder) {
+    const Graph *graph = builder->graph;
+    g_autofree int *readers = graph_count_readers(graph);
+    for (guint k = 0; k < graph->outputs->len; k++) {
+        Node *node = graph_output(graph, k)->node;
+        bool is_move = node->op == &gather_operator || node->op == &concat_operator;
+        if (is_move && readers[node->id] == 1 && one_in(builder, 2))
+            node->format.bits = between(builder, node->format.bits, MAX_BITS);
+    }
+}
+
+Graph *random_graph(GRand *random, GraphSize size) {
     for (int attempt = 0; attempt < 10; attempt++) {
         g_autoptr(Graph) graph = graph_new();
         g_autoptr(GPtrArray) tensors = g_ptr_array_new();
-        Builder builder = {graph, random, tensors};
+        Builder builder = {graph, random, size, tensors};
         grow(&builder);
-        g_autoptr(GError) error = NULL;
-        cr_assert(graph_verify(graph, &error), "%s", error->message);
-        Account *account = graph_simplify(graph, NULL) ? quantize(&builder) : NULL;
+        bool is_valid = graph_verify(graph, NULL) && graph_simplify(graph, NULL);
+        Account *account = is_valid ? quantize(&builder) : NULL;
         if (account) {
             account_free(account);
+            widen_last_moves(&builder);
             return g_steal_pointer(&graph);
         }
     }

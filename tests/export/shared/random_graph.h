@@ -3,5 +3,10 @@
 
 #include "ir/graph.h"
 
+typedef enum {
+    GRAPH_SMALL,
+    GRAPH_LONG, // one axis is longer than an instruction's counters reach
+} GraphSize;
+
 // Simplified and quantized.
-Graph *random_graph(GRand *random);
+Graph *random_graph(GRand *random, GraphSize size);

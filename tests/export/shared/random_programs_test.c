@@ -8,8 +8,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { DEFAULT_SEED_COUNT = 100, ENGINES_PER_SEED = 4 };
-
 static int from_environment(const char *name, int fallback) {
     return getenv(name) ? atoi(getenv(name)) : fallback;
 }
@@ -61,14 +59,18 @@ static bool check_engine(int seed, const RandomStage *stage, const SharedEngine 
 }
 
 // Returns whether the seed made a stage.
-static bool check_seed(int seed) {
+static bool check_seed(int seed, GraphSize size) {
     cr_log_info("seed %d", seed);
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)seed);
-    g_autoptr(RandomStage) stage = random_stage_new(random);
+    g_autoptr(RandomStage) stage = random_stage_new(random, size);
     if (!stage)
         return false;
-    for (int i = 0; i < ENGINES_PER_SEED; i++) {
+    for (int i = 0; i < (size == GRAPH_SMALL ? 4 : 1); i++) {
         SharedEngine engine = random_engine(stage, random);
+        if (size == GRAPH_LONG) {
+            engine.scratch_words = MIN(32 * engine.scratch_words, 1 << 15);
+            engine.weight_rows *= 16;
+        }
         if (!check_engine(seed, stage, &engine, random))
             return true;
     }
@@ -79,12 +81,20 @@ static bool check_seed(int seed) {
     return true;
 }
 
-Test(random_programs, give_the_results_of_the_golden_model) {
+static void check_seeds(GraphSize size, int usual_count) {
     int first = from_environment("FIRST_SEED", 0);
-    int count = from_environment("SEED_COUNT", DEFAULT_SEED_COUNT), stages = 0;
+    int count = from_environment("SEED_COUNT", usual_count), stages = 0;
     for (int seed = first; seed < first + count; seed++)
-        stages += check_seed(seed);
+        stages += check_seed(seed, size);
     cr_assert_geq(stages, count / 2, "the seeds make too few stages");
+}
+
+Test(random_programs, give_the_results_of_the_golden_model) {
+    check_seeds(GRAPH_SMALL, 100);
+}
+
+Test(random_programs, cut_axes_that_are_too_long_for_one_instruction) {
+    check_seeds(GRAPH_LONG, 4);
 }
 
 // Lowers random waits, and keeps each change that the checker accepts. Returns how many it refused.
@@ -113,7 +123,7 @@ Test(random_programs, stay_right_with_any_waits_that_the_checker_accepts) {
     int refusals = 0;
     for (int seed = 0; seed < 20; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed((guint32)seed);
-        g_autoptr(RandomStage) stage = random_stage_new(random);
+        g_autoptr(RandomStage) stage = random_stage_new(random, GRAPH_SMALL);
         if (!stage)
             continue;
         SharedEngine engine = random_engine(stage, random);

@@ -2,7 +2,6 @@
 
 #include "ir/ops/input.h"
 #include "ir/run/evaluate.h"
-#include "tests/export/shared/random_graph.h"
 #include "tests/support/machine.h"
 
 #include <string.h>
@@ -54,10 +53,10 @@ static void find_detours(SharedRequest *request) {
     request->surroundings.detours = (const Detour *)g_array_free(detours, FALSE);
 }
 
-RandomStage *random_stage_new(GRand *random) {
+RandomStage *random_stage_new(GRand *random, GraphSize size) {
     static const char *const families[] = {"xc7", "xcup", "ecp5"};
     RandomStage *stage = g_new0(RandomStage, 1);
-    stage->graph = random_graph(random);
+    stage->graph = random_graph(random, size);
     stage->request = (SharedRequest){
         .graph = stage->graph,
         .is_shared = shared_nodes(stage->graph),
@@ -69,6 +68,7 @@ RandomStage *random_stage_new(GRand *random) {
                  .latency = 40,
                  .bytes = 1 << 28},
         .stream_bytes = 1 << g_rand_int_range(random, 0, 4)};
+    stage->request.wants_headroom = g_rand_boolean(random);
     find_streams(&stage->request);
     find_detours(&stage->request);
     if (!stage->request.input_count || !stage->request.output_count) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "export/shared/stage.h"
+#include "tests/export/shared/random_graph.h"
 
 typedef struct {
     Graph *graph;
@@ -10,7 +11,7 @@ typedef struct {
 } RandomStage;
 
 // NULL if the graph has nothing for the engine.
-RandomStage *random_stage_new(GRand *random);
+RandomStage *random_stage_new(GRand *random, GraphSize size);
 void random_stage_free(RandomStage *stage);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RandomStage, random_stage_free)
 
