@@ -179,6 +179,8 @@ static void add_tap(const Machine *machine, const ComputeInstruction *compute, u
                 const uint8_t *word =
                     machine_word(machine, bank, address + chunk * compute->input_planes + plane);
                 int centre = plane == 0 || compute->centres_high_plane ? CENTRE : 0;
+                for (int k = 0; k < machine->engine.word_bytes && !centre; k++)
+                    g_assert(word[k] < CENTRE); // the array takes it as a signed byte
                 multiply(machine, compute, word, weight_index, centre, (int)(plane + digit), sums);
             }
 }

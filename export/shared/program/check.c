@@ -9,6 +9,8 @@
 
 #include <string.h>
 
+enum { MAX_TRACK_LENGTH = (1 << 24) - 1 }; // the width of the counts in hw/tracks/
+
 // What is certain to have happened at some moment.
 typedef struct {
     uint32_t ended[TRACK_COUNT];
@@ -106,10 +108,13 @@ static bool check_frame(Checker *checker, GError **error) {
 }
 
 static bool check_all_fields(const Program *program, const SharedEngine *engine, GError **error) {
-    for (Track track = 0; track < TRACK_COUNT; track++)
+    for (Track track = 0; track < TRACK_COUNT; track++) {
+        if (program_length(program, track) > MAX_TRACK_LENGTH)
+            return fail(error, "the %s track is too long", track_name(track));
         for (int i = 0; i < program_length(program, track); i++)
             if (!check_fields(engine, track, program_instruction(program, track, i), error))
                 return name_instruction(track, i, error);
+    }
     return true;
 }
 

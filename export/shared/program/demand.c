@@ -6,18 +6,18 @@
 
 #include <math.h>
 
-// Cycles that the pipelines of hw/tracks/ and hw/dram/ take, apart from the DRAM's latency.
+// Cycles that the pipelines of hw/tracks/ and hw/dram/ take, apart from the DRAM's latency. They were
+// read off simulations of single instructions.
 enum {
-    WAIT_CYCLES = 3,    // from an instruction's end to the start of one that waits for it
-    CHECK_CYCLES = 6,   // of an instruction's CRC
-    HEADER_CYCLES = 40, // from the end of a frame until a track's first words can be read
-    WEIGHTS_TAIL = 12,  // from the start to the first request, and from the last beat to the end
-    LOAD_TAIL = 12,     // the same, less LOAD_GAP
-    LOAD_GAP = 14,      // between the words of two loads
-    STORE_TAIL = 14,    // from the last word to the last beat, and from its response to the end
-    STORE_GAP = 20,     // between the words of two stores
-    BURST_SPACING = 3,  // from one request to the next
-    BURST_TURN = 5,     // from a burst's last beat to the request that takes its place
+    WAIT_CYCLES = 3,   // from an instruction's end to the start of one that waits for it
+    CHECK_CYCLES = 5,  // of an instruction's CRC
+    FRAME_CYCLES = 37, // from the end of a frame until a track's first words can be read
+    WEIGHTS_TAIL = 11, // that an instruction takes beyond its beats or words
+    LOAD_TAIL = 28,
+    STORE_TAIL = 36,
+    TRANSFER_GAP = 22, // between the words of two loads, or of two stores
+    BURST_SPACING = 5, // from one request to the next
+    BURST_TURN = 6,    // from a burst's last beat to the request that takes its place
 };
 
 // A larger pattern is judged by this many of its pieces.
@@ -76,19 +76,19 @@ static Demand flow_demand(const Dram *dram, Traffic traffic, int ports, double o
                     .turn_bytes = traffic.bytes * ports / traffic.beats};
 }
 
-static Demand transfer_demand(const SharedEngine *engine, const Transfer *transfer,
-                              int gap_cycles) {
+static Demand transfer_demand(const SharedEngine *engine, const Transfer *transfer) {
     const Pattern *pattern = &transfer->pattern;
     double words = (double)pattern->rows * pattern->pieces * transfer->piece_pixels *
                    transfer_pixel_words(transfer, engine->word_bytes);
     Demand demand =
-        flow_demand(&engine->dram, pattern_traffic(&engine->dram, pattern), 1, words + gap_cycles);
+        flow_demand(&engine->dram, pattern_traffic(&engine->dram, pattern), 1, words);
+    demand.busy_cycles = words + TRANSFER_GAP;
     demand.bytes_per_word = (double)demand.bytes / words;
     return demand;
 }
 
 static Demand load_demand(const SharedEngine *engine, const LoadInstruction *load) {
-    Demand demand = transfer_demand(engine, &load->transfer, LOAD_GAP);
+    Demand demand = transfer_demand(engine, &load->transfer);
     demand.tail_cycles = engine->dram.latency + LOAD_TAIL;
     if (load->target == LOAD_RECORDS || load->target == LOAD_TABLE)
         demand.bytes_per_word = INFINITY;
@@ -96,8 +96,11 @@ static Demand load_demand(const SharedEngine *engine, const LoadInstruction *loa
 }
 
 static Demand store_demand(const SharedEngine *engine, const StoreInstruction *store) {
-    Demand demand = transfer_demand(engine, &store->transfer, STORE_GAP);
-    demand.tail_cycles = engine->dram.latency + STORE_TAIL;
+    Demand demand = transfer_demand(engine, &store->transfer);
+    // A burst leaves only once it has all its beats.
+    int64_t last_beats =
+        MIN(DRAM_BURST_BEATS, store->transfer.pattern.piece_bytes / engine->dram.beat_bytes);
+    demand.tail_cycles = (double)(engine->dram.latency + STORE_TAIL + last_beats);
     return demand;
 }
 
@@ -135,7 +138,7 @@ TrackTiming track_timing(const SharedEngine *engine, Track track) {
     // A frame reads the track's header, and then its first instruction. A load is fetched only once
     // the one before it has begun to write.
     return (TrackTiming){.first_fetch_cycles =
-                             HEADER_CYCLES + 2 * engine->dram.latency + fetch_cycles,
+                             FRAME_CYCLES + 2 * engine->dram.latency + fetch_cycles,
                          .fetch_cycles = fetch_cycles,
                          .wait_cycles = WAIT_CYCLES,
                          .open_instructions = open_instructions[track],

@@ -3,8 +3,8 @@
 
 #include "export/shared/program/program.h"
 
-// An instruction holds its track for busy_cycles, or while it moves its bytes. It ends tail_cycles
-// later, and meanwhile the next one can start.
+// An instruction holds its track while it moves its bytes, and for busy_cycles at least. It ends
+// tail_cycles after its last byte, or after busy_cycles if it has none.
 typedef struct {
     double busy_cycles, tail_cycles;
     int64_t bytes;     // as the DRAM charges them

@@ -124,6 +124,7 @@ static void release_track(Run *run, Track track) {
     const TrackTiming *timing = &run->timings[track];
     Span *spans = run->timeline->spans[track];
     int index = state->present;
+    double least_cycles = MAX(timing->fetch_cycles, present_demand(run, track)->busy_cycles);
     spans[index].end = llround(run->now + present_demand(run, track)->tail_cycles);
     run->last_end = MAX(run->last_end, (double)spans[index].end);
     if (track == TRACK_STORE) {
@@ -132,7 +133,7 @@ static void release_track(Run *run, Track track) {
             run->posted_at[__builtin_ctz(left)] = (double)spans[index].end;
     }
     state->present++;
-    state->free_at = MAX(run->now, (double)spans[index].start + timing->fetch_cycles);
+    state->free_at = MAX(run->now, (double)spans[index].start + least_cycles);
     if (state->present >= timing->open_instructions) {
         const Span *oldest = &spans[state->present - timing->open_instructions];
         state->free_at = MAX(state->free_at, (double)oldest->end + timing->reopen_cycles);

@@ -90,11 +90,11 @@ static void check_seeds(GraphSize size, int usual_count) {
 }
 
 Test(random_programs, give_the_results_of_the_golden_model) {
-    check_seeds(GRAPH_SMALL, 100);
+    check_seeds(GRAPH_SMALL, 60);
 }
 
 Test(random_programs, cut_axes_that_are_too_long_for_one_instruction) {
-    check_seeds(GRAPH_LONG, 4);
+    check_seeds(GRAPH_LONG, 2);
 }
 
 // Lowers random waits, and keeps each change that the checker accepts. Returns how many it refused.

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "export/shared/engine/compute_time.h"
 
-enum { MAX_COORDINATE = 0xFFFF, MAX_DIGITS = 3, MAX_PLANES = 2 };
+enum { MAX_COORDINATE = 0xFFFF, MAX_DIGITS = 3, MAX_PLANES = 2, MAX_SPAN_BYTES = 1 << 24 };
 
 static bool check_range(const char *name, int64_t value, int64_t low, int64_t high,
                         GError **error) {
@@ -48,11 +48,11 @@ static bool check_walk(const SharedEngine *engine, const Walk *walk, GError **er
 
 static bool check_weights(const SharedEngine *engine, const WeightsInstruction *weights,
                           GError **error) {
+    int row_share = engine_weight_row_bytes(engine) / engine->weight_ports;
     return IS_MULTIPLE(weights->address, DRAM_LINE_BYTES) &&
            IS_MULTIPLE(weights->port_stride, DRAM_LINE_BYTES) &&
-           IN_RANGE(weights->port_bytes, 1, UINT32_MAX) &&
-           IS_MULTIPLE(weights->port_bytes, engine->dram.beat_bytes) &&
-           IS_MULTIPLE(weights->port_bytes, engine_weight_row_bytes(engine) / engine->weight_ports);
+           IN_RANGE(weights->port_bytes, 1, MAX_SPAN_BYTES) &&
+           IS_MULTIPLE(row_share, engine->dram.beat_bytes) && IS_MULTIPLE(weights->port_bytes, row_share);
 }
 
 static bool check_pixels(const SharedEngine *engine, const Transfer *transfer, GError **error) {
@@ -63,7 +63,7 @@ static bool check_pixels(const SharedEngine *engine, const Transfer *transfer, G
            IN_RANGE(transfer->pixel_bytes, 1,
                     (int64_t)engine->scratch_words * engine->word_bytes) &&
            IS_MULTIPLE(transfer->pixel_bytes, transfer->planes) &&
-           IN_RANGE(pattern->piece_bytes, piece_bytes, piece_bytes) &&
+           IN_RANGE(pattern->piece_bytes, piece_bytes, piece_bytes) && IN_RANGE(piece_bytes, 1, MAX_SPAN_BYTES) &&
            check_walk(engine, &transfer->walk, error);
 }
 
@@ -71,7 +71,7 @@ static bool check_constants(const Transfer *transfer, int unit_bytes, GError **e
     const Pattern *pattern = &transfer->pattern;
     return IN_RANGE(pattern->rows, 1, 1) && IN_RANGE(pattern->pieces, 1, 1) &&
            IN_RANGE(transfer->piece_pixels, 1, 1) && IN_RANGE(transfer->planes, 1, 1) &&
-           IN_RANGE(pattern->piece_bytes, 1, UINT32_MAX) &&
+           IN_RANGE(pattern->piece_bytes, 1, MAX_SPAN_BYTES) &&
            IS_MULTIPLE(pattern->piece_bytes, unit_bytes) &&
            IN_RANGE(transfer->pixel_bytes, pattern->piece_bytes, pattern->piece_bytes);
 }
@@ -104,12 +104,13 @@ static bool check_axis(const InstructionAxis *axis, GError **error) {
 static bool check_arithmetic(const SharedEngine *engine, const ComputeInstruction *compute,
                              GError **error) {
     int most_chunks = compute->weight_mode == WEIGHTS_DENSE ? MAX_INSTRUCTION_COUNT : 1;
+    bool can_take_maximum = engine->has_maximum && compute->weight_mode == WEIGHTS_ONES && compute->digits == 1;
     int most_digits = MIN(MAX_DIGITS, engine->most_shift + 2 - (int)compute->input_planes);
     return IN_RANGE(compute->weight_mode, WEIGHTS_DENSE, WEIGHTS_ONES) &&
            IN_RANGE(compute->input_chunks, 1, most_chunks) &&
            IN_RANGE(compute->input_planes, 1, MAX_PLANES) && IS_FLAG(compute->centres_high_plane) &&
            IN_RANGE(compute->digits, 1, most_digits) &&
-           IN_RANGE(compute->takes_maximum, 0, engine->has_maximum) &&
+           IN_RANGE(compute->takes_maximum, 0, can_take_maximum) &&
            IS_COUNT(compute->output_chunks) && IN_RANGE(compute->output_planes, 1, MAX_PLANES) &&
            IN_RANGE(compute->operand_planes, 0, MAX_PLANES) && IS_FLAG(compute->resumes) &&
            IS_FLAG(compute->suspends) && IN_RANGE(compute->layer, 0, NO_LAYER) &&
