@@ -18,15 +18,17 @@ module o2h_bank_walk #(
   wire [BANK_BITS-1:0] row_step = walk_i[7*32+:BANK_BITS];
   wire unused = ^walk_i;
 
-  logic [BANK_BITS-1:0] next;
-  logic wraps;
-  o2h_bank_add #(.BANKS(BANKS)) u_next (
-      .bank_i(bank_o), .distance_i(ends_row_i ? row_step : column_step), .bank_o(next),
-      .wraps_o(wraps));
+  // Both sums are made, since choosing the step first would lengthen the loop.
+  logic [BANK_BITS-1:0] in_row, in_next_row;
+  logic wraps_in_row, wraps_in_next_row;
+  o2h_bank_add #(.BANKS(BANKS)) u_in_row (
+      .bank_i(bank_o), .distance_i(column_step), .bank_o(in_row), .wraps_o(wraps_in_row));
+  o2h_bank_add #(.BANKS(BANKS)) u_in_next_row (
+      .bank_i(bank_o), .distance_i(row_step), .bank_o(in_next_row), .wraps_o(wraps_in_next_row));
 
   always_ff @(posedge clk_i) begin
     if (restart_i) bank_o <= first;
-    else if (step_i) bank_o <= next;
-    wraps_o <= wraps;
+    else if (step_i) bank_o <= ends_row_i ? in_next_row : in_row;
+    wraps_o <= ends_row_i ? wraps_in_next_row : wraps_in_row;
   end
 endmodule

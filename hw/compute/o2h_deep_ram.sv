@@ -1,9 +1,9 @@
 // A memory of any depth in block RAM or UltraRAM, at full speed. Port A reads, and port B reads or
 // writes. Reading the word that is being written gives an undefined result.
 //
-// It is cut into pieces of PIECE_WORDS, a depth that the blocks have. Each piece's output goes
-// straight into a register, and only then is the right one picked. Data comes two cycles after its
-// address, or three if there are several pieces.
+// It is cut into pieces of PIECE_WORDS, a depth that the blocks have; the last one may be a smaller
+// power of two. Each piece's output goes straight into a register, and only then is the right one
+// picked. Data comes two cycles after its address, or three if there are several pieces.
 module o2h_deep_ram #(
     parameter int WIDTH = 8,
     parameter int DEPTH = 2048,
@@ -33,21 +33,23 @@ module o2h_deep_ram #(
   genvar p;
   generate
   for (p = 0; p < PIECES; p = p + 1) begin : g_piece
+    localparam int REST = DEPTH - p * PIECE_WORDS;
+    localparam int BITS = REST >= PIECE_WORDS ? WORD_BITS : REST > 1 ? $clog2(REST) : 1;
     logic [WIDTH-1:0] a_data, b_data;
     wire write = b_write_i && b_piece == PIECE_BITS'(p);
     if (STYLE == "large") begin : g_large
-      (* no_rw_check, ram_style = "ultra" *) logic [WIDTH-1:0] words[0:PIECE_WORDS-1];
-      always_ff @(posedge clk_i) a_data <= words[a_word];
+      (* no_rw_check, ram_style = "ultra" *) logic [WIDTH-1:0] words[0:(1<<BITS)-1];
+      always_ff @(posedge clk_i) a_data <= words[a_word[BITS-1:0]];
       always_ff @(posedge clk_i)
-        if (write) words[b_word] <= b_data_i;
-        else b_data <= words[b_word];
+        if (write) words[b_word[BITS-1:0]] <= b_data_i;
+        else b_data <= words[b_word[BITS-1:0]];
     end else begin : g_block
       (* no_rw_check, ram_style = "block", ramstyle = "no_rw_check, M20K" *)
-      logic [WIDTH-1:0] words[0:PIECE_WORDS-1];
-      always_ff @(posedge clk_i) a_data <= words[a_word];
+      logic [WIDTH-1:0] words[0:(1<<BITS)-1];
+      always_ff @(posedge clk_i) a_data <= words[a_word[BITS-1:0]];
       always_ff @(posedge clk_i)
-        if (write) words[b_word] <= b_data_i;
-        else b_data <= words[b_word];
+        if (write) words[b_word[BITS-1:0]] <= b_data_i;
+        else b_data <= words[b_word[BITS-1:0]];
     end
     always_ff @(posedge clk_i) begin
       a_pieces[p*WIDTH+:WIDTH] <= a_data;
@@ -56,7 +58,7 @@ module o2h_deep_ram #(
   end
 
   if (PIECES == 1) begin : g_whole
-    wire unused = a_piece;
+    wire unused = ^{a_piece, a_word, b_word};
     assign a_data_o = a_pieces;
     assign b_data_o = b_pieces;
   end else begin : g_pick

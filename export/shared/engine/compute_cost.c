@@ -11,80 +11,121 @@ enum {
     PRODUCT_BITS = 16,
     MAXIMUM_BITS = 17,
     LEAST_TWO_PORT_DEPTH = 1024, // a block's widest shape has only one port that can read
-    MOST_PIECE_WORDS = 4096,     // Yosys may join deeper blocks with a multiplexer of its own
+    LEAST_PIECE_WORDS = 512,
+    MOST_PIECE_WORDS = 4096, // Yosys may join deeper blocks with a multiplexer of its own
 };
 
 // The loops, the walks and the drain's control, and the copy of the instruction.
-LOGIC_COST(compute_control, .luts = 1500, .ffs = 2000);
-// A lane's queues and addresses.
-LOGIC_COST(compute_lane, .luts = 350, .ffs = 350);
-// A bit of a lane's word, on its way to or from the scratch memory.
-LOGIC_COST(compute_word_bit, .luts = 1.5, .ffs = 7);
+LOGIC_COST(compute_control, .luts = 1000, .ffs = 1700);
+// A lane's queues and addresses, and what it has for each other lane to find clashes and readers.
+LOGIC_COST(compute_lane, .luts = 280, .ffs = 280);
+LOGIC_COST(compute_lane_pair, .luts = 2.8, .ffs = 1.5);
+// A bit of a lane's word: on its way to the array, as an operand, as a result, and into the bank.
+LOGIC_COST(compute_word_bit, .luts = 1, .ffs = 8);
+// A bit of the queue of loads, and of the word that is read.
+LOGIC_COST(compute_load_bit, .luts = 0.7, .ffs = 2);
+// The delay of the weights' row and column from one rank to the next.
+LOGIC_COST(compute_weight_rank, .ffs = 32);
 // A bit of an accumulator with the register that holds its result.
 LOGIC_COST(compute_sum_bit, .luts = 1, .ffs = 2);
 // A bit of a running maximum with the register that holds its result.
-LOGIC_COST(compute_maximum_bit, .luts = 0.7, .ffs = 2);
-// An input bit of a multiplexer that is a tree of o2h_one_of_four.
-LOGIC_COST(compute_choice_bit, .luts = 1.0 / 3);
+LOGIC_COST(compute_maximum_bit, .luts = 0.8, .ffs = 2);
+// A bit of a choice among as many items as one LUT can take.
+LOGIC_COST(compute_choice_bit, .luts = 1);
 
-// Describes `copies` o2h_deep_ram, and returns the words of a piece.
-static int describe_memory(Instance *instance, MemoryStyle style, int depth, int width,
-                           int least_piece_words, int copies) {
-    const Family *family = instance->family;
-    bool is_large = style == MEMORY_LARGE;
-    const RamShape large_shapes[] = {family->large_ram, {0}};
-    const RamShape *best = NULL;
-    double best_price = INFINITY;
-    for (const RamShape *shape = is_large ? large_shapes : family->ram_shapes; shape->depth;
-         shape++) {
-        double pieces = (double)ceil_div(depth, shape->depth);
-        double blocks = pieces * (double)ceil_div(width, shape->width) * shape->blocks;
-        double price = blocks + pieces / 8; // a piece's multiplexer is worth a part of a block
-        if (shape->depth >= least_piece_words && shape->depth <= MOST_PIECE_WORDS &&
-            price < best_price) {
-            best = shape;
-            best_price = price;
-        }
+// Adds the cost of an o2h_tree_select.
+static void add_select(Instance *instance, double bits, int64_t items) {
+    int per_lut = instance->family->lut_inputs > 4 ? 4 : 2;
+    for (; items > 1; items = ceil_div(items, per_lut)) {
+        int64_t choices = ceil_div(items - 1, per_lut); // a single item is passed on
+        instance_logic(instance, &compute_choice_bit, bits * (double)choices);
     }
-    g_assert(best);
+}
 
-    double pieces = (double)ceil_div(depth, best->depth);
-    double blocks = copies * pieces * (double)ceil_div(width, best->width) * best->blocks;
-    double bits = (double)copies * width;
-    *(is_large ? &instance->cost.large_ram_blocks : &instance->cost.ram_blocks) += blocks;
-    instance_logic(instance, &register_bit, bits * (pieces + (pieces > 1)));
-    instance_logic(instance, &compute_choice_bit, bits * (pieces - 1));
-    return best->depth;
+// An o2h_deep_ram.
+typedef struct {
+    MemoryStyle style;
+    int depth, width;
+    int reading_ports;
+} DeepRam;
+
+// The blocks of a piece with at least `words` words; infinite if no block is that deep.
+static double piece_blocks(const Family *family, const DeepRam *ram, int words) {
+    const RamShape large_shapes[] = {family->large_ram, {0}};
+    const RamShape *shape = ram->style == MEMORY_LARGE ? large_shapes : family->ram_shapes;
+    int least_depth = ram->reading_ports > 1 ? MAX(words, LEAST_TWO_PORT_DEPTH) : words;
+    double blocks = INFINITY;
+    for (; shape->depth; shape++)
+        if (shape->depth >= least_depth)
+            blocks = MIN(blocks, (double)ceil_div(ram->width, shape->width) * shape->blocks);
+    return blocks;
+}
+
+static double deep_ram_blocks(const Family *family, const DeepRam *ram, int piece_words) {
+    int whole_pieces = (ram->depth - 1) / piece_words;
+    double blocks = piece_blocks(family, ram, ram->depth - whole_pieces * piece_words);
+    return whole_pieces ? blocks + whole_pieces * piece_blocks(family, ram, piece_words) : blocks;
+}
+
+// Adds the cost of `copies` of the memory, and returns the words of a piece: the most with which it
+// takes the fewest blocks.
+static int describe_deep_ram(Instance *instance, DeepRam ram, int copies) {
+    const Family *family = instance->family;
+    int piece_words = MOST_PIECE_WORDS;
+    for (int words = piece_words / 2; words >= LEAST_PIECE_WORDS; words /= 2)
+        if (deep_ram_blocks(family, &ram, words) < deep_ram_blocks(family, &ram, piece_words))
+            piece_words = words;
+    double blocks = copies * deep_ram_blocks(family, &ram, piece_words);
+    if (ram.style == MEMORY_LARGE)
+        instance->cost.large_ram_blocks += blocks;
+    else
+        instance->cost.ram_blocks += blocks;
+
+    int64_t pieces = ceil_div(ram.depth, piece_words);
+    double bits = (double)copies * ram.reading_ports * ram.width;
+    delay_describe(instance, bits, (int)pieces + (pieces > 1));
+    add_select(instance, bits, pieces);
+    return piece_words;
 }
 
 static void describe_scratch(const SharedEngine *engine, Instance *instance) {
     int word_bits = 8 * engine->word_bytes;
-    int piece_words = describe_memory(instance, engine->scratch_style, engine->scratch_words,
-                                      word_bits, LEAST_TWO_PORT_DEPTH, engine->pixels);
+    DeepRam bank = {engine->scratch_style, engine->scratch_words, word_bits, .reading_ports = 2};
     instance_set(instance, "SCRATCH_WORDS", engine->scratch_words);
-    instance_set(instance, "SCRATCH_PIECE_WORDS", piece_words);
+    instance_set(instance, "SCRATCH_PIECE_WORDS",
+                 describe_deep_ram(instance, bank, engine->pixels));
     instance_set_style(instance, "SCRATCH", engine->scratch_style);
     instance->activation_bits += (int64_t)engine->pixels * engine->scratch_words * word_bits;
 
     double pixels = engine->pixels;
+    int address_bits = unsigned_bits(engine->scratch_words - 1);
     instance_logic(instance, &compute_lane, pixels);
+    instance_logic(instance, &compute_lane_pair, pixels * pixels);
     instance_logic(instance, &compute_word_bit, pixels * word_bits);
-    instance_logic(instance, &compute_choice_bit, (pixels + 1) * pixels * (word_bits + 20));
+    instance_logic(instance, &compute_load_bit, word_bits);
+    add_select(instance, pixels * (word_bits + address_bits) + word_bits, engine->pixels);
+    add_select(instance, pixels * engine->lanes * MAX_BITS, engine->word_bytes / engine->lanes);
 }
 
-static void describe_weights(const SharedEngine *engine, Instance *instance) {
+static void describe_weights(const SharedEngine *engine, const Dot *dot, Instance *instance) {
     int row_bits = 8 * engine_weight_row_bytes(engine);
     int slice_bits = 8 * MIN(engine_outputs(engine), engine->dram.beat_bytes);
-    int piece_rows = describe_memory(instance, engine->weight_style, engine->weight_rows,
-                                     slice_bits, 0, row_bits / slice_bits);
+    DeepRam slice = {engine->weight_style, engine->weight_rows, slice_bits, .reading_ports = 1};
     instance_set(instance, "WEIGHT_ROWS", engine->weight_rows);
-    instance_set(instance, "WEIGHT_PIECE_ROWS", piece_rows);
+    instance_set(instance, "WEIGHT_PIECE_ROWS",
+                 describe_deep_ram(instance, slice, row_bits / slice_bits));
     instance_set_style(instance, "WEIGHT", engine->weight_style);
     instance_set(instance, "WEIGHT_PORTS", engine->weight_ports);
     instance_set(instance, "BEAT_BYTES", engine->dram.beat_bytes);
     instance->weight_bits += (int64_t)engine->weight_rows * row_bits;
-    instance_logic(instance, &register_bit, row_bits);
-    instance_logic(instance, &adder_bit, row_bits);
+
+    delay_describe(instance, 8 * engine->weight_ports * engine->dram.beat_bytes + row_bits, 1);
+    instance_logic(instance, &compute_weight_rank,
+                   (double)ceil_div(engine->word_bytes, dot_rank_products(dot)));
+    add_select(instance, 8 * engine->word_bytes, engine_outputs(engine));
+    instance_logic(instance, &compute_choice_bit, dot->b_bits * engine->word_bytes);
+    if (dot->operands.pack_outputs > 1) // the borrows
+        instance_logic(instance, &adder_bit, row_bits / 2.0);
 }
 
 // The products of one beat, for one pixel and one or two outputs. The upper weight of a pack takes
@@ -104,27 +145,31 @@ static Dot beat_dot(const SharedEngine *engine, int pack_outputs, const Family *
     return dot_new(operands, family);
 }
 
-static void describe_array(const SharedEngine *engine, Instance *instance) {
-    Dot dot = beat_dot(engine, 2, instance->family);
-    if (!dot.fits)
-        dot = beat_dot(engine, 1, instance->family);
-    int sums = engine->pixels * engine_outputs(engine);
-    int dots = sums / dot.operands.pack_outputs;
-    instance_set(instance, "PACK_OUTPUTS", dot.operands.pack_outputs);
-    dot_describe(&dot, dots, instance);
-    dot_add_logic(&dot, PRODUCT_BITS, dots, instance);
-    skew_add_cost(instance, 8L * engine->word_bytes, 8L * dot_rank_products(&dot), engine->pixels);
+static void describe_products(const SharedEngine *engine, const Dot *dot, Instance *instance) {
+    int dots = engine->pixels * engine_outputs(engine) / dot->operands.pack_outputs;
+    instance_set(instance, "PACK_OUTPUTS", dot->operands.pack_outputs);
+    dot_describe(dot, dots, instance);
+    dot_add_logic(dot, PRODUCT_BITS, dots, instance);
+    skew_add_cost(instance, 8L * engine->word_bytes, 8L * dot_rank_products(dot), engine->pixels);
+}
 
-    double sum_bits = (double)sums * engine->sum_bits;
+static void add_sums(const SharedEngine *engine, Instance *instance) {
+    double sum_bits = (double)engine->pixels * engine_outputs(engine) * engine->sum_bits;
     instance_logic(instance, &compute_sum_bit, sum_bits);
-    instance_logic(instance, &compute_choice_bit, sum_bits);
     if (engine->most_shift > 1) {
-        instance_logic(instance, &adder_bit, sum_bits);
-        instance_logic(instance, &register_bit, sum_bits);
+        instance_logic(instance, &compute_choice_bit, sum_bits);
+        delay_describe(instance, sum_bits, 1);
     }
-    if (engine->has_maximum)
+
+    double lanes = (double)engine->pixels * engine->lanes;
+    add_select(instance, lanes * engine->sum_bits, engine_outputs(engine) / engine->lanes);
+    delay_describe(instance, lanes * engine->sum_bits, 1);
+    if (engine->has_maximum) {
         instance_logic(instance, &compute_maximum_bit,
                        engine->pixels * engine->word_bytes * MAXIMUM_BITS);
+        add_select(instance, lanes * MAXIMUM_BITS, engine->word_bytes / engine->lanes);
+        add_select(instance, lanes * engine->sum_bits, 2);
+    }
 }
 
 void compute_describe(const SharedEngine *engine, Instance *instance) {
@@ -138,7 +183,12 @@ void compute_describe(const SharedEngine *engine, Instance *instance) {
     instance_set(instance, "FINISH_CYCLES", compute_finish_cycles(engine));
     instance_logic(instance, &compute_control, 1);
     describe_scratch(engine, instance);
-    describe_weights(engine, instance);
-    describe_array(engine, instance);
+
+    Dot dot = beat_dot(engine, 2, instance->family);
+    if (!dot.fits)
+        dot = beat_dot(engine, 1, instance->family);
+    describe_weights(engine, &dot, instance);
+    describe_products(engine, &dot, instance);
+    add_sums(engine, instance);
     epilogue_describe(engine, instance);
 }
