@@ -107,6 +107,12 @@ int64_t network_latency(const Network *network, LatencyModel model) {
     return timing_latency(&network->timing, model) + SHELL_LATENCY_CYCLES;
 }
 
+int64_t network_final_latency(Network *network) {
+    if (!network->known_latency)
+        network->known_latency = network_latency(network, LATENCY_DETAILED);
+    return network->known_latency;
+}
+
 const char *component_module(const Network *network, const Component *component) {
     static const char *const links[] = {
         [COMPONENT_FORK] = "fork", [COMPONENT_GEARBOX] = "gearbox", [COMPONENT_FIFO] = "fifo"};

@@ -37,6 +37,7 @@ typedef struct {
     Usage usage;           // with the bus shell; set by network_describe
     Usage faster_usage;    // of the next faster design that was tried and did not fit; else zero
     ShellLogic shell;      // set by network_describe
+    int64_t known_latency; // 0 until network_final_latency is asked
 } Network;
 
 // Wires the choices. Buffers have no size yet.
@@ -54,6 +55,9 @@ void network_fill_weights(Network *network);
 
 // With the bus shell.
 int64_t network_latency(const Network *network, LatencyModel model);
+
+// The detailed latency of a network whose buffers are sized. It is worked out only once.
+int64_t network_final_latency(Network *network);
 
 static inline const Stream *network_stream(const Network *network, int index) {
     return &g_array_index(network->streams, Stream, index);

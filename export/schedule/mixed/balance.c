@@ -15,7 +15,7 @@ static const double head_dsps = 0.85, head_logic = 0.7, head_blocks = 0.8;
 
 // A DSP that the head saves, by Winograd for one, goes to the engine, but so do the LUTs that this
 // costs. So the head is tried at these multiples of the usual price of a DSP: at the later ones
-// only while it is within a factor of `close_call` of the best.
+// only while that helps, and it is within a factor of `close_call` of the best.
 static const double dsp_price_factors[] = {10, 3, 1};
 static const double close_call = 1.1;
 
@@ -84,10 +84,13 @@ static void bisect(Balancer *balancer, double cycles, double to_beat) {
     double low = 0, high = INFINITY;
     do {
         double engine_cycles = try_head(balancer, cycles);
+        bool is_first = low == 0;
         low = fmax(low, fmin(cycles, engine_cycles));
         high = fmin(high, fmax(cycles, engine_cycles));
         if (isinf(high))
             cycles *= 2;
+        else if (is_first) // engines come in coarse steps, so the same one often still fits
+            cycles = engine_cycles;
         else
             cycles = sqrt(low * high);
     } while (low < to_beat && low < UNBOUNDED_CYCLES && high > precision * low);
@@ -109,23 +112,30 @@ static void shorten_latency(Balancer *balancer) {
     }
 }
 
-static bool balance_head(Balancer *balancer, double first_cycles, double to_beat) {
-    const DesignOptions *options = &balancer->context->options;
+static void try_prices(Balancer *balancer, double first_cycles, double to_beat) {
+    const Balance *best = &balancer->best;
     Prices *prices = &balancer->mixture->head->problem.prices;
-    double usual_price = design_prices(options).dsp;
-    if (options->fps)
-        try_head(balancer, head_pace * (double)allowed_cycles(options));
-    for (size_t i = 0; !options->fps && i < G_N_ELEMENTS(dsp_price_factors); i++) {
-        const Balance *best = &balancer->best;
-        if (best->head && best->score > close_call * to_beat)
-            break;
-        if (best->head)
-            first_cycles = to_beat = fmin(to_beat, best->score);
+    double usual_price = design_prices(&balancer->context->options).dsp;
+    for (size_t i = 0; i < G_N_ELEMENTS(dsp_price_factors); i++) {
+        double before = best->head ? best->score : INFINITY;
         prices->dsp = dsp_price_factors[i] * usual_price;
         bisect(balancer, first_cycles, to_beat);
+        if (!best->head)
+            continue;
+        if (best->score >= before || best->score > close_call * to_beat)
+            return;
+        first_cycles = to_beat = fmin(to_beat, best->score);
     }
+}
+
+static bool balance_head(Balancer *balancer, double first_cycles, double to_beat) {
+    const DesignOptions *options = &balancer->context->options;
+    if (options->fps)
+        try_head(balancer, head_pace * (double)allowed_cycles(options));
+    else
+        try_prices(balancer, first_cycles, to_beat);
     if (balancer->best.head && !options->fps && (double)balancer->best.engine.cycles <= to_beat) {
-        *prices = balancer->best.head->prices;
+        balancer->mixture->head->problem.prices = balancer->best.head->prices;
         shorten_latency(balancer);
     }
     balancer->mixture->head->network = balancer->best.head;

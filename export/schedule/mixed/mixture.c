@@ -59,7 +59,7 @@ static bool is_on_detour(const Crossing *crossing) {
     return has_role(crossing->from, ROLE_DETOUR) || has_role(crossing->to, ROLE_DETOUR);
 }
 
-const Network *mixture_network(const Mixture *mixture, const CutStage *stage) {
+Network *mixture_network(const Mixture *mixture, const CutStage *stage) {
     guint index = 0;
     g_ptr_array_find(mixture->cut->stages, stage, &index);
     const DataflowStage *dataflow = g_ptr_array_index(mixture->dataflow, index);
@@ -74,9 +74,9 @@ static GArray *list_detours(const MixContext *context, const Mixture *mixture) {
         const Crossing *back = cut_crossing(cut, i);
         if (!has_role(back->from, ROLE_DETOUR))
             continue;
-        const Network *network = mixture_network(mixture, back->from.stage);
+        Network *network = mixture_network(mixture, back->from.stage);
         int64_t cycles =
-            network_latency(network, LATENCY_DETAILED) + 2 * (int64_t)context->options.dram.latency;
+            network_final_latency(network) + 2 * (int64_t)context->options.dram.latency;
         for (guint k = 0; k < cut->crossings->len; k++) {
             const Crossing *away = cut_crossing(cut, k);
             if (away->to.stage == back->from.stage)
@@ -246,8 +246,8 @@ static int64_t passage_cycles(const MixContext *context, const Mixture *mixture,
                          port_frame_cycles(&on_bus, crossing->node, context->options.stream_bits));
     }
     const CutStage *stage = cut_stage(cut, role == ROLE_HEAD ? 0 : cut->stages->len - 1);
-    const Network *network = stage->role == role ? mixture_network(mixture, stage) : NULL;
-    int64_t stage_cycles = network ? network_latency(network, LATENCY_DETAILED) : 0;
+    Network *network = stage->role == role ? mixture_network(mixture, stage) : NULL;
+    int64_t stage_cycles = network ? network_final_latency(network) : 0;
     const Dram *dram = &context->options.dram;
     int64_t dram_cycles = llround((double)bytes / dram->bytes_per_cycle);
     return MAX(MAX(cycles, stage_cycles), dram_cycles) + dram->latency;

@@ -37,7 +37,7 @@ void mixture_free(Mixture *mixture);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mixture, mixture_free)
 
 // NULL for the shared stage, and for a head that is not solved.
-const Network *mixture_network(const Mixture *mixture, const CutStage *stage);
+Network *mixture_network(const Mixture *mixture, const CutStage *stage);
 
 // Of the dataflow stages, and then with the engine too. Neither has the bus shell.
 Usage mixture_dataflow_usage(const Mixture *mixture);
