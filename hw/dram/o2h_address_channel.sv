@@ -30,7 +30,8 @@ module o2h_address_channel #(
   logic [3:0] open_q;
   logic [31:0] offset_q;
   logic [37:0] burst;
-  logic takes_q, has_burst_q;
+  logic takes_q, has_burst_q, channel_is_free_q;
+  assign axi_valid_o = !channel_is_free_q;
 
   wire may_open = !open_q[3] && !takes_q;
   wire in_round = round_q != '0;
@@ -53,20 +54,20 @@ module o2h_address_channel #(
       opens_o <= 1'b0;
       open_q <= '0;
       has_burst_q <= 1'b0;
-      axi_valid_o <= 1'b0;
+      channel_is_free_q <= 1'b1;
     end else begin
       burst_taken_o <= will_take ? first_in_round : CLIENTS'(0);
       takes_q <= will_take;
       opens_o <= takes_q;
       open_q <= open_q + {4{closes_i}} + 4'(takes_q);
       has_burst_q <= takes_q || (has_burst_q && axi_valid_o);
-      axi_valid_o <= axi_valid_o ? !axi_ready_i : has_burst_q;
+      channel_is_free_q <= channel_is_free_q ? !has_burst_q : axi_ready_i;
     end
 
   always_ff @(posedge clk_i) begin
     client_o <= burst_taken_o;
     if (takes_q) {ends_o, length_o, offset_q} <= burst;
-    if (!axi_valid_o) begin
+    if (channel_is_free_q) begin
       axi_address_o <= {base_page_i + (ADDRESS_BITS - 12)'(offset_q[31:12]), offset_q[11:0]};
       axi_length_o  <= length_o;
     end

@@ -39,10 +39,10 @@ module o2h_burst_splitter #(
   wire unused_lane = ^rest[LANE_BITS-1:0];
 
   logic [OFFSET_BITS-1:BLOCK_BITS] block_q;
-  logic [REST_BITS-1:BLOCK_BITS] later_blocks_q;  // less one
+  logic [REST_BITS-1:BLOCK_BITS] later_blocks_q;  // negated, since counting up is cheaper
   logic [BEAT_BITS-1:0] first_beat_q, last_beat_q, length_q;
   logic ends_job_q, has_length_q, has_credits;
-  wire ends_span = later_blocks_q[REST_BITS-1];
+  wire ends_span = !later_blocks_q[REST_BITS-1];
 
   assign burst_o = {
     ends_job_q && ends_span, ends_span, 4'(length_q), 32'({block_q, first_beat_q, LANE_BITS'(0)})
@@ -51,12 +51,13 @@ module o2h_burst_splitter #(
   always_ff @(posedge clk_i) begin
     if (span_ready_o) begin
       {block_q, first_beat_q} <= span_offset_i[OFFSET_BITS-1:LANE_BITS];
-      {later_blocks_q, last_beat_q} <= rest[REST_BITS-1:LANE_BITS];
+      later_blocks_q <= ~rest[REST_BITS-1:BLOCK_BITS];
+      last_beat_q <= rest[BLOCK_BITS-1:LANE_BITS];
       ends_job_q <= span_ends_job_i;
     end else if (burst_taken_i) begin
       block_q <= block_q + 1'b1;
       first_beat_q <= '0;
-      later_blocks_q <= later_blocks_q - 1'b1;
+      later_blocks_q <= later_blocks_q + 1'b1;
     end
     length_q <= (last_beat_q | {BEAT_BITS{!ends_span}}) - first_beat_q;
   end

@@ -32,16 +32,19 @@ module o2h_pattern_bursts #(
       .clk_i, .restart_i(!busy_o), .count_i(rows[14:0]), .step_i(step && is_last_piece),
       .last_o(is_last_row));
 
-  logic [31:0] piece_q, row_q;  // their offsets
+  // The offsets of the piece and of its row follow a cycle after a step, while the splitter is busy.
+  logic [31:0] piece_q, row_q, next_q;
+  logic stepped_q, ended_row_q;
   wire [31:0] first_offset = is_odd_frame_i ? odd_offset : even_offset;
+  wire [31:0] new_offset = busy_o ? next_q : first_offset;
 
   always_ff @(posedge clk_i) begin
     busy_o <= !rst_i && (start_i || (busy_o && !(span_ready && is_last)));
-    if (!busy_o) {piece_q, row_q} <= {2{first_offset}};
-    else if (step) begin
-      piece_q <= is_last_piece ? row_q + row_stride : piece_q + piece_stride;
-      if (is_last_piece) row_q <= row_q + row_stride;
-    end
+    stepped_q <= step;
+    ended_row_q <= step && is_last_piece;
+    next_q <= (is_last_piece ? row_q : piece_q) + (is_last_piece ? row_stride : piece_stride);
+    if (!busy_o || stepped_q) piece_q <= new_offset;
+    if (!busy_o || ended_row_q) row_q <= new_offset;
   end
 
   o2h_burst_splitter #(

@@ -35,9 +35,10 @@ module o2h_track #(
   wire [31:0] track_bytes = instruction_o[32+:32];
   wire [23:0] track_count = instruction_o[64+:24];
 
-  logic asks_header_q, has_header_q, is_sound, beat_freed, unused_span_ready;
+  logic asks_header_q, awaits_header_q, is_sound, beat_freed, unused_span_ready;
   logic [23:0] count_q;
-  wire takes_header = is_sound && !has_header_q;
+  wire takes_header = is_sound && awaits_header_q;
+  wire has_instruction = is_sound && !awaits_header_q;
   wire taken = valid_o && ready_i;
 
   // The header and the instructions are one span each. Each finds the splitter idle.
@@ -84,17 +85,17 @@ module o2h_track #(
 
   always_ff @(posedge clk_i) begin
     asks_header_q <= rst_i;
-    if (!has_header_q) count_q <= track_count;
+    if (awaits_header_q) count_q <= track_count;
     if (rst_i) begin
-      has_header_q <= 1'b0;
+      awaits_header_q <= 1'b1;
       valid_o <= 1'b0;
       ended_count_o <= '0;
       finished_o <= 1'b0;
     end else begin
-      if (is_sound) has_header_q <= 1'b1;
-      valid_o <= valid_o ? !ready_i : is_sound && has_header_q && &has_waited_q && may_start_i;
+      if (is_sound) awaits_header_q <= 1'b0;
+      valid_o <= valid_o ? !ready_i : has_instruction && &has_waited_q && may_start_i;
       if (ended_i) ended_count_o <= ended_count_o + 1'b1;
-      finished_o <= has_header_q && ended_count_o == count_q;
+      finished_o <= !awaits_header_q && ended_count_o == count_q;
     end
   end
 endmodule
