@@ -10,11 +10,26 @@ G_STATIC_ASSERT(sizeof(WeightsInstruction) / WORD == 11);
 G_STATIC_ASSERT(sizeof(LoadInstruction) / WORD == 28);
 G_STATIC_ASSERT(sizeof(StoreInstruction) / WORD == 25);
 
-enum { LEAST_QUEUE_BEATS = 32, MOST_QUEUE_BEATS = 128 };
+// The depths of the queues in hw/dram/ and hw/tracks/.
+enum { LEAST_QUEUE_BEATS = 32, MOST_QUEUE_BEATS = 128, SHORT_QUEUE_PLACES = 16 };
+enum { COMPUTE_QUEUE_BYTES = 512 };
 
-LOGIC_COST(engine_tracks, .luts = 3500, .ffs = 6000);
-LOGIC_COST(engine_beat_byte, .luts = 220, .ffs = 250);
-LOGIC_COST(engine_stream, .luts = 250, .ffs = 300);
+// The four tracks with their instructions, the loops of loads and stores, and the writing port.
+LOGIC_COST(engine_tracks, .luts = 3500, .ffs = 5200);
+// A byte of a beat and one of a word, on their ways through the aligners.
+LOGIC_COST(engine_beat_byte, .luts = 53, .ffs = 33);
+LOGIC_COST(engine_word_byte, .luts = 54, .ffs = 51);
+// An o2h_data_check, and a byte of the beats that it checks.
+LOGIC_COST(engine_check, .luts = 70, .ffs = 110);
+LOGIC_COST(engine_checked_byte, .luts = 32.5);
+// The bursts and the rows of one port's weights.
+LOGIC_COST(engine_weight_port, .luts = 130, .ffs = 95);
+// An o2h_read_port, but for its data.
+LOGIC_COST(engine_read_port, .luts = 35, .ffs = 105);
+// A stream's bursts and counts, and its place at the port.
+LOGIC_COST(engine_stream, .luts = 70, .ffs = 70);
+// A bit of a multiplexer's input, where the port or a narrower stream picks its data.
+LOGIC_COST(engine_choice_bit, .luts = 1.0 / 3);
 
 // Sets GROUP_MEMBER to a list.
 static void set_stream_list(Instance *instance, const char *group, const char *member,
@@ -85,11 +100,61 @@ static void set_parameters(const SharedEngine *engine, Instance *instance) {
     set_word(instance, "KEY", engine_key(engine));
 }
 
+static void add_queues(Instance *instance, int depth, int width, int copies) {
+    Resources one = memory_in_logic(instance->family, depth, width, true);
+    instance->cost = resources_add(instance->cost, resources_times(one, copies));
+}
+
+static void add_tracks(const SharedEngine *engine, Instance *instance) {
+    int beat_bytes = engine->dram.beat_bytes;
+    int beat_bits = 8 * beat_bytes;
+    int word_bits = 8 * engine->word_bytes;
+    int checks = 1 + engine->weight_ports;
+    int read_ports = MIN(engine->dram.ports, engine->weight_ports + 1);
+    instance_logic(instance, &engine_tracks, 1);
+    instance_logic(instance, &engine_beat_byte, beat_bytes);
+    instance_logic(instance, &engine_word_byte, engine->word_bytes);
+    instance_logic(instance, &engine_check, checks);
+    instance_logic(instance, &engine_checked_byte, checks * beat_bytes);
+    instance_logic(instance, &engine_weight_port, engine->weight_ports);
+    instance_logic(instance, &engine_read_port, read_ports);
+    instance_logic(instance, &register_bit, 2 * read_ports * beat_bits);
+
+    // The beats that the tracks fetch ahead, that loads ask for, and that stores have packed.
+    add_queues(instance, LEAST_QUEUE_BEATS, beat_bits, TRACK_COUNT - 1);
+    add_queues(instance, COMPUTE_QUEUE_BYTES / beat_bytes, beat_bits, 1);
+    add_queues(instance, MOST_QUEUE_BEATS / 2, beat_bits, 2);
+    add_queues(instance, LEAST_QUEUE_BEATS, beat_bits + beat_bytes, 1);
+    // The words of loads and stores, the CRCs to expect, and narrow queues of about a CRC's width.
+    add_queues(instance, SHORT_QUEUE_PLACES, word_bits, 1);
+    add_queues(instance, LEAST_QUEUE_BEATS, word_bits, 1);
+    add_queues(instance, SHORT_QUEUE_PLACES, 32, checks + 3);
+}
+
+static void add_stream(Instance *instance, int in_bytes, int out_bytes) {
+    instance_logic(instance, &engine_stream, 1);
+    if (in_bytes != out_bytes)
+        instance_logic(instance, &register_bit, 8 * out_bytes);
+    if (in_bytes > out_bytes)
+        instance_logic(instance, &engine_choice_bit, 8 * in_bytes);
+}
+
+static void add_streams(const SharedEngine *engine, Instance *instance) {
+    int beat_bytes = engine->dram.beat_bytes;
+    for (int k = 0; k < engine->input_count; k++)
+        add_stream(instance, engine->inputs[k].beat_bytes, beat_bytes);
+    add_queues(instance, LEAST_QUEUE_BEATS, 8 * beat_bytes, engine->input_count);
+    instance_logic(instance, &engine_choice_bit, 8 * beat_bytes * engine->input_count);
+    for (int k = 0; k < engine->output_count; k++) {
+        add_stream(instance, beat_bytes, engine->outputs[k].beat_bytes);
+        add_queues(instance, output_queue_beats(engine, &engine->outputs[k]), 8 * beat_bytes, 1);
+    }
+}
+
 void engine_describe(const SharedEngine *engine, Instance *instance) {
     compute_describe(engine, instance);
     if (instance->wants_contents)
         set_parameters(engine, instance);
-    instance_logic(instance, &engine_stream, engine->input_count + engine->output_count);
-    instance_logic(instance, &engine_tracks, 1);
-    instance_logic(instance, &engine_beat_byte, engine->dram.beat_bytes);
+    add_tracks(engine, instance);
+    add_streams(engine, instance);
 }
