@@ -37,7 +37,8 @@ module o2h_address_channel #(
   wire in_round = round_q != '0;
   wire will_take = may_open && in_round && !has_burst_q && !hold_i;
   wire [CLIENTS-1:0] first_in_round = round_q & -round_q;
-  assign idle_o = open_q == '0 && !in_round;
+  // AXI3 lets a write's response come before its address has been accepted.
+  assign idle_o = open_q == '0 && !in_round && channel_is_free_q && !has_burst_q;
 
   o2h_one_hot_select #(.WIDTH(38), .COUNT(CLIENTS)) select (
       .items_i(bursts_i), .choice_i(burst_taken_o), .item_o(burst));

@@ -33,14 +33,14 @@ module o2h_transfer_places #(
       .offset_o(offset));
   o2h_delay #(.WIDTH(2), .STAGES(2)) to_offset (
       .clk_i, .rst_i, .data_i({step_i, moves}), .data_o({stepped, moved}));
-  o2h_delay #(.WIDTH(9), .STAGES(3)) to_address (
-      .clk_i, .rst_i(1'b0), .data_i({is_last_i, 8'(bank)}),
-      .data_o({place_is_last_o, place_bank_o}));
+  // The reset keeps this line out of a shift-register LUT, which is slow to read.
+  o2h_delay #(.WIDTH(10), .STAGES(3)) to_address (
+      .clk_i, .rst_i, .data_i({step_i, is_last_i, 8'(bank)}),
+      .data_o({place_valid_o, place_is_last_o, place_bank_o}));
 
   always_ff @(posedge clk_i) begin
     if (start_i || moved) word_q <= walk_i[SCRATCH_BITS-1:0];  // the ring's base
     else if (stepped) word_q <= word_q + 1'b1;
-    place_valid_o   <= !rst_i && stepped;
     place_address_o <= word_q + offset;
   end
 endmodule

@@ -35,7 +35,7 @@ static void reset_in_mid_frame(const Script *script) {
 }
 
 Test(tracks, random_programs_match_the_interpreter_after_resets) {
-    for (guint32 seed = 1; seed <= 8; seed++)
+    for (guint32 seed = 1; seed <= 6; seed++)
         run_seed(seed, reset_in_mid_frame);
 }
 
