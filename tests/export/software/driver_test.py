@@ -1,5 +1,6 @@
 """The generated driver: under three compilers, on the host, and in the SystemC platform."""
 
+import re
 import unittest
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from onnx import TensorProto, helper
 
 TEMPLATES = Path(__file__).resolve().parent / "templates"
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", "-Werror", "-O2"]
+SANITIZE = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover"]
 ARM = ["arm-none-eabi-gcc", "-ffreestanding", "-mcpu=cortex-m0", "-mthumb"]
 
 
@@ -18,9 +20,34 @@ def write(path, contents):
     Path(path).write_text(contents)
 
 
+def fake_buffer(root, name, size):
+    """Plain files in place of a u-dma-buf device. Returns the folder of its attributes."""
+    folder = Path(root, "sys/class/u-dma-buf", name)
+    attributes = {
+        "phys_addr": "0x0000000870000000\n",
+        "size": f"{size}\n",
+        "sync_for_cpu": "",
+        "sync_for_device": "",
+    }
+    for attribute, contents in attributes.items():
+        write(folder / attribute, contents)
+    write(f"{root}/dev/{name}", "b" * size)
+    return folder
+
+
+def fake_uio(root, number, name, byte):
+    write(f"{root}/sys/class/uio/uio{number}/name", name + "\n")
+    write(f"{root}/dev/uio{number}", byte * 4096)
+
+
 class Compilers(DesignCase):
     def test_no_warnings(self):
-        for options in (["--loadable-weights"], ["--bus", "memory-mapped"], ["--bus", "dneuro"]):
+        for options in (
+            ["--loadable-weights"],
+            ["--bus", "memory-mapped"],
+            ["--bus", "dneuro"],
+            ["--board", "pynq-z2", "--dsps", 24, "--dram", "on"],
+        ):
             folder = options[-1].strip("-")
             self.junction(*options, folder=folder)
             driver = Path(folder, "driver").resolve()
@@ -74,23 +101,10 @@ class Host(DesignCase):
         data = np.load("data.npz")
         for name in data.files:
             data[name][0].tofile(name)
-        for number, name, byte in [
-            (0, "other", "x"),
-            (3, "left_core@a0000000", "c"),
-            (12, "left_dma0", "d"),
-        ]:
-            write(f"root/sys/class/uio/uio{number}/name", name + "\n")
-            write(f"root/dev/uio{number}", byte * 4096)
-        buffer = Path("root/sys/class/u-dma-buf/left_buffer")
-        attributes = {
-            "phys_addr": "0x0000000870000000\n",
-            "size": "4096\n",
-            "sync_for_cpu": "",
-            "sync_for_device": "",
-        }
-        for name, contents in attributes.items():
-            write(buffer / name, contents)
-        write("root/dev/left_buffer", " " * 4096)
+        fake_uio("root", 0, "other", "x")
+        fake_uio("root", 3, "left_core@a0000000", "c")
+        fake_uio("root", 12, "left_dma0", "d")
+        buffer = fake_buffer("root", "left_buffer", 4096)
 
         files = [
             *Path().glob("*/driver/*.c"),
@@ -98,14 +112,7 @@ class Host(DesignCase):
             TEMPLATES / "two_drivers.c",
         ]
         includes = ["-Ileft/driver", "-Ileft/driver/linux", "-Iright/driver"]
-        self.execute(
-            "gcc",
-            "-fsanitize=address,undefined,float-cast-overflow",
-            "-fno-sanitize-recover",
-            *includes,
-            *files,
-            "-lm",
-        )
+        self.execute("gcc", *SANITIZE, *includes, *files, "-lm")
         self.execute("./a.out")
 
         for k in (0, 1):
@@ -115,6 +122,20 @@ class Host(DesignCase):
         np.testing.assert_array_equal(np.fromfile("unpacked", np.float32), golden.ravel())
         self.assertEqual((buffer / "sync_for_device").read_text(), "0x0000004000000085")
         self.assertEqual((buffer / "sync_for_cpu").read_text(), "0x0000008000000049")
+
+    def test_dram(self):
+        options = ["--board", "kv260", "--dram", "on", "--dsps", 24, "--bus", "memory-mapped"]
+        size = self.chain(*options)["dram_bytes"]
+        overlay = Path("design/syn/overlay.dts").read_text()
+        allocated = int(re.search(r"size = <(\d+)>", overlay)[1])
+        for root, buffer_size in (("small", size - 64), ("root", allocated)):
+            fake_uio(root, 0, "network_core", "c")
+            buffer = fake_buffer(root, "network_buffer", buffer_size)
+        files = [*Path("design/driver").glob("*.c"), "design/driver/linux/network_linux.c"]
+        includes = ["-Idesign/driver", "-Idesign/driver/linux"]
+        self.execute("gcc", *SANITIZE, *includes, *files, TEMPLATES / "dram_driver.c")
+        self.execute("./a.out")
+        self.assertEqual((buffer / "sync_for_device").read_text(), f"0x{size + 5:016X}")
 
 
 class Platform(DesignCase):

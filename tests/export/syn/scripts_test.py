@@ -5,8 +5,8 @@ import re
 import unittest
 from pathlib import Path
 
-from designs import DesignCase, sources
-from harness import ToolCase
+from designs import DesignCase, edit, sources
+from harness import ToolCase, dense_layers
 from recorder import record
 
 
@@ -52,6 +52,41 @@ class Scripts(DesignCase):
             self.assertIn(f"-offset|{address}", commands)
             tree = self.execute("dtc", "-q", "-@", "-O", "dts", "my design/syn/overlay.dts")
             self.assertIn(f"network_dma1@{address[2:].lower()}", tree)
+
+    def test_masters_get_separate_ports_of_the_memory_controller(self):
+        for board, suffix, bits, controller_port in [
+            ("kv260", "_FPD", 128, {"0": 3, "1": 4, "2": 4, "3": 5}),
+            ("pynq-z2", "", 64, {"0": 3, "1": 3, "2": 2, "3": 2}),
+        ]:
+            dense_layers(64, 64, 8)
+            options = ["--board", board, "--dram", "on", "--bits", 8, "-o", "my design"]
+            self.call("dense.onnx", *options)
+            top = Path("my design/rtl/network.v").read_text()
+            masters = re.findall(r"output wire (m_axi\d)_awvalid", top)
+            self.assertGreater(len(masters), 1)
+            self.assertIn(":".join(masters) + ", ASSOCIATED_RESET", top)
+            self.assertIn("PROTOCOL AXI4" if suffix else "PROTOCOL AXI3", top)
+
+            commands = self.record("vivado_zynq.tcl", "board")
+            joined = rf"intf_pins\|(\S+)\nget_bd_intf_pins\|ps/S_AXI_HP(\d){suffix}\n"
+            ports = dict(re.findall(joined, commands))
+            self.assertEqual(list(ports), [*(f"core/{m}" for m in masters), "memory/M00_AXI"])
+            self.assertEqual(len(set(ports.values())), len(ports))
+            separate = {controller_port[ports[f"core/{master}"]] for master in masters}
+            self.assertEqual(len(separate), len(masters))
+
+            overlay = Path("my design/syn/overlay.dts").read_text()
+            for master, port in ports.items():
+                space = master if master.startswith("core") else "dma0/Data_S2MM"
+                self.assertRegex(commands, rf"spaces\|{space}\n.*segs\|ps/\w+/HP{port}_DDR_\*")
+                setting = f"PSU__SAXIGP{int(port) + 2}_" if suffix else f"PCW_S_AXI_HP{port}"
+                self.assertIn(f"CONFIG.{setting}_DATA_WIDTH|{bits}|", commands)
+                if suffix:
+                    self.assertIn(f"<{4 + 2 * int(port)} 0>, <{5 + 2 * int(port)} 0>", overlay)
+            self.execute("dtc", "-q", "-@", "-O", "dts", "my design/syn/overlay.dts")
+
+        edit("my design/syn/design.tcl", "dram_is_axi3 1", "dram_is_axi3 0")
+        self.assertIn("board file", self.record("vivado_zynq.tcl", "board", status=1))
 
     def test_other_buses(self):
         self.chain("--bus", "memory-mapped", "--device", "xc7z020", folder="my design")

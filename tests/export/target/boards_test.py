@@ -73,6 +73,10 @@ class Files(DesignCase):
         self.assertEqual((board["clock_mhz"], board["device"]["dsps"]), (140, 72))
         self.assertNotIn("dram", board)
 
+    def test_the_design_keeps_out_of_what_is_reserved(self):
+        self.save(reserved={"dsps": 217})
+        self.assertLessEqual(self.chain("--board", "board.json")["dsps"], 3)
+
     def test_faulty_files_name_the_cause(self):
         part = self.report("devices", "--device", "xc7z020")
         for changes, words in [
