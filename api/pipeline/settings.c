@@ -1,6 +1,7 @@
 #include "api/pipeline/settings.h"
 
 #include "export/folder/folder.h"
+#include "export/target/board_file.h"
 #include "frontend/n2d2/export_ini.h"
 
 static Clipping chosen_clipping(const Options *options) {

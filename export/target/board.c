@@ -1,7 +1,5 @@
 #include "export/target/board.h"
 
-#include "export/target/board_file.h"
-
 #define MIB(count) ((int64_t)(count) << 20)
 
 // Estimates: an AXI DMA, and the interconnects for it and for the registers. A part without a
@@ -70,29 +68,6 @@ const Board *board_table(int *count) {
     g_once(&once, complete_devices, NULL);
     *count = G_N_ELEMENTS(boards);
     return boards;
-}
-
-const Board *board_find(const char *name, GError **error) {
-    int count;
-    const Board *table = board_table(&count);
-    for (int i = 0; i < count; i++)
-        if (g_ascii_strcasecmp(table[i].name, name) == 0)
-            return &table[i];
-    if (g_file_test(name, G_FILE_TEST_IS_REGULAR))
-        return board_read(name, error);
-    if (device_built_in(name)) {
-        (void)fail_usage(error,
-                         "'%s' is a bare part; give it to --device, or choose a board from "
-                         "`onnx2hw devices`",
-                         name);
-        return NULL;
-    }
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (int i = 0; i < count; i++)
-        g_string_append_printf(names, "%s%s", i ? ", " : "", table[i].name);
-    (void)fail_usage(error, "'%s' is neither a known board nor a board file; the known ones are %s",
-                     name, names->str);
-    return NULL;
 }
 
 Dram board_dram_at(const Board *board, double clock_mhz) {

@@ -17,9 +17,5 @@ typedef struct {
 // The built-in boards.
 const Board *board_table(int *count);
 
-// A built-in board, or the one described in the file `name`. The result lives as long as the
-// process.
-const Board *board_find(const char *name, GError **error);
-
 // The DRAM as a design at this clock sees it.
 Dram board_dram_at(const Board *board, double clock_mhz);

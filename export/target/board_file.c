@@ -34,6 +34,12 @@ static bool read_dram(json_t *json, const char *path, Board *board, GError **err
     g_autofree char *where = g_strconcat(path, ", in \"dram\"", NULL);
     if (!description_check_types(json, keys, where, error))
         return false;
+    const Family *family = board->device.family;
+    if (!family->lut_ram_shapes)
+        return fail(
+            error,
+            "%s: the shared engine needs LUT RAM, which the %s family lacks; remove \"dram\"", path,
+            family->name);
     double ports, port_bits, address_bits, bytes, rate, latency;
     int is_axi3 = false;
     board->dram_mhz = board->clock_mhz;
@@ -121,12 +127,35 @@ static bool board_from_json(json_t *json, const char *path, Board *board, GError
            (!dram || read_dram(dram, path, board, error));
 }
 
-const Board *board_read(const char *path, GError **error) {
+static const Board *read_board(const char *path, GError **error) {
     json_auto_t *json = description_read(path, "board", error);
     Board board = {0};
     if (!json || !board_from_json(json, path, &board, error))
         return NULL;
     return description_keep(&board, sizeof board);
+}
+
+const Board *board_find(const char *name, GError **error) {
+    int count;
+    const Board *table = board_table(&count);
+    for (int i = 0; i < count; i++)
+        if (g_ascii_strcasecmp(table[i].name, name) == 0)
+            return &table[i];
+    if (g_file_test(name, G_FILE_TEST_IS_REGULAR))
+        return read_board(name, error);
+    if (device_built_in(name)) {
+        (void)fail_usage(error,
+                         "'%s' is a bare part; give it to --device, or choose a board from "
+                         "`onnx2hw devices`",
+                         name);
+        return NULL;
+    }
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (int i = 0; i < count; i++)
+        g_string_append_printf(names, "%s%s", i ? ", " : "", table[i].name);
+    (void)fail_usage(error, "'%s' is neither a known board nor a board file; the known ones are %s",
+                     name, names->str);
+    return NULL;
 }
 
 json_t *board_to_json(const Board *board) {

@@ -3,7 +3,8 @@
 
 #include "export/target/board.h"
 
-// The result lives as long as the process.
-const Board *board_read(const char *path, GError **error);
+// A built-in board, or the one described in the file `name`. The result lives as long as the
+// process.
+const Board *board_find(const char *name, GError **error);
 
 json_t *board_to_json(const Board *board);

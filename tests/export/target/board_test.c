@@ -1,4 +1,5 @@
 #include "export/schedule/options.h"
+#include "export/target/board_file.h"
 
 #include <criterion/criterion.h>
 

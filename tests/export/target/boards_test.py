@@ -83,6 +83,7 @@ class Files(DesignCase):
             ({"name": "a]; exit"}, "only letters"),
             ({"device": "xc9"}, '"device" must be the name of a part'),
             ({"device": part | {"family": "virtex"}}, 'in "device": "family" must be'),
+            ({"device": "ice40up5k", "reserved": {}}, 'remove "dram"'),
             ({"clock_mhz": "125"}, '"clock_mhz" must be a number'),
             ({"clock_mhz": 0}, '"clock_mhz" must lie between'),
             ({"clock": 125}, "clock"),
