@@ -77,17 +77,16 @@ static int find_most_starved(const Log *log) {
 }
 
 static void append_engine(GString *text, const Log *log) {
+    static const char *const names[TRACK_COUNT] = {"weights", "load", "compute", "store"};
     const EngineLog *engine = log->engine;
-    g_string_append_printf(text,
-                           "; the shared engine has ended %" G_GINT64_FORMAT
-                           " of the %" G_GINT64_FORMAT
-                           " compute instructions of frame %" G_GINT64_FORMAT,
-                           engine->ended % engine->instructions, engine->instructions,
-                           log->workspace->simulation->first_frame + engine_log_frame(engine));
+    g_string_append(text, "; the tracks of the shared engine are at these instructions:");
+    for (Track track = 0; track < TRACK_COUNT; track++) {
+        TrackState state = engine->tracks[track];
+        g_string_append_printf(text, "%s %s %" G_GINT64_FORMAT " (%s)", track ? "," : "", names[track],
+                               state.ended, state.begun > state.ended ? "stuck in it" : "not begun");
+    }
     if (engine->last_node)
-        g_string_append_printf(text, ", last wrote \"%s\"", engine->last_node->name);
-    g_string_append(text, engine->is_array_busy ? ", and its array is stuck in the next one"
-                                                : ", and its array is idle");
+        g_string_append_printf(text, "; it last wrote layer \"%s\"", engine->last_node->name);
 }
 
 char *describe_deadlock(const Log *log) {

@@ -1,7 +1,5 @@
 #include "sim/engine_log.h"
 
-#include "export/shared/program/instructions.h"
-
 EngineLog *engine_log_new(const Workspace *workspace) {
     const Folder *folder = workspace->folder;
     EngineLog *log = g_new0(EngineLog, 1);

@@ -1,6 +1,7 @@
 // What the monitor tells of the shared engine: the end of each compute instruction.
 #pragma once
 
+#include "export/shared/program/instructions.h"
 #include "sim/workspace.h"
 
 // Cycles of the array in one frame.
@@ -8,6 +9,11 @@ typedef struct {
     int64_t busy;
     int64_t waiting; // idle before one of the layer's instructions
 } ArrayCycles;
+
+// Instructions of the frame that is under way.
+typedef struct {
+    int64_t begun, ended;
+} TrackState;
 
 // A node whose codes, as the engine wrote them in a frame, do not add up to the golden model's.
 typedef struct {
@@ -21,7 +27,7 @@ typedef struct {
     int64_t instructions;  // of the compute track, per frame
     int64_t ended;         // since the first input beat
     const Node *last_node; // that an instruction wrote, or NULL
-    bool is_array_busy;    // in the last cycle
+    TrackState tracks[TRACK_COUNT]; // in the last cycle
 
     ArrayCycles *measured; // by layer of the schedule, of the last whole frame
     int64_t frame_cycles;  // their total; 0 until a frame has ended

@@ -191,8 +191,8 @@ static void take_engine_line(Log *log, const char *line) {
     int64_t numbers[4], frame = engine_log_frame(engine);
     if (match(line, "@start", 0, numbers))
         engine_log_restart(engine);
-    else if (match(line, "@array ", 1, numbers))
-        engine->is_array_busy = numbers[0];
+    else if (match(line, "@track ", 3, numbers) && numbers[0] < TRACK_COUNT)
+        engine->tracks[numbers[0]] = (TrackState){numbers[1], numbers[2]};
     else if (match(line, "@done ", 4, numbers) && frame < log->frames)
         engine_log_take(engine, numbers[0], (ArrayCycles){numbers[1], numbers[2]},
                         (uint32_t)numbers[3], trace_of(log, frame));

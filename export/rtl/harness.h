@@ -14,7 +14,7 @@
 //   @cycles COUNT
 //   @stream STREAM BEATS VALID READY
 //   @layer LAYER STARVED BLOCKED        in cycles
-//   @array BUSY                         only on `report`, and with a shared engine
+//   @track TRACK BEGUN ENDED            the shared engine's instructions in this frame; not at a reset
 #pragma once
 
 #include "export/rtl/bus/shell.h"

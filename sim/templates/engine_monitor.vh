@@ -14,5 +14,16 @@
                  dut.core.engine.compute.written_sum);
         {array_busy, array_idle} = 0;
       end
-      if (report) $display("@array %b", dut.core.engine.compute.busy);
+    end
+
+  localparam TRACKS = 4;
+  integer track, begun[0:TRACKS-1], ended[0:TRACKS-1];
+  wire [TRACKS-1:0] begins = dut.core.engine.offers & dut.core.engine.takes;
+
+  always @(posedge clk)
+    for (track = 0; track < TRACKS; track = track + 1) begin
+      if (report) $display("@track %0d %0d %0d", track, begun[track], ended[track]);
+      begun[track] = dut.core.engine.is_between_frames ? 0 : begun[track] + begins[track];
+      ended[track] =
+          dut.core.engine.is_between_frames ? 0 : ended[track] + dut.core.engine.ended[track];
     end
