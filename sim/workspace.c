@@ -31,6 +31,8 @@ static bool list_sources(const Workspace *workspace, GPtrArray *names, GError **
     if (!folder_list_sources(folder, "rtl", names, error))
         return false;
     g_ptr_array_add(names, g_strdup("sim/verilator/sharing.vlt"));
+    if (folder->schedule->uses_dram)
+        g_ptr_array_add(names, g_strdup("sim/verilator/engine.vlt"));
     if (workspace->simulation->simulator == SIMULATOR_SYSTEMC) {
         list_platform(workspace->shell, names);
         return workspace->shell->bus != BUS_DNEURO ||

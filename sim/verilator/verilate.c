@@ -95,6 +95,8 @@ static bool translate(const Build *build, GError **error) {
     g_autofree char *top =
         g_strconcat(workspace->folder->name, build->is_platform ? "_harness" : "_tb", NULL);
     add_words(command, "verilator " VERILATOR_FLAGS);
+    if (workspace->folder->schedule->uses_dram)
+        g_strv_builder_add(command, "verilator/engine.vlt");
     g_strv_builder_add_many(command, "--top-module", top,
                             workspace->simulation->trace ? "--trace" : NULL, NULL);
     for (guint i = 0; i < workspace->verilog->len; i++)

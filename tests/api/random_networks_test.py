@@ -10,7 +10,6 @@ import numpy as np
 from network import Network, windows
 from tool import any_seed_fails, snr_db
 
-LARGEST_TENSOR = 1500  # elements per sample
 FUNCTIONS: dict = {
     "Relu": lambda x: np.maximum(x, 0),
     "Tanh": np.tanh,
@@ -31,6 +30,8 @@ COMBINERS = {
 
 class RandomNetwork(Network):
     """Each method in LAYERS takes an image and yields one."""
+
+    LARGEST_TENSOR = 1500  # elements per sample
 
     def between(self, low, high):
         return int(self.random.integers(low, high + 1))
@@ -204,9 +205,12 @@ class RandomNetwork(Network):
             return x
         return self.dense(self.reshape(x, x.value[0].size), self.between(2, 5))
 
+    def image(self):
+        return self.input(self.between(1, 4), self.between(3, 8), self.between(3, 8))
+
     def grow(self):
         """Returns the outputs."""
-        tensors = [self.input(self.between(1, 4), self.between(3, 8), self.between(3, 8))]
+        tensors = [self.image()]
         if self.between(0, 3) == 0:
             tensors[0] = self.transpose(tensors[0], 0, 3, 1, 2)
         count = self.between(4, 10)
@@ -217,7 +221,7 @@ class RandomNetwork(Network):
                 y = self.pick(self.LAYERS)(self, tensors[-1])
             # What has grown too large, or hardly depends on the input, stays as a dead branch.
             varies = y.value.std(0).mean() > 0.05 * max(abs(y.value).max() / 4, 0.2)
-            if y.value[0].size <= LARGEST_TENSOR and varies:
+            if y.value[0].size <= self.LARGEST_TENSOR and varies:
                 tensors.append(y)
             elif len(self.nodes) > 100:
                 break

@@ -46,6 +46,8 @@ void folder_add_benches(const Shell *shell, const Graph *graph, int samples, Fil
     GString *list = g_string_new(NULL);
     if (shell->schedule->uses_dram) {
         template_add_folder("sim/templates/bench/dram", name, "sim", files);
+        template_add_folder("sim/templates/verilator/dram", name, "sim/verilator", files);
+        template_add_folder("sim/templates/systemc/dram", name, "sim/systemc", files);
         g_string_append_printf(list, "%s_tb_axi_rules.v\n%s_tb_dram.v\n", name, name);
     }
     static const char *const modules[] = {"harness", "tb_dice", "tb_source",

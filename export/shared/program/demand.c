@@ -6,8 +6,8 @@
 
 #include <math.h>
 
-// Cycles that the pipelines of hw/tracks/ and hw/dram/ take, apart from the DRAM's latency. They were
-// read off simulations of single instructions.
+// Cycles that the pipelines of hw/tracks/ and hw/dram/ take, apart from the DRAM's latency. They
+// were read off simulations of single instructions.
 enum {
     WAIT_CYCLES = 3,   // from an instruction's end to the start of one that waits for it
     CHECK_CYCLES = 5,  // of an instruction's CRC
@@ -80,8 +80,7 @@ static Demand transfer_demand(const SharedEngine *engine, const Transfer *transf
     const Pattern *pattern = &transfer->pattern;
     double words = (double)pattern->rows * pattern->pieces * transfer->piece_pixels *
                    transfer_pixel_words(transfer, engine->word_bytes);
-    Demand demand =
-        flow_demand(&engine->dram, pattern_traffic(&engine->dram, pattern), 1, words);
+    Demand demand = flow_demand(&engine->dram, pattern_traffic(&engine->dram, pattern), 1, words);
     demand.busy_cycles = words + TRANSFER_GAP;
     demand.bytes_per_word = (double)demand.bytes / words;
     return demand;

@@ -52,7 +52,8 @@ static bool check_weights(const SharedEngine *engine, const WeightsInstruction *
     return IS_MULTIPLE(weights->address, DRAM_LINE_BYTES) &&
            IS_MULTIPLE(weights->port_stride, DRAM_LINE_BYTES) &&
            IN_RANGE(weights->port_bytes, 1, MAX_SPAN_BYTES) &&
-           IS_MULTIPLE(row_share, engine->dram.beat_bytes) && IS_MULTIPLE(weights->port_bytes, row_share);
+           IS_MULTIPLE(row_share, engine->dram.beat_bytes) &&
+           IS_MULTIPLE(weights->port_bytes, row_share);
 }
 
 static bool check_pixels(const SharedEngine *engine, const Transfer *transfer, GError **error) {
@@ -63,8 +64,8 @@ static bool check_pixels(const SharedEngine *engine, const Transfer *transfer, G
            IN_RANGE(transfer->pixel_bytes, 1,
                     (int64_t)engine->scratch_words * engine->word_bytes) &&
            IS_MULTIPLE(transfer->pixel_bytes, transfer->planes) &&
-           IN_RANGE(pattern->piece_bytes, piece_bytes, piece_bytes) && IN_RANGE(piece_bytes, 1, MAX_SPAN_BYTES) &&
-           check_walk(engine, &transfer->walk, error);
+           IN_RANGE(pattern->piece_bytes, piece_bytes, piece_bytes) &&
+           IN_RANGE(piece_bytes, 1, MAX_SPAN_BYTES) && check_walk(engine, &transfer->walk, error);
 }
 
 static bool check_constants(const Transfer *transfer, int unit_bytes, GError **error) {
@@ -104,7 +105,8 @@ static bool check_axis(const InstructionAxis *axis, GError **error) {
 static bool check_arithmetic(const SharedEngine *engine, const ComputeInstruction *compute,
                              GError **error) {
     int most_chunks = compute->weight_mode == WEIGHTS_DENSE ? MAX_INSTRUCTION_COUNT : 1;
-    bool can_take_maximum = engine->has_maximum && compute->weight_mode == WEIGHTS_ONES && compute->digits == 1;
+    bool can_take_maximum =
+        engine->has_maximum && compute->weight_mode == WEIGHTS_ONES && compute->digits == 1;
     int most_digits = MIN(MAX_DIGITS, engine->most_shift + 2 - (int)compute->input_planes);
     return IN_RANGE(compute->weight_mode, WEIGHTS_DENSE, WEIGHTS_ONES) &&
            IN_RANGE(compute->input_chunks, 1, most_chunks) &&
