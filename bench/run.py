@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Measure the designs of docs/benchmarks.md by RTL simulation and synthesis.
 
-Every design is compiled, simulated against the golden model and synthesized. Results are kept in
-WORK/NAME.json, so an interrupted run goes on where it stopped. The tables are printed as Markdown.
-Needs numpy and onnx.
+Every design is compiled, simulated against the golden model at full speed and with stalls, and
+synthesized. Results are kept in WORK/NAME.json, so an interrupted run goes on where it stopped. The
+tables are printed as Markdown. Needs numpy and onnx.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from typing import Any
 from topologies import TOPOLOGIES
 
 Report = dict[str, Any]
+STAGES = ("sim", "stalled", "synth")
 
 
 @dataclass(frozen=True)
@@ -101,10 +102,15 @@ def measure(benchmark: Benchmark, args: argparse.Namespace) -> Report:
     result = {**(result if result.get("build") == build else {}), "build": build, "plan": plan}
     # Stages that hand over whole frames are in their steady state from the second frame on.
     frames = 2 if benchmark.board else 3
-    commands = {"sim": ["--input", model / "test.npy", "--frames", frames], "synth": []}
+    samples = ["--input", model / "test.npy"]
+    commands = {
+        "sim": ["sim", design, *samples, "--frames", frames],
+        "stalled": ["sim", design, *samples, "--frames", 1, "--stall", 0.4],
+        "synth": ["synth", design],
+    }
     for stage, arguments in commands.items():
         if stage in args.stages and stage not in result:
-            result[stage] = call(args.tool, stage, design, *arguments)
+            result[stage] = call(args.tool, *arguments)
             saved.write_text(json.dumps(result))
     return result
 
@@ -146,7 +152,7 @@ def parse_arguments(description: str) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("work", type=Path, help="folder for models, designs and results")
     parser.add_argument("--only", nargs="+", default=["*"], help="patterns such as 'face-*'")
-    parser.add_argument("--stages", nargs="*", default=["sim", "synth"], choices=["sim", "synth"])
+    parser.add_argument("--stages", nargs="*", default=STAGES, choices=STAGES)
     parser.add_argument("--models", type=Path, help="folder of the trained models' folders")
     parser.add_argument("--tool", type=Path, default=Path("build/onnx2hw"))
     args = parser.parse_args()

@@ -77,15 +77,15 @@ static bool is_output(const MasterSignal *signal) {
     return signal->role != TO_CORE && signal->role != IGNORED;
 }
 
-void masters_add_pins(Shell *shell) {
-    g_autoptr(GArray) signals = list_signals(shell_dram(shell));
-    for (int port = 0; port < shell_dram(shell)->ports; port++)
+void masters_add_pins(const Dram *dram, GArray *pins, GStringChunk *texts) {
+    g_autoptr(GArray) signals = list_signals(dram);
+    for (int port = 0; port < dram->ports; port++)
         for (guint i = 0; i < signals->len; i++) {
             const MasterSignal *signal = &g_array_index(signals, MasterSignal, i);
             g_autofree char *name = g_strdup_printf(PIN_PREFIX "%d_%s", port, signal->name);
-            TopPin pin = {g_string_chunk_insert(shell->texts, name), is_output(signal),
+            TopPin pin = {g_string_chunk_insert(texts, name), is_output(signal),
                           signal->width};
-            g_array_append_val(shell->pins, pin);
+            g_array_append_val(pins, pin);
         }
 }
 
@@ -94,7 +94,7 @@ bool masters_have_pin(const TopPin *pin) {
            g_ascii_isdigit(pin->name[strlen(PIN_PREFIX)]);
 }
 
-void masters_append_attributes(GString *top, const Shell *shell, const TopPin *pin) {
+void masters_append_attributes(GString *top, const Dram *dram, const TopPin *pin) {
     if (!masters_have_pin(pin))
         return;
     const char *separator = strrchr(pin->name, '_');
@@ -109,7 +109,7 @@ void masters_append_attributes(GString *top, const Shell *shell, const TopPin *p
                                "    (* X_INTERFACE_PARAMETER = \"PROTOCOL AXI%d, "
                                "MAX_BURST_LENGTH %d, NUM_READ_OUTSTANDING %d, "
                                "NUM_WRITE_OUTSTANDING %d, SUPPORTS_NARROW_BURST 0\" *)\n",
-                               shell_dram(shell)->is_axi3 ? 3 : 4, DRAM_BURST_BEATS,
+                               dram->is_axi3 ? 3 : 4, DRAM_BURST_BEATS,
                                DRAM_OPEN_BURSTS, DRAM_OPEN_BURSTS);
 }
 
@@ -126,24 +126,24 @@ static void append_constant(GString *top, int port, const MasterSignal *signal) 
                                port, port, signal->name);
 }
 
-void masters_append_constants(GString *top, const Shell *shell) {
-    g_autoptr(GArray) signals = list_signals(shell_dram(shell));
-    for (int port = 0; port < shell_dram(shell)->ports; port++) {
+void masters_append_constants(GString *top, const Dram *dram) {
+    g_autoptr(GArray) signals = list_signals(dram);
+    for (int port = 0; port < dram->ports; port++) {
         for (guint i = 0; i < signals->len; i++)
             append_constant(top, port, &g_array_index(signals, MasterSignal, i));
         g_string_append_c(top, '\n');
     }
 }
 
-void masters_append_connections(GString *top, const Shell *shell) {
-    g_autoptr(GArray) signals = list_signals(shell_dram(shell));
+void masters_append_connections(GString *top, const Dram *dram) {
+    g_autoptr(GArray) signals = list_signals(dram);
     for (guint i = 0; i < signals->len; i++) {
         const MasterSignal *signal = &g_array_index(signals, MasterSignal, i);
         if (signal->role == CONSTANT || signal->role == IGNORED)
             continue;
         g_string_append_printf(top, ",\n      .m_axi_%s_%c({", signal->name,
                                is_output(signal) ? 'o' : 'i');
-        for (int port = shell_dram(shell)->ports - 1; port >= 0; port--) {
+        for (int port = dram->ports - 1; port >= 0; port--) {
             g_string_append_printf(top, PIN_PREFIX "%d_%s", port, signal->name);
             if (signal->role == LENGTH)
                 g_string_append_printf(top, "[%d:0]", CORE_LENGTH_BITS - 1);

@@ -107,7 +107,7 @@ static void add_pins(Shell *shell) {
     if (shell->bus != BUS_DNEURO)
         for (const TopPin *pin = shell_register_pins; pin->name; pin++)
             g_array_append_val(shell->pins, *pin);
-    masters_add_pins(shell);
+    masters_add_pins(shell_dram(shell), shell->pins, shell->texts);
 }
 
 static bool check_shell(const Shell *shell, GError **error) {

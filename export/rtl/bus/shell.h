@@ -3,6 +3,7 @@
 #pragma once
 
 #include "export/folder/files.h"
+#include "export/rtl/bus/top_pin.h"
 #include "export/schedule/schedule.h"
 
 enum { MAX_SHELL_PORTS = 128 }; // inputs, and outputs: the room for them in the register map
@@ -19,13 +20,6 @@ typedef struct {
     // Signals of the top level. `keep` and `last` are NULL on the dneuro bus.
     const char *valid, *ready, *data, *keep, *last;
 } ShellPort;
-
-// A port of the top level.
-typedef struct {
-    const char *name;
-    bool is_output;
-    int width; // 0 for a scalar
-} TopPin;
 
 typedef struct {
     const Schedule *schedule;

@@ -27,7 +27,7 @@ static void append_pin_attribute(GString *top, const Shell *shell, const TopPin 
             top, "    (* X_INTERFACE_INFO = \"xilinx.com:signal:interrupt:1.0 irq INTERRUPT\" *)\n"
                  "    (* X_INTERFACE_PARAMETER = \"SENSITIVITY LEVEL_HIGH\" *)\n");
     } else {
-        masters_append_attributes(top, shell, pin);
+        masters_append_attributes(top, shell_dram(shell), pin);
     }
 }
 
@@ -114,7 +114,7 @@ static void append_core(GString *top, const Shell *shell) {
     if (shell_uses_dram(shell)) {
         g_string_append(top, ",\n      .bus_rst_i(!aresetn),\n      .base_i(dram_base),\n"
                              "      .quiet_o(status_quiet),\n      .errors_o(engine_errors)");
-        masters_append_connections(top, shell);
+        masters_append_connections(top, shell_dram(shell));
     }
     g_string_append(top, "\n  );\n\n");
 }
@@ -204,7 +204,7 @@ static void complete_control(GString *top, const Shell *shell) {
         return;
     g_autofree char *engine = template_renamed("export/templates/bus/engine.vh", shell->name);
     g_string_append_printf(top, "%s\n", engine);
-    masters_append_constants(top, shell);
+    masters_append_constants(top, shell_dram(shell));
 }
 
 static void append_axi_body(GString *top, const Shell *shell) {
