@@ -1,5 +1,5 @@
 // How the tasks share the scratch memory: which tensors stay on chip, which tasks are fused by
-// rows, and where everything lies. docs/shared-compiler.md describes the search.
+// rows, and where everything lies.
 #pragma once
 
 #include "export/shared/planning/rounds.h"
@@ -29,9 +29,3 @@ typedef struct {
     // The scratch memory has these three, in this order. All count words of one bank.
     int tensor_words, pad_words, broadcast_words;
 } Layout;
-
-// Tensors of up to `stay_share` of the scratch memory stay on chip where there is room.
-Layout *layout_new(const TaskList *list, const SharedEngine *engine, Banking banking,
-                   double stay_share);
-void layout_free(Layout *layout);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Layout, layout_free)

@@ -1,4 +1,4 @@
-#include "export/shared/planning/layout.h"
+#include "export/shared/planning/layout_search.h"
 
 #include "export/shared/planning/grouping.h"
 #include "export/shared/planning/packing.h"
