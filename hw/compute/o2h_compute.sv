@@ -37,8 +37,13 @@ module o2h_compute #(
     input  logic [                         31:0] read_address_i,
     output logic                                 read_data_valid_o,
     output logic [             8*WORD_BYTES-1:0] read_data_o,
-    // As in o2h_epilogue.
+    // As in o2h_epilogue, or with `constant_is_weights_i` as in o2h_tensor_weights. There
+    // `constant_is_table_i` says that pixels are outputs.
     input  logic                                 constant_start_i,
+    input  logic                                 constant_is_weights_i,
+    input  logic                                 constant_has_two_planes_i,
+    input  logic [                         31:0] constant_fold_rows_i,
+    input  logic [                         14:0] constant_pixel_words_i,
     input  logic                                 constant_is_table_i,
     input  logic [                         31:0] constant_first_i,
     input  logic                                 constant_valid_i,
@@ -64,7 +69,7 @@ module o2h_compute #(
 
   logic [32*INSTRUCTION_WORDS-1:0] instruction;
   always_ff @(posedge clk_i) if (instruction_ready_o) instruction <= instruction_i;
-  wire unused = ^{instruction, load_address_i, read_bank_i, read_address_i};
+  wire unused = ^{instruction, load_address_i, read_bank_i, read_address_i, constant_fold_rows_i};
 
   wire [6*32-1:0] rows = instruction[32*4+:6*32];
   wire [6*32-1:0] columns = instruction[32*10+:6*32];
@@ -191,14 +196,35 @@ module o2h_compute #(
 
   // The array
 
+  logic loads_weights, epilogue_is_ready, tensor_valid, tensor_is_column;
+  logic [ROW_BITS-1:0] tensor_row;
+  logic [WORD_BYTES-1:0] tensor_terms;
+  logic [OUTPUTS-1:0] tensor_columns;
+  logic [WIDTH-1:0] tensor_word;
+  wire starts_weights = HAS_PRODUCTS != 0 && constant_is_weights_i;
+  always_ff @(posedge clk_i)
+    if (rst_i || constant_start_i) loads_weights <= !rst_i && starts_weights;
+  assign constant_ready_o = loads_weights || epilogue_is_ready;
+  o2h_tensor_weights #(.TERMS(WORD_BYTES), .OUTPUTS(OUTPUTS), .ROW_BITS(ROW_BITS)) u_tensor (
+      .clk_i, .start_i(constant_start_i), .pixels_are_outputs_i(constant_is_table_i),
+      .has_two_planes_i(constant_has_two_planes_i), .first_row_i(constant_first_i[ROW_BITS-1:0]),
+      .fold_rows_i(constant_fold_rows_i[ROW_BITS-1:0]), .pixel_words_i(constant_pixel_words_i),
+      .valid_i(constant_valid_i && loads_weights), .word_i(constant_data_i),
+      .valid_o(tensor_valid), .row_o(tensor_row), .terms_o(tensor_terms),
+      .columns_o(tensor_columns), .is_column_o(tensor_is_column), .word_o(tensor_word));
+
   logic [PACKS_BITS-1:0] packs;
   o2h_weight_memory #(
       .TERMS(WORD_BYTES), .OUTPUTS(OUTPUTS), .RANK_TERMS(RANK_TERMS), .PACK_OUTPUTS(PACK_OUTPUTS),
       .ROWS(WEIGHT_ROWS), .PIECE_ROWS(WEIGHT_PIECE_ROWS), .STYLE(WEIGHT_STYLE),
-      .PORTS(WEIGHT_PORTS), .BEAT_BYTES(BEAT_BYTES), .LATENCY(WORD_STAGE)
+      .PORTS(WEIGHT_PORTS), .BEAT_BYTES(BEAT_BYTES), .LATENCY(WORD_STAGE),
+      .HAS_PRODUCTS(HAS_PRODUCTS)
   ) u_weights (
       .clk_i, .write_i(weight_valid_i), .row_i(weight_row_i), .part_i(weight_part_i),
-      .data_i(weight_data_i), .is_diagonal_i(is_diagonal), .has_ones_i(weight_mode[1]),
+      .data_i(weight_data_i), .tensor_valid_i(tensor_valid), .tensor_row_i(tensor_row),
+      .tensor_terms_i(tensor_terms), .tensor_columns_i(tensor_columns),
+      .tensor_is_column_i(tensor_is_column), .tensor_word_i(tensor_word),
+      .is_diagonal_i(is_diagonal), .has_ones_i(weight_mode[1]),
       .first_row_i(weight_row), .restart_i(start || ends_tile), .step_i(ends_weight),
       .packs_o(packs));
 
@@ -210,8 +236,9 @@ module o2h_compute #(
   logic adds, ends_sum, clears, has_tap, is_first_tap, ends_maximum;
   o2h_sum_marks #(.LATENCY(PRODUCTS_STAGE), .MOST_SHIFT(MOST_SHIFT)) u_marks (
       .clk_i, .rst_i, .start_i(start), .takes_maximum_i(takes_maximum), .resumes_i(resumes),
-      .suspends_i(suspends), .beat_i(beat), .shift_i(digit + 2'(plane)), .ends_tap_i(ends_tap),
-      .ends_run_i(ends_run), .shift_o(shift), .adds_o(adds), .ends_sum_o(ends_sum),
+      .suspends_i(suspends), .beat_i(beat), .shift_i(digit + 2'(plane)),
+      .ends_tap_i(ends_chunk), .ends_run_i(ends_run),
+      .shift_o(shift), .adds_o(adds), .ends_sum_o(ends_sum),
       .clears_o(clears), .has_tap_o(has_tap), .is_first_tap_o(is_first_tap),
       .ends_maximum_o(ends_maximum));
 
@@ -260,9 +287,10 @@ module o2h_compute #(
       .PIXELS(PIXELS), .LANES(LANES), .WORD_BYTES(WORD_BYTES), .SUM_BITS(SUM_BITS)
   ) u_epilogue (
       .clk_i, .rst_i, .settings_i(settings), .early_valid_i(early_valid), .early_row_i(early_row),
-      .sums_i(sums), .operands_i(operands), .codes_o(codes), .constant_start_i,
-      .constant_is_table_i, .constant_first_i, .constant_valid_i, .constant_ready_o,
-      .constant_data_i, .settled_o(constants_settled));
+      .sums_i(sums), .operands_i(operands), .codes_o(codes),
+      .constant_start_i(constant_start_i && !starts_weights), .constant_is_table_i,
+      .constant_first_i, .constant_valid_i(constant_valid_i && !loads_weights),
+      .constant_ready_o(epilogue_is_ready), .constant_data_i, .settled_o(constants_settled));
 
   // For the simulation's monitor. `written_sum` is complete with done_o.
 

@@ -12,7 +12,7 @@ module o2h_sum_marks #(
     input  logic       suspends_i,
     input  logic       beat_i,
     input  logic [1:0] shift_i,
-    input  logic       ends_tap_i,
+    input  logic       ends_tap_i,      // for a maximum, each input chunk counts as a tap
     input  logic       ends_run_i,
     output logic [1:0] shift_o,         // these four as in o2h_accumulator
     output logic       adds_o,

@@ -2,7 +2,8 @@
 // rank in the cascades needs (o2h_skew). The first rank's weights come LATENCY cycles after a beat
 // of o2h_sequencer.
 //
-// A port writes its share of a row beat by beat. `part_i` numbers those beats.
+// A port writes its share of a row beat by beat. `part_i` numbers those beats. With HAS_PRODUCTS,
+// o2h_tensor_weights writes single bytes too, but never in the same cycle as a port.
 module o2h_weight_memory #(
     parameter int TERMS = 4,
     parameter int OUTPUTS = 8,
@@ -14,6 +15,7 @@ module o2h_weight_memory #(
     parameter int PORTS = 2,
     parameter int BEAT_BYTES = 4,
     parameter int LATENCY = 9,
+    parameter int HAS_PRODUCTS = 1,
     // Derived from the above; do not set.
     parameter int ROW_BITS = ROWS > 1 ? $clog2(ROWS) : 1,
     parameter int PACK_BITS = PACK_OUTPUTS > 1 ? 18 : 8,
@@ -24,6 +26,12 @@ module o2h_weight_memory #(
     input  logic [             PORTS*32-1:0] row_i,
     input  logic [              PORTS*8-1:0] part_i,
     input  logic [   PORTS*8*BEAT_BYTES-1:0] data_i,
+    input  logic                             tensor_valid_i,
+    input  logic [             ROW_BITS-1:0] tensor_row_i,
+    input  logic [                TERMS-1:0] tensor_terms_i,
+    input  logic [              OUTPUTS-1:0] tensor_columns_i,
+    input  logic                             tensor_is_column_i,
+    input  logic [              8*TERMS-1:0] tensor_word_i,
     input  logic                             is_diagonal_i,
     input  logic                             has_ones_i,
     input  logic [             ROW_BITS-1:0] first_row_i,
@@ -35,6 +43,7 @@ module o2h_weight_memory #(
   localparam int READ_CYCLES = ROWS > PIECE_ROWS ? 3 : 2;
   localparam int SHARE_BYTES = TERMS * OUTPUTS / PORTS;
   localparam int SLICE_BYTES = OUTPUTS < BEAT_BYTES ? OUTPUTS : BEAT_BYTES;
+  localparam int SLICE_LANES = HAS_PRODUCTS != 0 ? SLICE_BYTES : 1;  // with a write enable each
 
   // Counted a cycle after the beat.
   logic restarts, steps;
@@ -53,8 +62,13 @@ module o2h_weight_memory #(
 
   logic [PORTS*32-1:0] write_rows;
   logic [PORTS*8*BEAT_BYTES-1:0] beats;
-  always_ff @(posedge clk_i) {write_rows, beats} <= {row_i, data_i};
-  wire unused = ^write_rows;
+  wire takes_tensor = HAS_PRODUCTS != 0 && tensor_valid_i;
+  always_ff @(posedge clk_i) begin
+    write_rows <= takes_tensor ? {PORTS{32'(tensor_row_i)}} : row_i;
+    beats <= takes_tensor ? {(PORTS * BEAT_BYTES / TERMS) {tensor_word_i}} : data_i;
+  end
+  wire [TERMS-1:0] later_terms = tensor_terms_i << 1;
+  wire unused = ^{write_rows, tensor_columns_i};
 
   genvar r, t, s, p;
   generate
@@ -75,22 +89,35 @@ module o2h_weight_memory #(
 
   for (t = 0; t < TERMS; t = t + 1) begin : g_term
     logic [8*OUTPUTS-1:0] bytes;
+    // In place of its part of a beat, all columns of the term may get one byte of a tensor, or zero.
+    logic takes_byte;
+    logic [7:0] own_byte;
+    always_ff @(posedge clk_i) begin
+      takes_byte <= takes_tensor && (tensor_is_column_i || later_terms[t]);
+      own_byte   <= tensor_is_column_i ? tensor_word_i[8*t+:8] : 8'b0;
+    end
     // A term that is wider than a beat is cut into slices.
     for (s = 0; s < OUTPUTS / SLICE_BYTES; s = s + 1) begin : g_slice
       localparam int FIRST_BYTE = t * OUTPUTS + s * SLICE_BYTES;  // in the row
       localparam int PORT = FIRST_BYTE / SHARE_BYTES;
       localparam int PART = FIRST_BYTE % SHARE_BYTES / BEAT_BYTES;
       localparam int BEAT_BYTE = FIRST_BYTE % SHARE_BYTES % BEAT_BYTES;
-      logic writes;
+      logic [SLICE_LANES-1:0] writes;
       logic [8*SLICE_BYTES-1:0] unused_data;
-      always_ff @(posedge clk_i) writes <= write_i[PORT] && part_i[8*PORT+:8] == 8'(PART);
+      wire [8*SLICE_BYTES-1:0] new_bytes = HAS_PRODUCTS != 0 && takes_byte ?
+          {SLICE_BYTES{own_byte}} : beats[8*(PORT*BEAT_BYTES+BEAT_BYTE)+:8*SLICE_BYTES];
+      always_ff @(posedge clk_i)
+        if (takes_tensor && tensor_terms_i[t])
+          writes <= tensor_columns_i[s*SLICE_BYTES+:SLICE_LANES];
+        else writes <= {SLICE_LANES{write_i[PORT] && part_i[8*PORT+:8] == 8'(PART)}};
       o2h_deep_ram #(
-          .WIDTH(8 * SLICE_BYTES), .DEPTH(ROWS), .PIECE_WORDS(PIECE_ROWS), .STYLE(STYLE)
+          .WIDTH(8 * SLICE_BYTES), .DEPTH(ROWS), .PIECE_WORDS(PIECE_ROWS), .STYLE(STYLE),
+          .LANES(SLICE_LANES)
       ) u_ram (
           .clk_i, .a_address_i(g_rank[t/RANK_TERMS].row),
           .a_data_o(bytes[8*s*SLICE_BYTES+:8*SLICE_BYTES]),
-          .b_address_i(write_rows[32*PORT+:ROW_BITS]), .b_write_i(writes),
-          .b_data_i(beats[8*(PORT*BEAT_BYTES+BEAT_BYTE)+:8*SLICE_BYTES]), .b_data_o(unused_data));
+          .b_address_i(write_rows[32*PORT+:ROW_BITS]), .b_write_i(writes), .b_data_i(new_bytes),
+          .b_data_o(unused_data));
     end
 
     logic [PACKS*PACK_BITS-1:0] packs;

@@ -9,6 +9,7 @@ module o2h_deep_ram #(
     parameter int DEPTH = 2048,
     parameter int PIECE_WORDS = 1024,
     parameter logic [8*16-1:0] STYLE = "block",  // or "large"
+    parameter int LANES = 1,  // equal parts of a word, each with a write enable
     // Derived from the above; do not set.
     parameter int ADDRESS_BITS = DEPTH > 1 ? $clog2(DEPTH) : 1
 ) (
@@ -16,11 +17,12 @@ module o2h_deep_ram #(
     input  logic [ADDRESS_BITS-1:0] a_address_i,
     output logic [       WIDTH-1:0] a_data_o,
     input  logic [ADDRESS_BITS-1:0] b_address_i,
-    input  logic                    b_write_i,
+    input  logic [       LANES-1:0] b_write_i,
     input  logic [       WIDTH-1:0] b_data_i,
     output logic [       WIDTH-1:0] b_data_o
 );
   localparam int PIECES = (DEPTH + PIECE_WORDS - 1) / PIECE_WORDS;
+  localparam int LANE_BITS = WIDTH / LANES;
   localparam int WORD_BITS = $clog2(PIECE_WORDS);
   localparam int PIECE_BITS = PIECES > 1 ? $clog2(PIECES) : 1;
 
@@ -36,20 +38,26 @@ module o2h_deep_ram #(
     localparam int REST = DEPTH - p * PIECE_WORDS;
     localparam int BITS = REST >= PIECE_WORDS ? WORD_BITS : REST > 1 ? $clog2(REST) : 1;
     logic [WIDTH-1:0] a_data, b_data;
-    wire write = b_write_i && b_piece == PIECE_BITS'(p);
+    wire [LANES-1:0] writes = b_piece == PIECE_BITS'(p) ? b_write_i : '0;
     if (STYLE == "large") begin : g_large
       (* no_rw_check, ram_style = "ultra" *) logic [WIDTH-1:0] words[0:(1<<BITS)-1];
       always_ff @(posedge clk_i) a_data <= words[a_word[BITS-1:0]];
-      always_ff @(posedge clk_i)
-        if (write) words[b_word[BITS-1:0]] <= b_data_i;
-        else b_data <= words[b_word[BITS-1:0]];
+      always_ff @(posedge clk_i) begin
+        for (int l = 0; l < LANES; l++)
+          if (writes[l])
+            words[b_word[BITS-1:0]][l*LANE_BITS+:LANE_BITS] <= b_data_i[l*LANE_BITS+:LANE_BITS];
+        if (writes == '0) b_data <= words[b_word[BITS-1:0]];
+      end
     end else begin : g_block
       (* no_rw_check, ram_style = "block", ramstyle = "no_rw_check, M20K" *)
       logic [WIDTH-1:0] words[0:(1<<BITS)-1];
       always_ff @(posedge clk_i) a_data <= words[a_word[BITS-1:0]];
-      always_ff @(posedge clk_i)
-        if (write) words[b_word[BITS-1:0]] <= b_data_i;
-        else b_data <= words[b_word[BITS-1:0]];
+      always_ff @(posedge clk_i) begin
+        for (int l = 0; l < LANES; l++)
+          if (writes[l])
+            words[b_word[BITS-1:0]][l*LANE_BITS+:LANE_BITS] <= b_data_i[l*LANE_BITS+:LANE_BITS];
+        if (writes == '0) b_data <= words[b_word[BITS-1:0]];
+      end
     end
     always_ff @(posedge clk_i) begin
       a_pieces[p*WIDTH+:WIDTH] <= a_data;

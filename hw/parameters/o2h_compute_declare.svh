@@ -5,6 +5,7 @@
     parameter int SUM_BITS = 32,
     parameter int MOST_SHIFT = 1,
     parameter int HAS_MAXIMUM = 1,
+    parameter int HAS_PRODUCTS = 1,
     parameter int LANES = 2,
     parameter int SCRATCH_WORDS = 1024,
     parameter int SCRATCH_PIECE_WORDS = 1024,  // as PIECE_WORDS in o2h_deep_ram

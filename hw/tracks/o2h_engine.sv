@@ -286,6 +286,11 @@ module o2h_engine #(
       .read_address_i(store_address), .read_data_valid_o(has_stored_word),
       .read_data_o(stored_word),
       .constant_start_i(constant_start), .constant_is_table_i(constant_is_table),
+      // The load is still offered when it starts: these are of its target, planes and ring.
+      .constant_is_weights_i(load_instruction[5*32+2]),
+      .constant_has_two_planes_i(load_instruction[15*32+1]),
+      .constant_fold_rows_i(load_instruction[17*32+:32]),
+      .constant_pixel_words_i(load_instruction[18*32+:15]),
       .constant_first_i(constant_first), .constant_valid_i(constant_valid),
       .constant_ready_o(constant_ready), .constant_data_i(loaded_word), .settled_o(settled));
 endmodule

@@ -121,6 +121,31 @@ static void move_pixels(Machine *machine, const Transfer *transfer, Direction di
         }
 }
 
+// As the hardware does, a pixel is written to the rest of its block too: as zeros to the later terms, and as it is to the later outputs.
+static void place_weights(Machine *machine, const LoadInstruction *load, int64_t pixel, const uint8_t *plain) {
+    const Transfer *transfer = &load->transfer;
+    int terms = machine->engine.word_bytes, outputs = engine_outputs(&machine->engine);
+    bool is_term = load->target == LOAD_TERM_WEIGHTS;
+    int64_t planes = transfer->planes, block = is_term ? terms : outputs;
+    for (int64_t byte = 0; byte < (int64_t)transfer->walk.ring.pixel_words * terms; byte++) {
+        int weight = (byte < transfer->pixel_bytes ? plain[byte] : 0) - CENTRE;
+        for (int64_t place = pixel; place / block == pixel / block; place++) {
+            int64_t term = is_term ? place : byte / planes, output = is_term ? byte / planes : place;
+            int8_t *row = weight_row(machine, transfer->walk.ring.base + output / outputs * transfer->walk.ring.size + term / terms * planes + byte % planes);
+            row[term % terms * outputs + output % outputs] = (int8_t)(is_term && place > pixel ? 0 : weight);
+        }
+    }
+}
+
+static void load_tensor_weights(Machine *machine, const LoadInstruction *load) {
+    const Transfer *transfer = &load->transfer;
+    int64_t pixel = 0;
+    for (uint32_t row = 0; row < transfer->pattern.rows; row++)
+        for (uint32_t piece = 0; piece < transfer->pattern.pieces; piece++)
+            for (size_t i = 0; i < transfer->piece_pixels; i++)
+                place_weights(machine, load, pixel++, piece_of(machine, &transfer->pattern, row, piece) + i * transfer->pixel_bytes);
+}
+
 static void load(Machine *machine, const LoadInstruction *load) {
     const Pattern *pattern = &load->transfer.pattern;
     int64_t first = load->transfer.walk.ring.base, bytes = pattern->piece_bytes;
@@ -132,6 +157,8 @@ static void load(Machine *machine, const LoadInstruction *load) {
     } else if (load->target == LOAD_TABLE) {
         g_assert(first + bytes / (int64_t)sizeof(Code) <= machine->engine.table_entries);
         memcpy(machine->tables + first, piece_of(machine, pattern, 0, 0), (size_t)bytes);
+    } else if (target_is_weights(load->target)) {
+        load_tensor_weights(machine, load);
     } else {
         move_pixels(machine, &load->transfer,
                     load->target == LOAD_ALL_BANKS ? INTO_ALL_BANKS : INTO_BANK);
@@ -171,18 +198,17 @@ static void multiply(const Machine *machine, const ComputeInstruction *compute, 
         sums[m] += products[m] * ((int64_t)1 << 8 * shift);
 }
 
-static void add_tap(const Machine *machine, const ComputeInstruction *compute, uint32_t bank,
-                    int64_t address, int64_t weight_index, int64_t *sums) {
-    for (uint32_t chunk = 0; chunk < compute->input_chunks; chunk++)
-        for (uint32_t digit = 0; digit < compute->digits; digit++, weight_index++)
-            for (uint32_t plane = 0; plane < compute->input_planes; plane++) {
-                const uint8_t *word =
-                    machine_word(machine, bank, address + chunk * compute->input_planes + plane);
-                int centre = plane == 0 || compute->centres_high_plane ? CENTRE : 0;
-                for (int k = 0; k < machine->engine.word_bytes && !centre; k++)
-                    g_assert(word[k] < CENTRE); // the array takes it as a signed byte
-                multiply(machine, compute, word, weight_index, centre, (int)(plane + digit), sums);
-            }
+// `weight_index` is that of its first digit.
+static void add_chunk(const Machine *machine, const ComputeInstruction *compute, uint32_t bank,
+                      int64_t address, int64_t weight_index, int64_t *sums) {
+    for (uint32_t digit = 0; digit < compute->digits; digit++)
+        for (uint32_t plane = 0; plane < compute->input_planes; plane++) {
+            const uint8_t *word = machine_word(machine, bank, address + plane);
+            int centre = plane == 0 || compute->centres_high_plane ? CENTRE : 0;
+            for (int k = 0; k < machine->engine.word_bytes && !centre; k++)
+                g_assert(word[k] < CENTRE); // the array takes it as a signed byte
+            multiply(machine, compute, word, weight_index + digit, centre, (int)(plane + digit), sums);
+        }
 }
 
 // Leaves the sums or maxima of one pixel's fold in `results`, which has those to resume from.
@@ -201,12 +227,15 @@ static void accumulate(const Machine *machine, const ComputeInstruction *compute
                           is_padding_tap(&compute->columns, pixel->column, tap_column);
         int64_t address =
             is_padding ? compute->pad_address : (int64_t)compute->input.ring.base + place.offset;
-        int64_t sums[MAX_OUTPUTS] = {0};
-        add_tap(machine, compute, place.bank, address + fold * compute->fold_input_words,
-                (fold * taps + tap) * compute->input_chunks * compute->digits, sums);
-        for (int m = 0; m < outputs; m++)
-            results[m] = compute->takes_maximum ? MAX(results[m], wrapped(engine, sums[m]))
-                                                : wrapped(engine, results[m] + sums[m]);
+        address += fold * compute->fold_input_words;
+        for (int64_t chunk = 0; chunk < compute->input_chunks; chunk++) {
+            int64_t sums[MAX_OUTPUTS] = {0};
+            add_chunk(machine, compute, place.bank, address + chunk * compute->input_planes,
+                      ((fold * taps + tap) * compute->input_chunks + chunk) * compute->digits, sums);
+            for (int m = 0; m < outputs; m++)
+                results[m] = compute->takes_maximum ? MAX(results[m], wrapped(engine, sums[m]))
+                                                    : wrapped(engine, results[m] + sums[m]);
+        }
         distance = next_tap_distance(compute, distance, tap_column, engine->pixels);
     }
 }

@@ -23,6 +23,7 @@ static void cover_task(SharedEngine *engine, const Task *task) {
     engine->sum_bits = MAX(engine->sum_bits, task->epilogue.sum_bits);
     engine->most_shift = MAX(engine->most_shift, task_shift(task));
     engine->has_maximum |= task->takes_maximum;
+    engine->has_products |= task->product != NULL;
     epilogue_shape_cover(&engine->epilogue, &task->epilogue);
     int entries = epilogue_table_entries(task->epilogue.lookup);
     if (entries)
@@ -61,6 +62,8 @@ static char *task_lack(const SharedEngine *engine, const Task *task) {
     int entries = epilogue_table_entries(task->epilogue.lookup);
     if (task->takes_maximum && !engine->has_maximum)
         return g_strdup("max pooling");
+    if (task->product && !engine->has_products)
+        return g_strdup("products of two activations");
     if (task_shift(task) > engine->most_shift)
         return g_strdup_printf("products of %d-bit codes and weights of %d bytes", task->input.bits,
                                task->digits);

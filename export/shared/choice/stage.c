@@ -16,6 +16,7 @@ static GArray *list_layers(const SharedRequest *request, const TaskList *list) {
             layer->method = task->method;
         layer->node = task->node;
         layer->macs += task->conv ? node_macs(task->conv) : 0;
+        layer->macs += task->product ? node_macs(task->product) : 0;
     }
     GArray *layers = g_array_new(FALSE, FALSE, sizeof(SharedLayer));
     for (guint id = 0; id < node_count; id++)

@@ -30,6 +30,7 @@ static void note_task(RegionUses *uses, const Task *task, bool moves_all_parts) 
     note_use(uses, task->source);
     note_use(uses, task->destination);
     note_use(uses, task->broadcast);
+    note_use(uses, task->second_operand);
     if (!moves_all_parts)
         return;
     for (int k = 0; k < task->read_count; k++)

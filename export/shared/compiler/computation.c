@@ -1,5 +1,7 @@
 #include "export/shared/compiler/computation.h"
 
+#include "export/shared/compiler/fetch.h"
+
 enum { COORDINATE_MASK = 0xFFFF };
 
 // The coordinates in the input of the first taps of these outputs.
@@ -46,109 +48,19 @@ static Area seated_result(const Computation *computation, Slice slice) {
                                     : area;
 }
 
-// A load of one pixel from the blob. Records and tables count as such.
-static LoadInstruction constant_load(LoadTarget target, int64_t source, int64_t bytes, int planes,
-                                     int64_t destination, int64_t words) {
-    return (LoadInstruction){
-        .target = target,
-        .transfer = {.pattern = {.address = (uint32_t)source,
-                                 .odd_address = (uint32_t)source,
-                                 .rows = 1,
-                                 .pieces = 1,
-                                 .piece_bytes = (uint32_t)bytes},
-                     .piece_pixels = 1,
-                     .pixel_bytes = (uint32_t)bytes,
-                     .planes = (uint32_t)planes,
-                     .walk.ring = {(uint32_t)destination, (uint32_t)words, (uint32_t)words}},
-        .is_checked = true};
-}
-
-// Returns where the constants are in the cache, which stands for the memory of `ledger`.
-static uint32_t fetch_constants(Emitter *emitter, const Task *task, Claimant reader,
-                                LoadTarget target, int64_t source, int64_t items) {
-    bool is_table = target == LOAD_TABLE;
-    Cache *cache = is_table ? &emitter->table_cache : &emitter->record_cache;
-    Ledger *ledger = is_table ? emitter->table : emitter->records;
-    int item_bytes = is_table ? (int)sizeof(Code) : engine_record_row_bytes(emitter->engine);
-    int64_t first;
-    if (!cache_find(cache, source, items, &first)) {
-        LoadInstruction load = constant_load(target, source, items * item_bytes, 1, first, items);
-        ledger_note(ledger, emitter_claimant(emitter, TRACK_LOAD, &load.waits), ACCESS_WRITE, first,
-                    items);
-        program_append(emitter->program, TRACK_LOAD, &load, task->node->id);
-    }
-    ledger_note(ledger, reader, ACCESS_READ, first, items);
-    return (uint32_t)first;
-}
-
-static uint32_t fetch_weights(Emitter *emitter, const Task *task, const Batch *batch,
-                              Claimant reader) {
-    const SharedEngine *engine = emitter->engine;
-    int64_t rows = batch_weight_rows(task, engine, batch);
-    int64_t source = blob_weights(emitter->blob, task, batch);
-    int64_t first;
-    if (!cache_find(&emitter->weight_cache, source, rows, &first)) {
-        WeightsInstruction load = {
-            .address = (uint32_t)source,
-            .port_stride = (uint32_t)blob_port_stride(engine, rows),
-            .port_bytes = (uint32_t)(rows * engine_weight_row_bytes(engine) / engine->weight_ports),
-            .first_row = (uint32_t)first};
-        ledger_note(emitter->weights, emitter_claimant(emitter, TRACK_WEIGHTS, &load.waits),
-                    ACCESS_WRITE, first, rows);
-        program_append(emitter->program, TRACK_WEIGHTS, &load, task->node->id);
-    }
-    ledger_note(emitter->weights, reader, ACCESS_READ, first, rows);
-    return (uint32_t)first;
-}
-
-static uint32_t fetch_pads(Emitter *emitter, const Task *task, const Batch *batch,
-                           Claimant reader) {
-    int word_bytes = emitter->engine->word_bytes, planes = bits_planes(task->input.bits);
-    Stretch chunks = batch_all_inputs(task, emitter->engine, batch);
-    int64_t words = (int64_t)chunks.count * planes;
-    int64_t source = blob_pads(emitter->blob, task) + (int64_t)chunks.first * planes * word_bytes;
-    int64_t address;
-    if (!cache_find(&emitter->pad_cache, source, words, &address)) {
-        LoadInstruction load =
-            constant_load(LOAD_ALL_BANKS, source, words * word_bytes, planes, address, words);
-        emitter_note_all_banks(emitter, emitter_claimant(emitter, TRACK_LOAD, &load.waits),
-                               ACCESS_WRITE, address, words);
-        program_append(emitter->program, TRACK_LOAD, &load, task->node->id);
-    }
-    emitter_note_all_banks(emitter, reader, ACCESS_READ, address, words);
-    return (uint32_t)address;
-}
-
-static Walk fetch_broadcast(Emitter *emitter, const Task *task, const Batch *batch,
-                            Claimant reader) {
-    int planes = bits_planes(task->operand.bits);
-    int64_t words = (int64_t)batch->outputs.count * planes;
-    int64_t key = (int64_t)task->output_part << 32 | batch->outputs.first;
-    int64_t address;
-    if (!cache_find(&emitter->broadcast_cache, key, words, &address)) {
-        Plain plain = {task->broadcast, {1, 1, task->operand.channels}, planes, 0};
-        Area pixel = area_of((Stretch){0, 1}, (Stretch){0, 1}, batch->outputs);
-        LoadInstruction load = {.target = LOAD_ALL_BANKS,
-                                .transfer =
-                                    plain_transfer(&plain, pixel, emitter->engine->word_bytes)};
-        load.transfer.walk.ring = (Ring){(uint32_t)address, (uint32_t)words, (uint32_t)words};
-        emitter_note_all_banks(emitter, emitter_claimant(emitter, TRACK_LOAD, &load.waits),
-                               ACCESS_WRITE, address, words);
-        emitter_add_load(emitter, task, load, task->broadcast.region);
-    }
-    emitter_note_all_banks(emitter, reader, ACCESS_READ, address, words);
-    return (Walk){.ring = {.base = (uint32_t)address, .size = 1}};
-}
-
-static void set_constants(Emitter *emitter, const Task *task, const Batch *batch, Claimant claimant,
+static void set_constants(Emitter *emitter, const Computation *computation, Claimant claimant,
                           ComputeInstruction *instruction) {
+    const Task *task = computation->task;
+    const Batch *batch = &computation->batch;
     const SharedEngine *engine = emitter->engine;
     int64_t chunk_rows = engine->word_bytes / engine->lanes;
     int64_t records = blob_records(emitter->blob, task) +
                       batch->outputs.first * chunk_rows * engine_record_row_bytes(engine);
     instruction->record_row = fetch_constants(emitter, task, claimant, LOAD_RECORDS, records,
                                               batch->outputs.count * chunk_rows);
-    if (task->mode != WEIGHTS_ONES)
+    if (task->product)
+        instruction->weight_row = fetch_second_operand(emitter, task, batch, computation->rows.first, claimant);
+    else if (task->mode != WEIGHTS_ONES)
         instruction->weight_row = fetch_weights(emitter, task, batch, claimant);
     if (task->is_padded)
         instruction->pad_address = fetch_pads(emitter, task, batch, claimant);
@@ -207,7 +119,7 @@ void emit_computation(Emitter *emitter, const Computation *computation) {
     int word_bytes = emitter->engine->word_bytes;
     ComputeInstruction instruction = batch_instruction(task, batch);
     Claimant claimant = emitter_claimant(emitter, TRACK_COMPUTE, &instruction.waits);
-    set_constants(emitter, task, batch, claimant, &instruction);
+    set_constants(emitter, computation, claimant, &instruction);
     set_input(emitter, computation, claimant, &instruction);
     if (computation->suspends)
         instruction.operand_planes = 0;

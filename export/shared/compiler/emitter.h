@@ -22,6 +22,7 @@ typedef struct {
     int last_stores[MAX_ENGINE_STREAMS]; // into each output
 
     Ledger *scratch, *weights, *records, *table, *dram;
+    Ledger *weights_port; // one cell, since only one track can write weights at a time
     int64_t dram_cell_bytes;
     Cache weight_cache, record_cache, table_cache, pad_cache, broadcast_cache;
 } Emitter;

@@ -60,7 +60,7 @@ static bool steps_equal(Steps a, Steps b) {
 static Seat load_input(Rectangles *rectangles, Area area) {
     Area last = rectangles->last_input;
     if (!steps_equal(area.rows, last.rows) || !steps_equal(area.columns, last.columns) ||
-        area.chunks.first != last.chunks.first || area.chunks.count != last.chunks.count) {
+        !stretch_equal(area.chunks, last.chunks)) {
         rectangles->last_input = area;
         rectangles->last_input_seat = take_seat(rectangles->emitter, &rectangles->inputs, area,
                                                 bits_planes(rectangles->task->input.bits));
@@ -87,8 +87,8 @@ static void emit_pieces(Rectangles *rectangles, Computation computation) {
         piece->inputs = next_piece(whole.inputs, whole.inputs.first + chunk * cut.input_chunks,
                                    cut.input_chunks);
         piece->tap_columns =
-            next_piece(whole.tap_columns, column * cut.tap_columns, cut.tap_columns);
-        piece->tap_rows = next_piece(whole.tap_rows, row * cut.tap_rows, cut.tap_rows);
+            next_piece(whole.tap_columns, whole.tap_columns.first + column * cut.tap_columns, cut.tap_columns);
+        piece->tap_rows = next_piece(whole.tap_rows, whole.tap_rows.first + row * cut.tap_rows, cut.tap_rows);
         computation.resumes = i > 0;
         computation.suspends = i + 1 < pieces;
         computation.input =
@@ -133,10 +133,10 @@ static bool batch_fits(const Rectangles *rectangles, Batch batch) {
     const Task *task = rectangles->task;
     Cut cut = rectangles->cut;
     batch.inputs.count = MIN(batch.inputs.count, cut.input_chunks);
-    batch.tap_rows.count = cut.tap_rows;
-    batch.tap_columns.count = cut.tap_columns;
-    int64_t rows = input_span(task->window.rows, cut.rows, cut.tap_rows);
-    int64_t columns = input_span(task->window.columns, cut.columns, cut.tap_columns);
+    batch.tap_rows.count = MIN(batch.tap_rows.count, cut.tap_rows);
+    batch.tap_columns.count = MIN(batch.tap_columns.count, cut.tap_columns);
+    int64_t rows = input_span(task->window.rows, cut.rows, batch.tap_rows.count);
+    int64_t columns = input_span(task->window.columns, cut.columns, batch.tap_columns.count);
     int chunks = batch_all_inputs(task, emitter->engine, &batch).count;
     int planes = bits_planes(task->input.bits);
     int result_planes = bits_planes(MAX(task->output.bits, task->operand.bits));
@@ -181,7 +181,7 @@ static void choose_cut(Rectangles *rectangles, int rows, int columns) {
     const TaskList *list = rectangles->emitter->list;
     int banks = rectangles->emitter->engine->pixels;
     int tile_columns = banks / (int)gcd(task->window.columns.stride, banks);
-    Cut whole = {.rows = rows,
+    Cut whole = {.rows = task->product ? 1 : rows,
                  .columns = columns,
                  .output_chunks = list_chunks(list, task->output.channels),
                  .input_chunks = list_chunks(list, task->input.channels),

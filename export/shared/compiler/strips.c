@@ -51,8 +51,7 @@ static void load_for(Strips *strips, const Task *task) {
 }
 
 static bool read_same_input(const Batch *a, const Batch *b) {
-    return a->input_step == 0 && b->input_step == 0 && a->inputs.first == b->inputs.first &&
-           a->inputs.count == b->inputs.count;
+    return a->input_step == 0 && b->input_step == 0 && stretch_equal(a->inputs, b->inputs) && batches_share_taps(a, b);
 }
 
 static void compute_rows(Strips *strips, const Task *task, const GArray *batches, Stretch rows) {
@@ -88,7 +87,10 @@ static void emit_round(Strips *strips) {
         load_for(strips, task);
         if (rows.count == 0)
             continue;
-        if (task->kind == TASK_COMPUTE)
+        if (task->product)
+            for (int row = rows.first; row < stretch_end(rows); row++)
+                compute_rows(strips, task, strips->batches[i], (Stretch){row, 1});
+        else if (task->kind == TASK_COMPUTE)
             compute_rows(strips, task, strips->batches[i], rows);
         else
             move_rows(strips, task, TRACK_STORE, emitter_export_plain(strips->emitter, task),

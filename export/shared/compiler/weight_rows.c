@@ -19,9 +19,12 @@ typedef struct {
 
 static TapWeights tap_weights(const Task *task, int phase, int channel, int tap) {
     static const int16_t one = 1;
+    if (task->channel_maximum)
+        return (TapWeights){&one, tap, 1};
     if (!task->conv) {
-        int source = task->sources[phase * task->output.channels + channel];
-        return (TapWeights){&one, source, source != NONE};
+        Source source = task->sources[phase * task->output.channels + channel];
+        bool is_at_tap = source.tap_row * task->window.columns.size + source.tap_column == tap;
+        return (TapWeights){&one, source.channel, source.channel != NONE && is_at_tap};
     }
     const Conv *conv = task->conv->params;
     int count = conv_group_inputs(task->conv);

@@ -26,6 +26,9 @@ LOGIC_COST(compute_word_bit, .luts = 1, .ffs = 8);
 LOGIC_COST(compute_load_bit, .luts = 0.7, .ffs = 2);
 // The delay of the weights' row and column from one rank to the next.
 LOGIC_COST(compute_weight_rank, .ffs = 32);
+// The counters of o2h_tensor_weights, and a byte of a row: its choice of data and its write enable.
+LOGIC_COST(compute_tensor_weights, .luts = 150, .ffs = 150);
+LOGIC_COST(compute_tensor_byte, .luts = 10, .ffs = 2);
 // A bit of an accumulator with the register that holds its result.
 LOGIC_COST(compute_sum_bit, .luts = 1, .ffs = 2);
 // A bit of a running maximum with the register that holds its result.
@@ -47,6 +50,7 @@ typedef struct {
     MemoryStyle style;
     int depth, width;
     int reading_ports;
+    bool writes_bytes; // singly; a block's write enable covers 9 bits
 } DeepRam;
 
 // The blocks of a piece with at least `words` words; infinite if no block is that deep.
@@ -54,10 +58,11 @@ static double piece_blocks(const Family *family, const DeepRam *ram, int words) 
     const RamShape large_shapes[] = {family->large_ram, {0}};
     const RamShape *shape = ram->style == MEMORY_LARGE ? large_shapes : family->ram_shapes;
     int least_depth = ram->reading_ports > 1 ? MAX(words, LEAST_TWO_PORT_DEPTH) : words;
+    int width = ram->writes_bytes ? ram->width / 8 * 9 : ram->width;
     double blocks = INFINITY;
     for (; shape->depth; shape++)
         if (shape->depth >= least_depth)
-            blocks = MIN(blocks, (double)ceil_div(ram->width, shape->width) * shape->blocks);
+            blocks = MIN(blocks, (double)ceil_div(width, shape->width) * shape->blocks);
     return blocks;
 }
 
@@ -110,7 +115,7 @@ static void describe_scratch(const SharedEngine *engine, Instance *instance) {
 static void describe_weights(const SharedEngine *engine, const Dot *dot, Instance *instance) {
     int row_bits = 8 * engine_weight_row_bytes(engine);
     int slice_bits = 8 * MIN(engine_outputs(engine), engine->dram.beat_bytes);
-    DeepRam slice = {engine->weight_style, engine->weight_rows, slice_bits, .reading_ports = 1};
+    DeepRam slice = {engine->weight_style, engine->weight_rows, slice_bits, .reading_ports = 1, .writes_bytes = engine->has_products};
     instance_set(instance, "WEIGHT_ROWS", engine->weight_rows);
     instance_set(instance, "WEIGHT_PIECE_ROWS",
                  describe_deep_ram(instance, slice, row_bits / slice_bits));
@@ -126,6 +131,10 @@ static void describe_weights(const SharedEngine *engine, const Dot *dot, Instanc
     instance_logic(instance, &compute_choice_bit, dot->b_bits * engine->word_bytes);
     if (dot->operands.pack_outputs > 1) // the borrows
         instance_logic(instance, &adder_bit, row_bits / 2.0);
+    if (engine->has_products) {
+        instance_logic(instance, &compute_tensor_weights, 1);
+        instance_logic(instance, &compute_tensor_byte, engine_weight_row_bytes(engine));
+    }
 }
 
 // The products of one beat, for one pixel and one or two outputs. The upper weight of a pack takes
@@ -179,6 +188,7 @@ void compute_describe(const SharedEngine *engine, Instance *instance) {
     instance_set(instance, "SUM_BITS", engine->sum_bits);
     instance_set(instance, "MOST_SHIFT", engine->most_shift);
     instance_set(instance, "HAS_MAXIMUM", engine->has_maximum);
+    instance_set(instance, "HAS_PRODUCTS", engine->has_products);
     instance_set(instance, "LANES", engine->lanes);
     instance_set(instance, "FINISH_CYCLES", compute_finish_cycles(engine));
     instance_logic(instance, &compute_control, 1);

@@ -25,6 +25,7 @@ typedef struct {
     int sum_bits;    // signed, of an accumulator
     int most_shift;  // the largest plane + digit that it can weigh a product by, from 0 to 3
     bool has_maximum;
+    bool has_products; // of two activations: loads can write the weight memory
 
     int lanes; // of the epilogue, for each pixel: a power of two, at most word_bytes / 2
     EpilogueShape epilogue;

@@ -1,9 +1,9 @@
 #include "export/shared/lowering/gather_window.h"
 
-#include "export/shared/lowering/tasks.h"
 #include "ir/ops/gather.h"
 
-enum { MOST_PHASES = 8 }; // along one axis
+// Each phase and each tap may take instructions and weights of its own.
+enum { MOST_PHASES = 32, MOST_PHASES_TIMES_TAPS = 64 };
 
 // One of a gather's tables, and the axis of the input that it should move along.
 typedef struct {
@@ -57,47 +57,74 @@ static bool match_axis(GatherAxis axis, AxisMatch *match) {
     return false;
 }
 
-// NULL if a channel comes from another pixel than the axes say, or a fill would need two codes in
-// one channel of the input.
-static int *list_sources(const Node *node, const AxisMatch *rows, const AxisMatch *columns) {
+// Lets the axis's window reach the tap. False if that would leave the input.
+static bool cover_tap(GatherAxis axis, AxisMatch *match, int tap) {
+    WindowAxis *window = &match->window;
+    window->size = MAX(window->size, tap + 1);
+    int64_t last = (int64_t)(axis.count / match->phases - 1) * window->stride - window->pad + tap;
+    return tap == 0 || (!match->is_padded && last < axis.extent);
+}
+
+// NULL if a channel comes from before the pixel that the axes say, or from beyond the input's edge.
+static Source *list_sources(const Node *node, const GatherAxis axes[2], AxisMatch *rows, AxisMatch *columns) {
     const Gather *gather = node->params;
-    int channels = node->shape.channels, input_channels = node->inputs[0]->shape.channels;
+    int channels = node->shape.channels;
     int phases = rows->phases * columns->phases;
-    g_autofree int *sources = g_new(int, (gsize)phases *channels);
-    g_autofree int *readers = g_new0(int, input_channels); // each one's number plus one
+    g_autofree Source *sources = g_new(Source, (gsize)phases * channels);
     for (int i = 0; i < phases * channels; i++) {
         int phase = i / channels, c = i % channels;
-        int64_t source = gather->channel_offsets[c] + rows->rests[phase / columns->phases] +
-                         columns->rests[phase % columns->phases];
-        sources[i] = gather->channel_offsets[c] == GATHER_FILL ? NONE : (int)source;
+        sources[i] = (Source){.channel = NONE};
         if (gather->channel_offsets[c] == GATHER_FILL)
             continue;
-        if (source < 0 || source >= input_channels)
+        int64_t offset = gather->channel_offsets[c] + rows->rests[phase / columns->phases] +
+                         columns->rests[phase % columns->phases];
+        sources[i] = (Source){.channel = (int)(offset % axes[1].elements),
+                              .tap_row = (int)(offset / axes[0].elements),
+                              .tap_column = (int)(offset % axes[0].elements / axes[1].elements)};
+        if (offset < 0 || !cover_tap(axes[0], rows, sources[i].tap_row) ||
+            !cover_tap(axes[1], columns, sources[i].tap_column))
             return NULL;
-        if ((rows->is_padded || columns->is_padded) && readers[source] &&
-            gather->fill_codes[readers[source] - 1] != gather->fill_codes[c])
-            return NULL;
-        readers[source] = c + 1;
     }
     return g_steal_pointer(&sources);
 }
 
-bool gather_as_window(const Node *node, GatherWindow *result) {
+// Padding has one code for each channel of the input, so all that read it must want the same fill.
+static bool fills_agree(const Node *node, const GatherWindow *match) {
+    const Code *fill_codes = ((const Gather *)node->params)->fill_codes;
+    int channels = node->shape.channels;
+    g_autofree int *readers = g_new0(int, node->inputs[0]->shape.channels); // each one's number plus one
+    for (int i = 0; i < match->row_phases * match->column_phases * channels; i++) {
+        int source = match->sources[i].channel, c = i % channels;
+        if (source == NONE)
+            continue;
+        if (readers[source] && fill_codes[readers[source] - 1] != fill_codes[c])
+            return false;
+        readers[source] = c + 1;
+    }
+    return true;
+}
+
+bool gather_as_window(const Node *node, Shape input, GatherWindow *result) {
     const Gather *gather = node->params;
-    Shape input = node->inputs[0]->shape;
-    GatherAxis row_axis = {gather->row_offsets, node->shape.height, input.height,
-                           (int64_t)input.width * input.channels};
-    GatherAxis column_axis = {gather->column_offsets, node->shape.width, input.width,
-                              input.channels};
+    const GatherAxis axes[] = {
+        {gather->row_offsets, node->shape.height, input.height, (int64_t)input.width * input.channels},
+        {gather->column_offsets, node->shape.width, input.width, input.channels}};
     AxisMatch rows, columns;
-    if (!match_axis(row_axis, &rows) || !match_axis(column_axis, &columns))
+    if (!match_axis(axes[0], &rows) || !match_axis(axes[1], &columns) ||
+        rows.phases * columns.phases > MOST_PHASES_TIMES_TAPS)
         return false;
-    *result = (GatherWindow){.window = {rows.window, columns.window},
-                             .row_phases = rows.phases,
-                             .column_phases = columns.phases,
-                             .sources = list_sources(node, &rows, &columns),
-                             .is_padded = rows.is_padded || columns.is_padded};
-    return result->sources != NULL;
+    g_autofree Source *sources = list_sources(node, axes, &rows, &columns);
+    GatherWindow match = {.window = {rows.window, columns.window},
+                          .row_phases = rows.phases,
+                          .column_phases = columns.phases,
+                          .sources = sources,
+                          .is_padded = rows.is_padded || columns.is_padded};
+    if (!sources || (match.is_padded && !fills_agree(node, &match)) ||
+        (int64_t)rows.phases * columns.phases * window_taps(match.window) > MOST_PHASES_TIMES_TAPS)
+        return false;
+    sources = NULL;
+    *result = match;
+    return true;
 }
 
 static bool is_progression(const int32_t *offsets, int count, int step) {

@@ -2,6 +2,7 @@
 
 #include "base/vectorized.h"
 #include "ir/ops/conv.h"
+#include "ir/ops/product.h"
 
 #include <stdlib.h>
 
@@ -48,14 +49,35 @@ void weight_summary_free(void *summary) {
     g_free(summary);
 }
 
+// The array takes off the operands' zeros itself. But where the second one's channels are the terms, the rest of their last chunk adds products of two codes of 0.
+static void set_product_sums(TaskList *list, Task *task) {
+    const Node *first = task->product->inputs[0], *second = task->product->inputs[1];
+    int64_t largest_product = (int64_t)code_centre(first->format.bits) * code_centre(second->format.bits);
+    int64_t terms = first->shape.channels;
+    if (((const MatrixProduct *)task->product->params)->is_transposed)
+        terms = (int64_t)list_chunks(list, first->shape.channels) * list->word_bytes;
+    int channels = task->output.channels;
+    int64_t *offsets = allocations_keep(list->allocations, g_new(int64_t, channels));
+    for (int c = 0; c < channels; c++)
+        offsets[c] = (first->shape.channels - terms) * largest_product;
+    task->digits = bits_planes(second->format.bits);
+    task->epilogue.sum_offsets = offsets;
+    task->epilogue.channels = channels;
+    task->epilogue.sum_bits = signed_bits(-terms * largest_product, terms * largest_product);
+}
+
 void task_set_sums(TaskList *list, Task *task, const WeightSummary *summary,
                    const Code *fill_codes) {
+    if (task->product) {
+        set_product_sums(list, task);
+        return;
+    }
     int channels = task->output.channels;
     int64_t centre = code_centre(task->input.bits);
-    int64_t ones = task->takes_maximum ? 1 : window_taps(task->window);
+    int64_t ones = task->takes_maximum || task->sources ? 1 : window_taps(task->window);
     int64_t *offsets = allocations_keep(list->allocations, g_new(int64_t, channels));
     for (int c = 0; c < channels; c++) {
-        bool is_filled = task->sources && task->sources[c] == NONE;
+        bool is_filled = task->sources && task->sources[c].channel == NONE;
         if (is_filled)
             offsets[c] = fill_codes[c];
         else

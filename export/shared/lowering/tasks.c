@@ -62,6 +62,7 @@ Task task_new(TaskKind kind, const Node *node, const char *method) {
                   .row_phases = 1,
                   .column_phases = 1,
                   .mode = WEIGHTS_ONES,
+                  .second_operand.region = NONE,
                   .digits = 1,
                   .source.region = NONE,
                   .destination.region = NONE,
@@ -126,6 +127,7 @@ static void list_reads(TaskList *list, int index, const int *first_parts, const 
     task->read_count = (int)reads->len;
     task->reads = allocations_keep(list->allocations, g_array_free(reads, FALSE));
     await_home(list, index, task->broadcast);
+    await_home(list, index, task->second_operand);
 }
 
 void task_list_finish(TaskList *list) {

@@ -58,6 +58,19 @@ typedef enum {
     TASK_COPY,    // `source` to `destination`, through a gather if there is one
 } TaskKind;
 
+// The code of its window that a channel of a selection takes.
+typedef struct {
+    int channel; // or NONE
+    int tap_row, tap_column;
+} Source;
+
+// How a task takes the maximum of a pixel's channels, which needs both of these steps.
+typedef enum {
+    KEEPS_CHANNELS,
+    ACROSS_CHUNKS, // channel k is the largest of channel k of all chunks
+    WITHIN_CHUNK,  // the window has a tap for each channel, all on the same pixel
+} ChannelMaximum;
+
 // A part that a task reads.
 typedef struct {
     int part;
@@ -80,12 +93,15 @@ typedef struct {
     int row_phases, column_phases;
     const Code *pad_codes; // [input channel]; NULL means zeros
     bool is_padded, takes_maximum;
+    ChannelMaximum channel_maximum;
 
-    // The weights are those of `conv`, or else 0 and 1. Then `sources` has the input channel of
-    // each [phase][output channel], or NONE. If it is NULL too, each channel reads the same one.
+    // The weights are those of `conv`, or the second operand of `product`, or else 0 and 1. Then
+    // `sources` has a Source for each [phase][output channel]. If it is NULL too, each channel reads
+    // the same one.
     WeightMode mode;
-    const Node *conv;
-    const int *sources;
+    const Node *conv, *product;
+    Home second_operand;
+    const Source *sources;
     int digits;
     Epilogue epilogue;
 

@@ -32,26 +32,46 @@ Stretch batch_all_inputs(const Task *task, const SharedEngine *engine, const Bat
     return (Stretch){batch->inputs.first, batch->inputs.count + later_folds * batch->input_step};
 }
 
-// The input chunks that these output chunks read.
-static Stretch inputs_of(const Task *task, int word_bytes, int phase, Stretch outputs) {
-    int channels = task->output.channels;
-    int first = outputs.first * word_bytes;
-    int last = MIN(channels, stretch_end(outputs) * word_bytes) - 1;
-    int lowest = first, highest = last;
-    if (task->conv) {
-        lowest = conv_first_input(task->conv, first);
-        highest = conv_first_input(task->conv, last) + conv_group_inputs(task->conv) - 1;
-    } else if (task->sources) {
-        lowest = task->input.channels - 1;
-        highest = 0;
-        for (int c = first; c <= last; c++) {
-            int source = task->sources[phase * channels + c];
-            lowest = source == NONE ? lowest : MIN(lowest, source);
-            highest = MAX(highest, source);
-        }
-        lowest = MIN(lowest, highest);
+static Stretch stretch_with(Stretch stretch, int item) {
+    if (stretch.count == 0)
+        return (Stretch){item, 1};
+    int first = MIN(stretch.first, item);
+    return (Stretch){first, MAX(stretch_end(stretch), item + 1) - first};
+}
+
+// Narrows a fold of a selection to the chunks and taps that its channels come from.
+static void cover_sources(const Source *sources, Stretch channels, int word_bytes, Batch *fold) {
+    fold->inputs = fold->tap_rows = fold->tap_columns = (Stretch){0};
+    for (int c = channels.first; c < stretch_end(channels); c++) {
+        if (sources[c].channel == NONE)
+            continue;
+        fold->inputs = stretch_with(fold->inputs, sources[c].channel / word_bytes);
+        fold->tap_rows = stretch_with(fold->tap_rows, sources[c].tap_row);
+        fold->tap_columns = stretch_with(fold->tap_columns, sources[c].tap_column);
     }
-    return (Stretch){lowest / word_bytes, highest / word_bytes - lowest / word_bytes + 1};
+    if (fold->inputs.count == 0)
+        fold->inputs = fold->tap_rows = fold->tap_columns = (Stretch){0, 1};
+}
+
+// The batch of one fold, which has these output chunks.
+static Batch fold_of(const Task *task, int word_bytes, int phase, Stretch outputs) {
+    Batch fold = {.phase = phase,
+                  .outputs = outputs,
+                  .inputs = outputs,
+                  .tap_rows = {0, task->window.rows.size},
+                  .tap_columns = {0, task->window.columns.size}};
+    int first = outputs.first * word_bytes;
+    int end = MIN(task->output.channels, stretch_end(outputs) * word_bytes);
+    if (task->conv) {
+        int lowest = conv_first_input(task->conv, first);
+        int highest = conv_first_input(task->conv, end - 1) + conv_group_inputs(task->conv) - 1;
+        fold.inputs = stretch_with((Stretch){lowest / word_bytes, 1}, highest / word_bytes);
+    } else if (task->sources) {
+        cover_sources(task->sources + (int64_t)phase * task->output.channels, (Stretch){first, end - first}, word_bytes, &fold);
+    } else if (task->product || task->channel_maximum) {
+        fold.inputs = (Stretch){0, (int)ceil_div(task->input.channels, word_bytes)};
+    }
+    return fold;
 }
 
 // Adds the next fold to the batch, if its inputs follow the batch's pattern and there is room.
@@ -62,7 +82,7 @@ static bool extend(const Task *task, const SharedEngine *engine, BatchLimits lim
     longer.outputs.count += fold->outputs.count;
     if (folds == 1)
         longer.input_step = fold->inputs.first - batch->inputs.first;
-    if (longer.input_step < 0 || fold->inputs.count != batch->inputs.count ||
+    if (!batches_share_taps(batch, fold) || longer.input_step < 0 || fold->inputs.count != batch->inputs.count ||
         fold->inputs.first != batch->inputs.first + folds * longer.input_step ||
         longer.outputs.count > limits.output_chunks ||
         batch_weight_rows(task, engine, &longer) > limits.weight_rows)
@@ -77,11 +97,7 @@ GArray *task_batches(const Task *task, const SharedEngine *engine, BatchLimits l
     int fold_chunks = task_fold_chunks(task, engine);
     for (int phase = 0; phase < task_phases(task); phase++)
         for (int first = 0; first < chunks; first += fold_chunks) {
-            Batch fold = {.phase = phase,
-                          .outputs = {first, MIN(fold_chunks, chunks - first)},
-                          .tap_rows = {0, task->window.rows.size},
-                          .tap_columns = {0, task->window.columns.size}};
-            fold.inputs = inputs_of(task, engine->word_bytes, phase, fold.outputs);
+            Batch fold = fold_of(task, engine->word_bytes, phase, (Stretch){first, MIN(fold_chunks, chunks - first)});
             if (first == 0 || !extend(task, engine, limits,
                                       &g_array_index(batches, Batch, batches->len - 1), &fold))
                 g_array_append_val(batches, fold);

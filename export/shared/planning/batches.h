@@ -13,6 +13,10 @@ static inline int stretch_end(Stretch stretch) {
     return stretch.first + stretch.count;
 }
 
+static inline bool stretch_equal(Stretch a, Stretch b) {
+    return a.first == b.first && a.count == b.count;
+}
+
 // Chunks count from the start of the task's slices. Every member is an int.
 typedef struct {
     int phase;
@@ -21,6 +25,10 @@ typedef struct {
     int input_step;  // chunks from one fold's inputs to the next one's
     Stretch tap_rows, tap_columns;
 } Batch;
+
+static inline bool batches_share_taps(const Batch *a, const Batch *b) {
+    return stretch_equal(a->tap_rows, b->tap_rows) && stretch_equal(a->tap_columns, b->tap_columns);
+}
 
 // What one batch may take. A batch of one fold may exceed it.
 typedef struct {
@@ -31,7 +39,7 @@ typedef struct {
 // Small enough for the next batches' constants to arrive while one is computed.
 BatchLimits batch_limits(const SharedEngine *engine);
 
-// Returns a GArray of Batch, each with all the taps.
+// Returns a GArray of Batch, each with all the taps that it needs.
 GArray *task_batches(const Task *task, const SharedEngine *engine, BatchLimits limits);
 
 static inline int task_fold_chunks(const Task *task, const SharedEngine *engine) {

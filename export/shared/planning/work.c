@@ -33,7 +33,7 @@ int64_t work_cycles(const TaskList *list, const Task *task, const TaskWork *work
                     int strips) {
     Shape shape = task_shape(list, task);
     int rows = shape.height / task->row_phases;
-    strips = MIN(strips, rows);
+    strips = task->product ? rows : MIN(strips, rows); // each row has weights of its own
     int taller = rows % strips;
     int64_t tiles = (strips - taller) * banking_tiles(banking, list, task, rows / strips);
     if (taller)

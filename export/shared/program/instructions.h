@@ -76,7 +76,17 @@ typedef enum {
     LOAD_ALL_BANKS, // the same, but each word goes into every bank
     LOAD_RECORDS,   // one piece of whole rows, from the row walk.ring.base on
     LOAD_TABLE,     // one piece of whole words, from the entry walk.ring.base on
+
+    // Weights for a product of two activations, from the row walk.ring.base on: each byte less 128,
+    // and each plane as a digit. A fold has walk.ring.size rows, and a pixel walk.ring.pixel_words
+    // words. No WeightsInstruction may run meanwhile. Terms behind the last pixel get zeros.
+    LOAD_TERM_WEIGHTS = 6,   // a pixel is a term, and a channel an output
+    LOAD_OUTPUT_WEIGHTS = 7, // a pixel is an output, and a channel a term
 } LoadTarget;
+
+static inline bool target_is_weights(uint32_t target) {
+    return target == LOAD_TERM_WEIGHTS || target == LOAD_OUTPUT_WEIGHTS;
+}
 
 // Between DRAM and the scratch memory. A piece holds piece_pixels pixels in their plain form, and a
 // row of the pattern is a row of the walk. A load fills the rest of a pixel's last chunk with
@@ -142,7 +152,7 @@ typedef struct {
     Place tap_column_step; // these two as in a Walk, from a distance of zero
     Place tap_row_step;
     uint32_t pad_address;
-    uint32_t input_chunks; // of each fold; 1 unless the weights are dense
+    uint32_t input_chunks; // of each fold; 1 unless the weights are dense, or a maximum is taken
     uint32_t input_planes;
     uint32_t centres_high_plane; // may be 0 only if all its bytes are below 128
     uint32_t fold_input_words;
@@ -161,7 +171,9 @@ typedef struct {
     uint32_t operand_planes; // 0 if there is none
     Walk operand;
 
-    uint32_t takes_maximum; // each tap is a sum of its own, and the largest goes on; weights of 1
+    // Each chunk of each tap is a sum of its own, and the largest goes on. Dense weights then have one
+    // output chunk.
+    uint32_t takes_maximum;
     // For an instruction of one tile and one fold: it starts from the sums or maxima that the last
     // one left; it leaves them to the next, and writes nothing.
     uint32_t resumes, suspends;

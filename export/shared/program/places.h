@@ -1,6 +1,8 @@
 // Where the instructions' walks and patterns lead, for code that reads a finished program.
 #pragma once
 
+#include "base/integers.h"
+#include "export/shared/engine/engine.h"
 #include "export/shared/program/instructions.h"
 
 // Only the offset of a sum of places, given whether the sum of their banks wrapped.
@@ -73,4 +75,20 @@ static inline uint32_t piece_address(const Pattern *pattern, bool is_odd_frame, 
 static inline uint32_t transfer_pixel_words(const Transfer *transfer, int word_bytes) {
     uint32_t chunk_bytes = (uint32_t)word_bytes * transfer->planes;
     return (transfer->pixel_bytes + chunk_bytes - 1) / chunk_bytes * transfer->planes;
+}
+
+// The rows of the weight memory that a load of a tensor fills.
+typedef struct {
+    int64_t folds, fold_rows;
+} WeightsExtent;
+
+static inline WeightsExtent tensor_weights_extent(const SharedEngine *engine, const LoadInstruction *load) {
+    const Transfer *transfer = &load->transfer;
+    int64_t pixels = (int64_t)transfer->pattern.rows * transfer->pattern.pieces * transfer->piece_pixels;
+    int64_t channels = transfer->pixel_bytes / transfer->planes;
+    bool pixels_are_terms = load->target == LOAD_TERM_WEIGHTS;
+    int64_t terms = pixels_are_terms ? pixels : channels;
+    int64_t outputs = pixels_are_terms ? channels : pixels;
+    return (WeightsExtent){.folds = ceil_div(outputs, engine_outputs(engine)),
+                           .fold_rows = ceil_div(terms, engine->word_bytes) * transfer->planes};
 }

@@ -17,6 +17,9 @@ module compute_bench #(
   logic clk_i = 0, rst_i = 1;
   logic instruction_valid_i = 0, load_valid_i = 0, read_valid_i = 0;
   logic constant_start_i = 0, constant_valid_i = 0, constant_is_table_i = 0;
+  logic constant_is_weights_i = 0, constant_has_two_planes_i = 0;
+  logic [31:0] constant_fold_rows_i = 0;
+  logic [14:0] constant_pixel_words_i = 0;
   logic instruction_ready_o, done_o, load_ready_o, read_ready_o, read_data_valid_o;
   logic constant_ready_o, settled_o;
   logic [32*INSTRUCTION_WORDS-1:0] instruction_i;

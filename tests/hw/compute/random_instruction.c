@@ -49,7 +49,7 @@ static void choose_window(GRand *rand, InstructionAxis *axis) {
 static void choose_outputs(GRand *rand, const SharedEngine *engine, ComputeInstruction *compute) {
     compute->suspends = one_in(rand, 8);
     compute->takes_maximum = engine->has_maximum && one_in(rand, 5);
-    bool is_dense = !compute->takes_maximum && !one_in(rand, 3);
+    bool is_dense = !one_in(rand, 3);
     bool has_ones = compute->takes_maximum || one_in(rand, 3);
     compute->weight_mode = is_dense ? WEIGHTS_DENSE : has_ones ? WEIGHTS_ONES : WEIGHTS_DIAGONAL;
     if (compute->suspends) {
@@ -62,6 +62,8 @@ static void choose_outputs(GRand *rand, const SharedEngine *engine, ComputeInstr
         compute->rows.count = loop_count(rand, 4);
         compute->output_chunks = loop_count(rand, fills_queues ? 2 : MOST_OUTPUT_CHUNKS);
     }
+    if (is_dense && compute->takes_maximum)
+        compute->output_chunks = 1;
 }
 
 // Returns the words of a pixel that the instruction reads, or 0 if it needs too much room.
@@ -70,7 +72,7 @@ static uint32_t choose_beats(GRand *rand, const SharedEngine *engine, const Inst
     bool is_dense = compute->weight_mode == WEIGHTS_DENSE;
     choose_window(rand, &compute->rows);
     choose_window(rand, &compute->columns);
-    compute->input_chunks = is_dense ? loop_count(rand, 3) : 1;
+    compute->input_chunks = is_dense || compute->takes_maximum ? loop_count(rand, 3) : 1;
     compute->input_planes = between(rand, 1, MIN(engine->most_shift + 1, 2));
     compute->centres_high_plane = !room->input_is_seven_bits || one_in(rand, 3);
     int most_digits = MIN(engine->most_shift + 2 - (int)compute->input_planes, 3);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "export/shared/engine/compute_time.h"
+#include "export/shared/program/places.h"
 
 enum { MAX_COORDINATE = 0xFFFF, MAX_DIGITS = 3, MAX_PLANES = 2, MAX_SPAN_BYTES = 1 << 24 };
 
@@ -56,16 +57,33 @@ static bool check_weights(const SharedEngine *engine, const WeightsInstruction *
            IS_MULTIPLE(weights->port_bytes, row_share);
 }
 
-static bool check_pixels(const SharedEngine *engine, const Transfer *transfer, GError **error) {
+// All but the walk.
+static bool check_pieces(const Transfer *transfer, int64_t most_pixel_bytes, GError **error) {
     const Pattern *pattern = &transfer->pattern;
     int64_t piece_bytes = (int64_t)transfer->piece_pixels * transfer->pixel_bytes;
     return IS_COUNT(pattern->rows) && IS_COUNT(pattern->pieces) &&
            IS_COUNT(transfer->piece_pixels) && IN_RANGE(transfer->planes, 1, MAX_PLANES) &&
-           IN_RANGE(transfer->pixel_bytes, 1,
-                    (int64_t)engine->scratch_words * engine->word_bytes) &&
+           IN_RANGE(transfer->pixel_bytes, 1, most_pixel_bytes) &&
            IS_MULTIPLE(transfer->pixel_bytes, transfer->planes) &&
            IN_RANGE(pattern->piece_bytes, piece_bytes, piece_bytes) &&
-           IN_RANGE(piece_bytes, 1, MAX_SPAN_BYTES) && check_walk(engine, &transfer->walk, error);
+           IN_RANGE(piece_bytes, 1, MAX_SPAN_BYTES);
+}
+
+static bool check_pixels(const SharedEngine *engine, const Transfer *transfer, GError **error) {
+    return check_pieces(transfer, (int64_t)engine->scratch_words * engine->word_bytes, error) &&
+           check_walk(engine, &transfer->walk, error);
+}
+
+static bool check_tensor_weights(const SharedEngine *engine, const LoadInstruction *load, GError **error) {
+    const Transfer *transfer = &load->transfer;
+    const Ring *ring = &transfer->walk.ring;
+    if (!IN_RANGE(engine->has_products, true, true) ||
+        !check_pieces(transfer, (int64_t)engine->scratch_words * engine->word_bytes, error))
+        return false;
+    int64_t words = transfer_pixel_words(transfer, engine->word_bytes);
+    int64_t fold_rows = tensor_weights_extent(engine, load).fold_rows;
+    return IS_COUNT(ring->pixel_words) && IN_RANGE(ring->pixel_words, words, words) &&
+           IN_RANGE(ring->size, fold_rows, fold_rows);
 }
 
 static bool check_constants(const Transfer *transfer, int unit_bytes, GError **error) {
@@ -83,7 +101,11 @@ static int64_t full_mask(int streams) {
 
 static bool check_load(const SharedEngine *engine, const LoadInstruction *load, GError **error) {
     if (!IN_RANGE(load->awaited_inputs, 0, full_mask(engine->input_count)) ||
-        !IN_RANGE(load->target, LOAD_PIXELS, LOAD_TABLE) || !IS_FLAG(load->is_checked))
+        !IS_FLAG(load->is_checked))
+        return false;
+    if (target_is_weights(load->target))
+        return check_tensor_weights(engine, load, error);
+    if (!IN_RANGE(load->target, LOAD_PIXELS, LOAD_TABLE))
         return false;
     if (load->target == LOAD_RECORDS)
         return check_constants(&load->transfer, engine_record_row_bytes(engine), error);
@@ -104,9 +126,10 @@ static bool check_axis(const InstructionAxis *axis, GError **error) {
 
 static bool check_arithmetic(const SharedEngine *engine, const ComputeInstruction *compute,
                              GError **error) {
-    int most_chunks = compute->weight_mode == WEIGHTS_DENSE ? MAX_INSTRUCTION_COUNT : 1;
-    bool can_take_maximum =
-        engine->has_maximum && compute->weight_mode == WEIGHTS_ONES && compute->digits == 1;
+    bool is_dense = compute->weight_mode == WEIGHTS_DENSE;
+    int most_chunks = is_dense || compute->takes_maximum ? MAX_INSTRUCTION_COUNT : 1;
+    bool can_take_maximum = engine->has_maximum && compute->digits == 1 &&
+                            (is_dense ? compute->output_chunks == 1 : compute->weight_mode == WEIGHTS_ONES);
     int most_digits = MIN(MAX_DIGITS, engine->most_shift + 2 - (int)compute->input_planes);
     return IN_RANGE(compute->weight_mode, WEIGHTS_DENSE, WEIGHTS_ONES) &&
            IN_RANGE(compute->input_chunks, 1, most_chunks) &&

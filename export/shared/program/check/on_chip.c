@@ -7,6 +7,7 @@
 void on_chip_init(OnChip *chip, const SharedEngine *engine) {
     *chip = (OnChip){.engine = engine,
                      .weights = history_new("weight row", 0, engine->weight_rows, 0),
+.weights_port = history_new("weight memory port", 0, 1, 0),
                      .records = history_new("record row", 0, engine->record_rows, 0),
                      .tables = history_new("table entry", 0, engine->table_entries, 0)};
     for (int bank = 0; bank < engine->pixels; bank++)
@@ -17,6 +18,7 @@ void on_chip_clear(OnChip *chip) {
     for (int bank = 0; bank < chip->engine->pixels; bank++)
         history_clear(&chip->banks[bank]);
     history_clear(&chip->weights);
+    history_clear(&chip->weights_port);
     history_clear(&chip->records);
     history_clear(&chip->tables);
 }
@@ -25,11 +27,15 @@ static int64_t first_word(const Walk *walk, Place place) {
     return (int64_t)walk->ring.base + place.offset;
 }
 
+static bool write_weights(OnChip *chip, const Accessor *accessor, int64_t first_row, int64_t rows, GError **error) {
+    return history_write(&chip->weights_port, accessor, 0, 1, error) &&
+           history_write(&chip->weights, accessor, first_row, rows, error);
+}
+
 static bool check_weights(OnChip *chip, const Accessor *accessor, const WeightsInstruction *weights,
                           GError **error) {
     int64_t bytes = (int64_t)weights->port_bytes * chip->engine->weight_ports;
-    return history_write(&chip->weights, accessor, weights->first_row,
-                         bytes / engine_weight_row_bytes(chip->engine), error);
+    return write_weights(chip, accessor, weights->first_row, bytes / engine_weight_row_bytes(chip->engine), error);
 }
 
 // A load writes its pixels, and a store reads them.
@@ -56,6 +62,10 @@ static bool check_pixels(OnChip *chip, const Accessor *accessor, const Transfer 
 static bool check_load(OnChip *chip, const Accessor *accessor, const LoadInstruction *load,
                        GError **error) {
     int64_t first = load->transfer.walk.ring.base, bytes = load->transfer.pattern.piece_bytes;
+    if (target_is_weights(load->target)) {
+        WeightsExtent extent = tensor_weights_extent(chip->engine, load);
+        return write_weights(chip, accessor, first, extent.folds * extent.fold_rows, error);
+    }
     if (load->target == LOAD_RECORDS)
         return history_write(&chip->records, accessor, first,
                              bytes / engine_record_row_bytes(chip->engine), error);

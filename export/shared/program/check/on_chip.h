@@ -6,6 +6,7 @@
 typedef struct {
     const SharedEngine *engine;
     History banks[MAX_ENGINE_PIXELS], weights, records, tables;
+    History weights_port; // one place, since only one track can write weights at a time
     const ComputeInstruction *suspended; // whose sums the array holds, or NULL
 } OnChip;
 
