@@ -19,6 +19,7 @@ static void node_free(Node *node) {
 static void port_free(void *data) {
     Port *port = data;
     g_free(port->name);
+    g_free(port->limits);
     g_free(port);
 }
 

@@ -22,6 +22,11 @@ typedef enum {
     TYPE_DOUBLE = 11,
 } ElementType;
 
+// The least and the greatest valid value of an index or a mask.
+typedef struct {
+    int32_t low, high;
+} WholeLimits;
+
 // An input or output of the model as its user sees it.
 typedef struct {
     char *name;
@@ -41,6 +46,12 @@ typedef struct {
     // Of an input: the largest magnitude in the faintest calibration sample that is not all zeros,
     // or 0 if that is unknown.
     double least_peak;
+    // Of an input of indices or a mask (ir/whole_inputs.h), and otherwise NULL. The entries repeat
+    // along the node's tensor.
+    WholeLimits *limits;
+    int limit_count;
+    bool is_mask;
+    bool counts_from_end; // as in ONNX, -1 stands for `high`, -2 for the index before, and so on
 } Port;
 
 typedef struct {

@@ -194,12 +194,20 @@ static void append_byte_codes(GString *text, const Port *port, int position) {
         for (int byte = 0; byte < 256; byte++) {
             int value = port->type == TYPE_INT8 && byte >= 128 ? byte - 256 : byte;
             double code = rint(value / format->scale[c]) + format->zero[c];
-            codes[byte] = (int64_t)CLAMP(code, -1, 1 << MAX_BITS);
+            codes[byte] = (int64_t)(port->limits ? code : CLAMP(code, -1, 1 << MAX_BITS));
         }
         append_numbers(text, codes, 256);
         g_string_append_c(text, ',');
     }
     g_string_append(text, "};\n");
+}
+
+static void append_limits(GString *text, const Port *port, int position) {
+    int64_t count = 2 * (int64_t)port->limit_count;
+    g_autofree int64_t *numbers = g_new(int64_t, count);
+    for (int64_t i = 0; i < count; i++)
+        numbers[i] = i % 2 ? port->limits[i / 2].high : port->limits[i / 2].low;
+    append_array(text, "int32_t", "limits", position, numbers, count);
 }
 
 // The most fraction bits that leave every value of the output within FIXED_VALUE_BITS.
@@ -230,6 +238,8 @@ static void append_formats(GString *text, const Shell *shell, int position) {
     }
     if (takes_bytes(port))
         append_byte_codes(text, port->port, position);
+    if (port->port->limits)
+        append_limits(text, port->port, position);
     g_string_append_printf(text, "#ifndef %s_NO_FLOAT\nstatic const double scale%d[] = {",
                            shell->macro, position);
     for (int c = 0; c < count; c++) {
@@ -259,6 +269,10 @@ static void append_tensor(GString *text, const Shell *shell, int position) {
         format_count(node), position, position);
     if (takes_bytes(bus_port))
         g_string_append_printf(text, ", .byte_codes = byte_codes%d", position);
+    if (port->limits)
+        g_string_append_printf(
+            text, ",\n     .limit_count = %d, .limits = limits%d, .counts_from_end = %d",
+            port->limit_count, position, port->counts_from_end);
     if (bus_port->is_output)
         g_string_append_printf(text, ",\n     .fixed_scale = fixed_scale%d, .fraction_bits = %d",
                                position, fraction_bits(node));

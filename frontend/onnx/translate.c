@@ -5,6 +5,7 @@
 #include "frontend/onnx/node_reader.h"
 #include "frontend/onnx/operators.h"
 #include "frontend/onnx/ops/control.h"
+#include "frontend/onnx/ops/tables/index_origins.h"
 #include "frontend/onnx/ports.h"
 #include "ir/ops/input.h"
 
@@ -66,6 +67,10 @@ static void output_step(Importer *im, const void *name) {
     guint first = im->graph->nodes->len;
     add_output_port(im, name);
     number_intermediate_nodes(im, first, NULL, "~out");
+}
+
+static void limits_step(Importer *im, const void *subject G_GNUC_UNUSED) {
+    limit_index_inputs(im);
 }
 
 typedef struct {
@@ -158,6 +163,8 @@ static void translate(Attempt *attempt, const GArray *inputs) {
         if (run_step(attempt, output_step, name, "output", name) && has_stops)
             note_stop_tensor(attempt, name);
     }
+    if (!im->samples_interact && json_array_size(attempt->obstacles) == 0)
+        run_step(attempt, limits_step, NULL, "model", text_or_empty(graph->name));
     check_model(attempt, inputs);
 }
 

@@ -2,6 +2,7 @@
 #include "ir/golden/kernel.h"
 #include "ir/ops/concat.h"
 #include "ir/ops/constant.h"
+#include "ir/ops/embedding.h"
 #include "ir/ops/gather.h"
 
 #include <string.h>
@@ -37,6 +38,20 @@ static void run_constant(const Node *node, const void *prepared, const Code *con
 }
 
 const Kernel constant_kernel = {NULL, run_constant};
+
+static void run_embedding(const Node *node, const void *prepared, const Code *const *inputs,
+                          Code *result) {
+    (void)prepared;
+    const Embedding *embedding = node->params;
+    int64_t channels = node->shape.channels;
+    for (int64_t pixel = 0; pixel < shape_pixels(node->shape); pixel++) {
+        int64_t row = inputs[0][pixel] < embedding->rows ? inputs[0][pixel] : embedding->rows - 1;
+        memcpy(result + pixel * channels, embedding->codes + row * channels,
+               channels * sizeof *result);
+    }
+}
+
+const Kernel embedding_kernel = {NULL, run_embedding};
 
 static bool reads_adjacent_channels(const Node *node) {
     const int32_t *offsets = ((const Gather *)node->params)->channel_offsets;

@@ -6,6 +6,7 @@
 #include "ir/ops/constant.h"
 #include "ir/ops/conv.h"
 #include "ir/ops/elementwise.h"
+#include "ir/ops/embedding.h"
 #include "ir/ops/gather.h"
 #include "ir/ops/input.h"
 #include "ir/ops/lookup.h"
@@ -14,9 +15,10 @@
 #include "ir/ops/softmax.h"
 
 static const Operator *const operators[] = {
-    &affine_operator, &argmax_operator,      &concat_operator,  &constant_operator,
-    &conv_operator,   &elementwise_operator, &gather_operator,  &input_operator,
-    &lookup_operator, &pool_operator,        &reshape_operator, &softmax_operator,
+    &affine_operator,  &argmax_operator,      &concat_operator,    &constant_operator,
+    &conv_operator,    &elementwise_operator, &embedding_operator, &gather_operator,
+    &input_operator,   &lookup_operator,      &pool_operator,      &reshape_operator,
+    &softmax_operator,
 };
 
 const Operator *operator_find(const char *name) {

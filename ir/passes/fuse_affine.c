@@ -2,10 +2,12 @@
 #include "ir/ops/affine.h"
 #include "ir/ops/conv.h"
 #include "ir/ops/elementwise.h"
+#include "ir/ops/embedding.h"
 #include "ir/ops/gather.h"
 #include "ir/ops/lookup.h"
 #include "ir/ops/pool.h"
 #include "ir/passes/rewrite.h"
+#include "ir/whole_inputs.h"
 
 bool all_equal(const float *values, int count) {
     for (int i = 1; i < count; i++)
@@ -129,8 +131,8 @@ static bool fuse_behind_quantizer(Rewriter *rewriter, Node *producer, const Node
 // clamps to a power of two of codes.
 static bool host_can_quantize(const Port *port, const Node *node) {
     int low, high;
-    if (element_type_codes(port->type, &low, &high) || !node_is_pinned(node) ||
-        node_is_clamped(node) || !affine_is_identity(node))
+    if (port_whole_numbers(port, &low, &high) || !node_is_pinned(node) || node_is_clamped(node) ||
+        !affine_is_identity(node))
         return false;
     int top = node->quantizer->high - node->quantizer->low;
     return node->quantizer->rounding == ROUND_HALF_EVEN && top > 1 && (top & (top + 1)) == 0;
@@ -157,10 +159,29 @@ static bool fuse_before_finish(Node *producer, Node *node) {
     return true;
 }
 
+static void scale_table(Node *node, const Affine *affine) {
+    float *values = ((Embedding *)node->params)->values;
+    int channels = node->shape.channels;
+    for (int64_t at = 0; at < embedding_table_size(node); at += channels)
+        for (int c = 0; c < channels; c++)
+            values[at + c] = values[at + c] * affine->gain[c] + affine->bias[c];
+}
+
+// An embedding has no finish, but its table can take a gain and a bias.
+static bool fuse_into_table(Rewriter *rewriter, Node *node) {
+    if (!has_one_reader(rewriter, node->inputs[0]) || node->quantizer || node_is_clamped(node))
+        return false;
+    scale_table(node->inputs[0], node->params);
+    rewrite_absorb(rewriter, node);
+    return true;
+}
+
 bool fuse_affine_into_producer(Rewriter *rewriter, Node *node) {
     if (node->op != &affine_operator)
         return false;
     Node *producer = node->inputs[0];
+    if (producer->op == &embedding_operator)
+        return fuse_into_table(rewriter, node);
     const Port *port = rewriter->ports[producer->id];
     if (!has_one_reader(rewriter, producer) || !node_traits(producer).finishes)
         return false;

@@ -2,6 +2,7 @@
 #include "ir/ops/affine.h"
 #include "ir/ops/gather.h"
 #include "ir/passes/rewrite.h"
+#include "ir/whole_inputs.h"
 
 // With a tolerance, since scales come from the file in single precision.
 static bool is_nearly_whole(double value) {
@@ -57,7 +58,7 @@ static Levels own_levels(Rewriter *rewriter, const Node *node, int channel) {
     int low, high;
     if (node->quantizer)
         levels.step = node->quantizer->scale[channel];
-    else if (port && element_type_codes(port->type, &low, &high))
+    else if (port && port_whole_numbers(port, &low, &high))
         levels = (Levels){1, 0, {low, high}};
     else if (node->op == &affine_operator && !node_is_clamped(node))
         levels = affine_levels(rewriter, node, channel);

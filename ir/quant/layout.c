@@ -9,6 +9,7 @@
 #include "ir/quant/calibration/statistics.h"
 #include "ir/quant/constants/weights.h"
 #include "ir/quant/steps.h"
+#include "ir/whole_inputs.h"
 
 bool node_is_function(const Node *node) {
     return node->op == &lookup_operator || node->op == &softmax_operator;
@@ -31,7 +32,7 @@ static void reset_grids(QuantState *state, const Node *node) {
 
 static void pin_integer_input(QuantState *state, const Port *port) {
     int low, high;
-    if (!element_type_codes(port->type, &low, &high))
+    if (!port_whole_numbers(port, &low, &high))
         return;
     for (int c = 0; c < port->node->shape.channels; c++)
         grid_pin(quant_grid(state, port->node, c), 1, -low, high - low);
@@ -74,11 +75,14 @@ static int link_nodes(QuantState *state, FormatChanges *conflicts) {
             node->op->sources(node, tie_to_source, &move);
         if (node->op->link)
             move.ok &= node->op->link(state, node);
-        state->tensors[id].is_pinned = quant_grid(state, node, 0)->kind == GRID_PINNED;
         conflicts[id] = (FormatChanges){.before = !move.ok};
         if (!move.ok)
             count++;
     }
+    // Only now, since an embedding pins the nodes in front of it.
+    for (guint id = 0; id < graph->nodes->len; id++)
+        state->tensors[id].is_pinned =
+            quant_grid(state, graph_node(graph, id), 0)->kind == GRID_PINNED;
     for (guint i = 0; i < graph->outputs->len; i++)
         tie_block_pixels(state, graph_output(graph, i));
     return count;

@@ -3,6 +3,7 @@
 #include "ir/finish.h"
 #include "ir/ops/operator.h"
 #include "ir/run/encoding.h"
+#include "ir/whole_inputs.h"
 
 #include <float.h>
 
@@ -88,9 +89,7 @@ static bool check_values(const Port *port, const float *values, int64_t sample, 
     return true;
 }
 
-static void load_codes(Frame *frame, const Port *port, const float *values) {
-    const Node *node = port->node;
-    g_autofree float *tensor = port_to_tensor(port, values);
+static void load_codes(Frame *frame, const Node *node, const float *tensor) {
     Code *codes = g_new(Code, shape_size(node->shape));
     frame->values[node->id] = codes;
     int64_t outside = node_encode(node, tensor, codes);
@@ -106,10 +105,13 @@ bool frame_load(Frame *frame, const Samples *samples, int64_t sample, GError **e
         g_autofree float *values = g_new(float, size);
         if (!samples->read(samples, sample, (int)i, values, error))
             return false;
+        g_autofree float *tensor = port_to_tensor(port, values);
+        if (!port_accept_tensor(port, tensor, sample, error))
+            return false;
         if (frame->prepared_graph->arithmetic == IN_FLOAT)
-            frame->values[port->node->id] = port_to_tensor(port, values);
+            frame->values[port->node->id] = g_steal_pointer(&tensor);
         else if (check_values(port, values, sample, error))
-            load_codes(frame, port, values);
+            load_codes(frame, port->node, tensor);
         else
             return false;
     }

@@ -49,6 +49,14 @@ static json_t *store_sizes(const int64_t *sizes, int count) {
     return stored;
 }
 
+static json_t *store_limits(const Port *port) {
+    json_t *ranges = json_array();
+    for (int i = 0; i < port->limit_count; i++)
+        json_array_append_new(ranges, json_pack("[ii]", port->limits[i].low, port->limits[i].high));
+    return json_pack("{so sb sb}", "ranges", ranges, "is_mask", port->is_mask, "counts_from_end",
+                     port->counts_from_end);
+}
+
 static json_t *store_ports(const GPtrArray *ports) {
     json_t *stored = json_array();
     for (guint i = 0; i < ports->len; i++) {
@@ -61,6 +69,8 @@ static json_t *store_ports(const GPtrArray *ports) {
         if (port->range_is_assumed)
             json_object_set_new(entry, "assumed_range",
                                 json_pack("[ff]", port->range_low, port->range_high));
+        if (port->limits)
+            json_object_set_new(entry, "limits", store_limits(port));
         if (port->least_peak > 0)
             json_object_set_new(entry, "least_peak", json_real(port->least_peak));
         json_array_append_new(stored, entry);
@@ -170,6 +180,24 @@ static int load_sizes(const json_t *stored, int64_t *sizes) {
     return (int)json_array_size(stored);
 }
 
+static bool load_limits(Port *port, const json_t *stored) {
+    const json_t *ranges = json_object_get(stored, "ranges");
+    port->is_mask = json_is_true(json_object_get(stored, "is_mask"));
+    port->counts_from_end = json_is_true(json_object_get(stored, "counts_from_end"));
+    port->limit_count = (int)json_array_size(ranges);
+    port->limits = g_new0(WholeLimits, port->limit_count);
+    for (int i = 0; i < port->limit_count; i++) {
+        const json_t *low = json_array_get(json_array_get(ranges, i), 0);
+        const json_t *high = json_array_get(json_array_get(ranges, i), 1);
+        if (!is_within(low, -UINT16_MAX, UINT16_MAX) ||
+            !is_within(high, json_integer_value(low), UINT16_MAX))
+            return false;
+        port->limits[i] =
+            (WholeLimits){(int32_t)json_integer_value(low), (int32_t)json_integer_value(high)};
+    }
+    return port->limit_count > 0;
+}
+
 static bool load_ports(const Graph *graph, const json_t *stored, GPtrArray *ports) {
     for (size_t i = 0; i < json_array_size(stored); i++) {
         const json_t *entry = json_array_get(stored, i), *type = json_object_get(entry, "type");
@@ -183,6 +211,9 @@ static bool load_ports(const Graph *graph, const json_t *stored, GPtrArray *port
         port->layout_rank = load_sizes(json_object_get(entry, "layout_dims"), port->layout_dims);
         if (load_sizes(json_object_get(entry, "layout_strides"), port->layout_strides) !=
             port->layout_rank)
+            return false;
+        const json_t *limits = json_object_get(entry, "limits");
+        if (limits && !load_limits(port, limits))
             return false;
         port->least_peak = json_number_value(json_object_get(entry, "least_peak"));
         json_t *range = json_object_get(entry, "assumed_range");

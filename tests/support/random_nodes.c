@@ -7,6 +7,7 @@
 #include "ir/ops/concat.h"
 #include "ir/ops/constant.h"
 #include "ir/ops/elementwise.h"
+#include "ir/ops/embedding.h"
 #include "ir/ops/gather.h"
 #include "ir/ops/lookup.h"
 #include "ir/ops/pool.h"
@@ -80,6 +81,18 @@ static Node *make_argmax(Graph *graph, GRand *rand) {
     Shape shape = {input->shape.height, input->shape.width, 1};
     int bits = MAX(unsigned_bits(input->shape.channels - 1), 1) + between(rand, 0, 4);
     return quantized_node(graph, &argmax_operator, shape, bits, &input, 1, argmax);
+}
+
+Node *make_embedding(Graph *graph, GRand *rand) {
+    Shape shape = random_shape(rand);
+    int bits = random_bits(rand);
+    Embedding *embedding = g_new0(Embedding, 1);
+    embedding->rows = between(rand, 1, g_rand_boolean(rand) ? 8 : 600);
+    embedding->codes = new_codes(rand, (int64_t)embedding->rows * shape.channels, bits);
+    // Some random indices pass the last row.
+    int index_bits = MAX(unsigned_bits(embedding->rows - 1), 1) + between(rand, 0, 1);
+    Node *input = quantized_input(graph, (Shape){shape.height, shape.width, 1}, index_bits);
+    return quantized_node(graph, &embedding_operator, shape, bits, &input, 1, embedding);
 }
 
 static Node *concat_along(Graph *graph, GRand *rand, ConcatAxis axis) {

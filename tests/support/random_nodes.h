@@ -12,6 +12,9 @@ typedef struct {
 extern const NodeMaker affine_maker, argmax_maker, concat_maker, constant_maker, elementwise_maker,
     gather_maker, global_pool_maker, lookup_maker, softmax_maker, wiring_maker;
 
+// A random embedding with an input of its own.
+Node *make_embedding(Graph *graph, GRand *rand);
+
 // An input of random bits, which may be floating.
 Node *random_operand(Graph *graph, GRand *rand, Shape shape);
 

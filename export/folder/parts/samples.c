@@ -2,6 +2,7 @@
 #include "export/folder/parts/parts.h"
 #include "export/rtl/bus/frame.h"
 #include "ir/run/encoding.h"
+#include "ir/whole_inputs.h"
 
 // Two show the frame interval. More than the most would only slow the compile and fill the folder.
 enum { FEWEST_SAMPLES = 2, MOST_SAMPLES = 16, RANDOM_SAMPLES = 3, BYTE_BUDGET = 1 << 17 };
@@ -31,6 +32,7 @@ static bool read_random(const Samples *samples, int64_t sample, int input, float
     for (int64_t i = 0; i < count; i++)
         codes[i] = g_rand_int_range(random, 0, 1 << port->node->format.bits);
     port_decode(port, codes, values);
+    port_make_valid(port, values);
     return true;
 }
 

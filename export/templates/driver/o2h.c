@@ -56,6 +56,18 @@ static int32_t put_code(o2h_frame *frame, const Walk *walk, int64_t code) {
     return clipped != code;
 }
 
+// For an input with limits. Returns 0 if the number is not valid.
+static int put_index(o2h_frame *frame, const Walk *walk, int64_t number) {
+    const o2h_tensor *input = walk->tensor;
+    const int32_t *limits = input->limits + 2 * (walk->place % input->limit_count);
+    if (input->counts_from_end && number < 0)
+        number += limits[1] + 1;
+    if (number < limits[0] || number > limits[1])
+        return 0;
+    put_code(frame, walk, number + input->zero[0]);
+    return 1;
+}
+
 static uint16_t get_code(const o2h_frame *frame, const Walk *walk) {
     const uint8_t *bytes = frame->bytes + walk->tensor->offset;
     if (walk->tensor->bits > 8)
@@ -87,7 +99,10 @@ int32_t o2h_pack_float(o2h_frame *frame, const o2h_tensor *input, const float *v
     Walk walk = walk_start(input);
     for (uint32_t i = 0; i < input->elements; i++, walk_on(&walk)) {
         int64_t steps = round_steps((double)values[i] / input->scale[walk.format]);
-        clipped += put_code(frame, &walk, steps + input->zero[walk.format]);
+        if (!input->limit_count)
+            clipped += put_code(frame, &walk, steps + input->zero[walk.format]);
+        else if ((double)steps != (double)values[i] || !put_index(frame, &walk, steps))
+            return O2H_BAD_INDEX;
     }
     return clipped;
 }
@@ -105,16 +120,35 @@ int32_t o2h_pack_bytes(o2h_frame *frame, const o2h_tensor *input, const void *va
     const uint8_t *bytes = (const uint8_t *)values;
     int32_t clipped = 0;
     Walk walk = walk_start(input);
-    for (uint32_t i = 0; i < input->elements; i++, walk_on(&walk))
-        clipped += put_code(frame, &walk, input->byte_codes[walk.format][bytes[i]]);
+    for (uint32_t i = 0; i < input->elements; i++, walk_on(&walk)) {
+        int32_t code = input->byte_codes[walk.format][bytes[i]];
+        if (!input->limit_count)
+            clipped += put_code(frame, &walk, code);
+        else if (!put_index(frame, &walk, code - input->zero[0]))
+            return O2H_BAD_INDEX;
+    }
     return clipped;
+}
+
+int32_t o2h_pack_indices(o2h_frame *frame, const o2h_tensor *input, const int64_t *values) {
+    if (!input->limit_count)
+        return -1;
+    Walk walk = walk_start(input);
+    for (uint32_t i = 0; i < input->elements; i++, walk_on(&walk))
+        if (!put_index(frame, &walk, values[i]))
+            return O2H_BAD_INDEX;
+    return 0;
 }
 
 int32_t o2h_pack_codes(o2h_frame *frame, const o2h_tensor *input, const uint16_t *codes) {
     int32_t clipped = 0;
     Walk walk = walk_start(input);
-    for (uint32_t i = 0; i < input->elements; i++, walk_on(&walk))
-        clipped += put_code(frame, &walk, codes[i]);
+    for (uint32_t i = 0; i < input->elements; i++, walk_on(&walk)) {
+        if (!input->limit_count)
+            clipped += put_code(frame, &walk, codes[i]);
+        else if (!put_index(frame, &walk, codes[i] - input->zero[0]))
+            return O2H_BAD_INDEX;
+    }
     return clipped;
 }
 

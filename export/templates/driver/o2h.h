@@ -54,19 +54,29 @@ typedef struct {
     const int64_t *fixed_scale;       // outputs: scale * 2^(fraction_bits + 16)
     int32_t fraction_bits;            // of the results of o2h_unpack_fixed; may be negative
     const double *scale;              // NULL with O2H_NO_FLOAT
+
+    // Inputs of indices, and masks: the least and the greatest valid number, as pairs that repeat
+    // along the bus. Other inputs have a count of 0.
+    uint32_t limit_count;
+    const int32_t *limits;
+    uint32_t counts_from_end; // whether -1 stands for the greatest index, and so on
 } o2h_tensor;
 
 extern const o2h_tensor o2h_inputs[O2H_INPUTS];
 extern const o2h_tensor o2h_outputs[O2H_OUTPUTS];
 
 // Each takes or gives `elements` values in the model's own layout. Packing returns how many values
-// lay outside the input's range and were clipped.
+// lay outside the input's range and were clipped. An index or a mask is never clipped: if one is
+// not a whole number within its limits, the result is O2H_BAD_INDEX, and the frame must not be run.
+#define O2H_BAD_INDEX (-2)
 #ifndef O2H_NO_FLOAT
 int32_t o2h_pack_float(o2h_frame *frame, const o2h_tensor *input, const float *values);
 void o2h_unpack_float(const o2h_frame *frame, const o2h_tensor *output, float *values);
 #endif
 // For an input whose type is uint8 or int8; returns -1 for any other.
 int32_t o2h_pack_bytes(o2h_frame *frame, const o2h_tensor *input, const void *values);
+// For an input of indices or a mask; returns -1 for any other.
+int32_t o2h_pack_indices(o2h_frame *frame, const o2h_tensor *input, const int64_t *values);
 int32_t o2h_pack_codes(o2h_frame *frame, const o2h_tensor *input, const uint16_t *codes);
 // Gives real * 2^fraction_bits, which unlike codes can be compared across channels.
 void o2h_unpack_fixed(const o2h_frame *frame, const o2h_tensor *output, int32_t *values);

@@ -1,6 +1,7 @@
 // Operators that pick or replace elements by constant indices, as exporters spell x[:, [2, 1, 0]],
 // x[:, :2] = y and adaptive pooling.
 #include "frontend/onnx/ops/computing.h"
+#include "frontend/onnx/ops/tables/embedding.h"
 
 static int64_t checked_index(Importer *im, int64_t index, const Value *x, int axis) {
     int64_t length = x->dims.sizes[axis];
@@ -15,7 +16,19 @@ static void append_axes(Dims *dims, const Dims *from, int first, int end) {
         dims->sizes[dims->rank++] = from->sizes[axis];
 }
 
+static const Value *gather_by_computed(Importer *im, const Value *indices) {
+    const Value *table = input(im, 0);
+    int axis = checked_axis(im, integer_attribute(im, "axis", 0), table->dims.rank);
+    const Value *y = value_embedding(im, value_move_axis(im, table, axis, 0), indices);
+    // The table's axes before `axis` come first again.
+    for (int before = 0; before < axis; before++)
+        y = value_move_axis(im, y, indices->dims.rank + before, before);
+    return y;
+}
+
 static const Value *import_gather(Importer *im) {
+    if (input_as_is(im, 1)->node)
+        return gather_by_computed(im, input(im, 1));
     Integers given = integers_input(im, 1, "indices");
     const Value *x = input_to_move(im, 0);
     int axis = checked_axis(im, integer_attribute(im, "axis", 0), x->dims.rank);
@@ -175,7 +188,8 @@ static const Value *import_trilu(Importer *im) {
 const OperatorFamily indexing_family = {
     "Indexing",
     (const OnnxOperator[]){
-        {"Gather", import_gather, 2, "axis", AXES_STAY, .note = "constant indices"},
+        {"Gather", import_gather, 2, "axis", AXES_STAY,
+         .note = "constant indices, or a constant table of up to 65,536 rows"},
         {"GatherND", import_gather_nd, 2, "batch_dims", .note = "constant indices"},
         {"ScatterND", import_scatter_nd, 3, "reduction", AXES_STAY,
          .note = "constant indices; no `reduction`"},

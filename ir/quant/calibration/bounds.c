@@ -3,6 +3,7 @@
 #include "ir/finish.h"
 #include "ir/ops/affine.h"
 #include "ir/quant/steps.h"
+#include "ir/whole_inputs.h"
 
 static bool check_input_ranges(const QuantState *state, GError **error) {
     for (int r = 0; r < state->options->input_range_count; r++) {
@@ -61,10 +62,10 @@ static Range effective_range(const QuantState *state, const Node *input, const N
 // What an input can hold: its stated range, or else what its type or the model allows, or without
 // samples a guess. Records that in the port, as 0 to 0 if it is unbounded.
 static Range input_bounds(const QuantState *state, Port *port, const Node *first_reader) {
-    const InputRange *stated = quant_stated_range(state, port);
+    const InputRange *stated = port->limits ? NULL : quant_stated_range(state, port);
     Range range = effective_range(state, port->node, first_reader);
     int low, high;
-    if (element_type_codes(port->type, &low, &high))
+    if (port_whole_numbers(port, &low, &high))
         range = (Range){low, high};
     bool is_known = isfinite(range_width(range));
     port->range_is_assumed = !state->calibration && (stated || !is_known);

@@ -4,6 +4,7 @@
 // view.
 #include "base/integers.h"
 #include "ir/finish.h"
+#include "ir/ops/embedding.h"
 #include "ir/quant/calibration/quiet_channels.h"
 #include "ir/quant/steps.h"
 
@@ -235,8 +236,9 @@ static void cover_node(QuantState *state, const Node *node) {
         calibrated_ranges(state, choice, ranges);
     else
         assumed_ranges(state, choice, ranges);
-    // Constants, and inputs of a stated range, are known in full.
-    for (int c = 0; node->input_count == 0 && c < channels; c++)
+    // Constants, tables, and inputs of a stated range are known in full.
+    bool is_known = node->input_count == 0 || node->op == &embedding_operator;
+    for (int c = 0; is_known && c < channels; c++)
         if (isfinite(range_width(tensor->bounds[c])))
             ranges[c] = tensor->bounds[c];
     open_constant_channels(ranges, channels);

@@ -1,6 +1,7 @@
 #include "ir/quant/calibration/synthetic.h"
 
 #include "ir/quant/state.h"
+#include "ir/whole_inputs.h"
 
 typedef struct {
     Samples base;
@@ -59,12 +60,16 @@ static bool read_sample(const Samples *samples, int64_t sample, int index, float
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)(sample * 1000 + index));
     fill_pattern(tensor, port->node->shape, sample, random);
     int low, high;
-    bool is_integer = element_type_codes(port->type, &low, &high);
+    bool is_integer = port_whole_numbers(port, &low, &high);
     for (int64_t i = 0; i < size; i++) {
+        // The smallest table must not get its last row nearly always.
+        if (port->limit_count > 1)
+            range = (Range){port_limits_at(port, i).low, port_limits_at(port, i).high};
         double value = range.low + tensor[i] * range_width(range);
         tensor[i] = (float)(is_integer ? rint(value) : value);
     }
     port_from_tensor(port, tensor, values);
+    port_make_valid(port, values);
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "ir/quant/calibration/variations.h"
 
 #include "ir/quant/steps.h"
+#include "ir/whole_inputs.h"
 
 // The constant features are split into up to BATCHES batches. A variation sets those of one batch
 // to the low or the high end of their range, and each is tried on REPEATS samples. If there are
@@ -77,6 +78,7 @@ static bool read_variation(const Samples *samples, int64_t sample, int input, fl
             tensor[at] = (float)(sample % 2 ? feature.range.high : feature.range.low);
     }
     port_from_tensor(port, tensor, values);
+    port_make_valid(port, values);
     return true;
 }
 

@@ -9,6 +9,7 @@
 #include "ir/passes/rewrite.h"
 #include "ir/passes/simplify.h"
 #include "ir/run/frame.h"
+#include "ir/whole_inputs.h"
 
 enum {
     LEAST_SAMPLES = 4, // fewer do not show the range of one position
@@ -88,7 +89,7 @@ static void add_readers_of_input(Region *region, const Port *port) {
     const Node *input = port->node;
     int low, high;
     region->members[input->id] =
-        is_small(input) && !input->quantizer && !element_type_codes(port->type, &low, &high);
+        is_small(input) && !input->quantizer && !port_whole_numbers(port, &low, &high);
     for (guint id = 0; id < region->graph->nodes->len; id++) {
         const Node *node = graph_node(region->graph, id);
         if (is_shapeless(node))

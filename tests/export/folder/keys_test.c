@@ -8,6 +8,7 @@
 #include "ir/ops/operator.h"
 #include "ir/store/record.h"
 #include "ir/store/store.h"
+#include "ir/whole_inputs.h"
 #include "tests/export/folder/kept_folder.h"
 
 #include <criterion/criterion.h>
@@ -106,6 +107,7 @@ static void list_graph(Lines *lines) {
     Port *input = graph_input(folder->graph, 0);
     input->range_is_assumed = true; // so that it has its optional keys
     input->least_peak = 1;
+    port_set_limits(input, &(WholeLimits){0, 1}, 1);
     g_autoptr(GByteArray) arrays = g_byte_array_new();
     json_auto_t *graph = graph_store(folder->graph, arrays);
     const Member *common = node_record(input->node, RECORD_OF_NODE).members;

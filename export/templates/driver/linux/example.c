@@ -25,6 +25,10 @@ static int read_sample(o2h_frame *frame) {
             exit(1);
         }
         long clipped = o2h_pack_float(frame, input, values);
+        if (clipped == O2H_BAD_INDEX) {
+            fprintf(stderr, "an index in %s is out of range\n", input->name);
+            exit(1);
+        }
         if (clipped)
             fprintf(stderr, "%ld values of %s were clipped\n", clipped, input->name);
     }
