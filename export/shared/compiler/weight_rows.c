@@ -13,18 +13,19 @@ typedef struct {
 
 // The weights of one output channel at one tap: those of `count` input channels from `first` on.
 typedef struct {
-    const int16_t *weights;
+    const int16_t *weights; // NULL if all are 1
     int first, count;
 } TapWeights;
 
 static TapWeights tap_weights(const Task *task, int phase, int channel, int tap) {
-    static const int16_t one = 1;
-    if (task->channel_maximum)
-        return (TapWeights){&one, tap, 1};
+    if (task->channel_pooling == SUMS_CHANNELS)
+        return (TapWeights){NULL, 0, task->input.channels};
+    if (task->channel_pooling == MAXIMUM_IN_CHUNK)
+        return (TapWeights){NULL, tap, 1};
     if (!task->conv) {
         Source source = task->sources[phase * task->output.channels + channel];
         bool is_at_tap = source.tap_row * task->window.columns.size + source.tap_column == tap;
-        return (TapWeights){&one, source.channel, source.channel != NONE && is_at_tap};
+        return (TapWeights){NULL, source.channel, source.channel != NONE && is_at_tap};
     }
     const Conv *conv = task->conv->params;
     int count = conv_group_inputs(task->conv);
@@ -43,14 +44,14 @@ static void fill_tap(const Filler *filler, TapWeights tap, int first_input, int6
     for (int input = MAX(tap.first, first_input); input < end; input++) {
         int8_t *term = filler->terms[input & (word_bytes - 1)];
         int64_t at = beat + (int64_t)((input - first_input) >> word_shift) * task->digits;
+        int weight = tap.weights ? tap.weights[input - tap.first] : 1;
         for (int digit = 0; digit < task->digits; digit++, at++) {
             int64_t row = at, column = output;
             if (task->mode == WEIGHTS_DIAGONAL) {
                 row = at / filler->outputs;
                 column = at % filler->outputs;
             }
-            term[row * filler->row_stride + column] =
-                (int8_t)weight_digit(tap.weights[input - tap.first], digit);
+            term[row * filler->row_stride + column] = (int8_t)weight_digit(weight, digit);
         }
     }
 }

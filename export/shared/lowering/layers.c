@@ -1,6 +1,7 @@
 #include "export/shared/lowering/layers.h"
 
 #include "export/shared/lowering/gather_window.h"
+#include "export/shared/lowering/views.h"
 #include "ir/ops/affine.h"
 #include "ir/ops/conv.h"
 #include "ir/ops/elementwise.h"
@@ -8,6 +9,7 @@
 #include "ir/ops/lookup.h"
 #include "ir/ops/operator.h"
 #include "ir/ops/pool.h"
+#include "ir/ops/product.h"
 
 // A sum pool has so few pixels that most lanes would idle, and so many taps that this matters.
 enum { FEW_POOL_COLUMNS = 2, MANY_POOL_TAPS = 16 };
@@ -23,12 +25,6 @@ bool lowering_skips_broadcast(const Lowering *lowering, const Node *node) {
     return is_broadcast(lowering, node) && forms->readers == 1 && reader &&
            reader->op == &elementwise_operator &&
            (reader->inputs[1] == node || !is_broadcast(lowering, reader->inputs[1]));
-}
-
-// NULL if the node's tensor is needed anywhere else.
-static const Node *only_reader(const Lowering *lowering, const Node *node) {
-    const NodeForms *forms = lowering_forms(lowering, node);
-    return forms->readers == 1 ? forms->reader : NULL;
 }
 
 static void combine_with(Lowering *lowering, Task *task, const Node *node, int chained_input) {
@@ -49,7 +45,8 @@ static void combine_with(Lowering *lowering, Task *task, const Node *node, int c
 static bool can_follow(const Lowering *lowering, const Node *node, const Node *reader) {
     if (reader->op == &affine_operator)
         return epilogue_can_combine(reader);
-    if (reader->op != &elementwise_operator)
+    if (reader->op != &elementwise_operator ||
+        !shape_equal(view_shape(lowering, node), node->shape))
         return false;
     const Node *operand = reader->inputs[reader->inputs[0] == node];
     if (lowering_skips_broadcast(lowering, operand))
@@ -57,14 +54,15 @@ static bool can_follow(const Lowering *lowering, const Node *node, const Node *r
     return lowering_forms(lowering, operand)->is_done;
 }
 
-// Adds the task, whose epilogue yields `node` so far, with the nodes that can follow in it.
-static void add_fused(Lowering *lowering, Task task, const Node *node, int sum_code_bits) {
+void lower_with_followers(Lowering *lowering, Task task, int sum_code_bits,
+                          const Code *fill_codes) {
+    const Node *node = task.node;
     Epilogue *epilogue = &task.epilogue;
-    const Node *reader = only_reader(lowering, node);
+    const Node *reader = lowering_only_reader(lowering, node);
     if (reader && reader->op == &lookup_operator && !epilogue->lookup && !epilogue->combined) {
         lowering_forms(lowering, node)->is_done = true;
         node = epilogue->lookup = reader;
-        reader = only_reader(lowering, node);
+        reader = lowering_only_reader(lowering, node);
     }
     if (reader && !epilogue->combined && can_follow(lowering, node, reader)) {
         lowering_forms(lowering, node)->is_done = true;
@@ -73,9 +71,9 @@ static void add_fused(Lowering *lowering, Task task, const Node *node, int sum_c
     }
     task.node = node;
     task.yields_node = true;
-    Slice slice =
-        lowering_add_compute(lowering, task, node->shape, node->format.bits, sum_code_bits, NULL);
-    lowering_forms(lowering, node)->slice = slice;
+    lowering_set_tensor(lowering, node,
+                        lowering_add_compute(lowering, task, view_shape(lowering, node),
+                                             node->format.bits, sum_code_bits, fill_codes));
     lowering_finish_node(lowering, node);
 }
 
@@ -89,7 +87,43 @@ static void lower_conv(Lowering *lowering, const Node *node) {
     task.pad_codes = conv->pad_codes;
     task.mode = is_depthwise ? WEIGHTS_DIAGONAL : WEIGHTS_DENSE;
     task.conv = task.epilogue.rescaled = node;
-    add_fused(lowering, task, node, 0);
+    lower_with_followers(lowering, task, 0, NULL);
+}
+
+static void lower_product(Lowering *lowering, const Node *node) {
+    const Node *first = node->inputs[0];
+    bool is_transposed = ((const MatrixProduct *)node->params)->is_transposed;
+    Task task = task_new(TASK_COMPUTE, node, "product");
+    task.input = is_transposed ? lowering_slice_with_zeros(lowering, first, node)
+                               : lowering_slice(lowering, first);
+    task.mode = WEIGHTS_DENSE;
+    task.product = task.epilogue.rescaled = node;
+    task.second_operand = lowering_forms(lowering, node->inputs[1])->home;
+    lower_with_followers(lowering, task, 0, NULL);
+}
+
+// The array takes maxima only of whole words, so it first leaves one chunk, and then picks its
+// channels one by one.
+static void pool_channels(Lowering *lowering, const Node *node, const Node *source) {
+    int word_bytes = lowering->list->word_bytes;
+    Task task = task_new(TASK_COMPUTE, node, "pooling of channels");
+    task.input = lowering_slice(lowering, source);
+    task.takes_maximum = ((const Pool *)node->params)->kind == POOL_MAX;
+    if (task.takes_maximum && task.input.channels > word_bytes) {
+        Task of_chunks = task;
+        of_chunks.input = lowering_slice_with_zeros(lowering, source, node);
+        of_chunks.channel_pooling = MAXIMUM_OF_CHUNKS;
+        Shape chunk = {source->shape.height, source->shape.width, word_bytes};
+        task.input = lowering_add_compute(lowering, of_chunks, chunk, task.input.bits,
+                                          task.input.bits, NULL);
+    }
+    task.mode = WEIGHTS_DENSE;
+    task.channel_pooling = task.takes_maximum ? MAXIMUM_IN_CHUNK : SUMS_CHANNELS;
+    if (task.takes_maximum)
+        task.window.columns = (WindowAxis){.size = task.input.channels, .stride = 1};
+    else
+        task.epilogue.rescaled = node;
+    lower_with_followers(lowering, task, node->format.bits, NULL);
 }
 
 // The width of the results if the pool first goes along each row, and then down the columns. That
@@ -127,26 +161,28 @@ static void lower_pool(Lowering *lowering, const Node *node) {
         task.window.columns = POINT_WINDOW.columns;
     }
     task.epilogue.rescaled = task.takes_maximum ? NULL : node;
-    add_fused(lowering, task, node, node->format.bits);
+    lower_with_followers(lowering, task, node->format.bits, NULL);
 }
 
 static void lower_pointwise(Lowering *lowering, const Node *node) {
     int chained_input = lowering_skips_broadcast(lowering, node->inputs[0]) ? 1 : 0;
     Task task = task_new(TASK_COMPUTE, node, "pointwise");
-    task.input = lowering_slice(lowering, node->inputs[chained_input]);
+    const Node *input = node->inputs[chained_input];
+    task.input =
+        node->input_count == 1 ? lowering_view(lowering, input) : lowering_slice(lowering, input);
     if (node->op == &lookup_operator)
         task.epilogue.lookup = node;
     else if (node->op == &affine_operator && epilogue_can_rescale(node))
         task.epilogue.rescaled = node;
     else
         combine_with(lowering, &task, node, chained_input);
-    add_fused(lowering, task, node, task.input.bits);
+    lower_with_followers(lowering, task, task.input.bits, NULL);
 }
 
 // Of two branches that meet, the later one takes the combination along, and the earlier one is
 // stored. So a convolution with wide codes lets a narrow branch go first.
 static bool waits_for_other_branch(const Lowering *lowering, const Node *node) {
-    const Node *reader = only_reader(lowering, node);
+    const Node *reader = lowering_only_reader(lowering, node);
     if (node->op != &conv_operator || !reader || reader->op != &elementwise_operator)
         return false;
     const Node *other = reader->inputs[reader->inputs[0] == node];
@@ -164,6 +200,10 @@ void lower_layer(Lowering *lowering, const Node *node) {
         }
     if (node->op == &conv_operator)
         lower_conv(lowering, node);
+    else if (node->op == &product_operator)
+        lower_product(lowering, node);
+    else if (pooled_channels_source(lowering, node))
+        pool_channels(lowering, node, pooled_channels_source(lowering, node));
     else if (node->op == &pool_operator)
         lower_pool(lowering, node);
     else

@@ -5,30 +5,23 @@
 #include "export/shared/lowering/moves.h"
 #include "export/shared/lowering/sums.h"
 #include "ir/ops/affine.h"
-#include "ir/ops/concat.h"
 #include "ir/ops/constant.h"
 #include "ir/ops/conv.h"
 #include "ir/ops/elementwise.h"
-#include "ir/ops/gather.h"
 #include "ir/ops/lookup.h"
 #include "ir/ops/pool.h"
-#include "ir/ops/reshape.h"
-
-static bool is_move(const Node *node) {
-    return node->op == &gather_operator || node->op == &concat_operator ||
-           node->op == &reshape_operator;
-}
+#include "ir/ops/product.h"
 
 bool shared_can_build(const Node *node) {
     if (node->op == &pool_operator && ((const Pool *)node->params)->kind == POOL_MAX)
         return true;
-    if (node->op == &conv_operator || node->op == &pool_operator)
+    if (node->op == &conv_operator || node->op == &pool_operator || node->op == &product_operator)
         return epilogue_can_rescale(node);
     if (node->op == &affine_operator)
         return epilogue_can_rescale(node) || epilogue_can_combine(node);
     if (node->op == &elementwise_operator)
         return epilogue_can_combine(node);
-    return node->op == &lookup_operator || node->op == &constant_operator || is_move(node);
+    return node->op == &lookup_operator || node->op == &constant_operator || node_is_move(node);
 }
 
 GPtrArray *lowering_memo_new(const Graph *graph) {
@@ -50,6 +43,7 @@ static void start_forms(Lowering *lowering) {
         const Node *node = graph_node(request->graph, id);
         NodeForms *forms = lowering_forms(lowering, node);
         *forms = (NodeForms){.slice.tensor = NONE,
+                             .view.tensor = NONE,
                              .home.region = NONE,
                              .destinations = g_array_new(FALSE, FALSE, sizeof(Destination))};
         if (!request->is_shared[id])
@@ -82,13 +76,21 @@ static void note_arrival(Lowering *lowering, const Node *node) {
                 list_task_count(lowering->list);
 }
 
+// Says which of the node's inputs must be in DRAM.
+static void place_inputs(Lowering *lowering, const Node *node) {
+    if (node_is_move(node))
+        place_move_inputs(lowering, node);
+    else if (node->op == &product_operator)
+        lowering_forms(lowering, node->inputs[1])->needs_home = true;
+}
+
 static void lower_node(Lowering *lowering, const Node *node) {
     const NodeForms *forms = lowering_forms(lowering, node);
     if (!lowering->request->is_shared[node->id] || node->op == &constant_operator) {
         note_arrival(lowering, node);
         if (forms->home.region != NONE)
             lowering_finish_node(lowering, node);
-    } else if (is_move(node)) {
+    } else if (node_is_move(node)) {
         lower_move(lowering, node);
     } else if (!forms->is_done) {
         lower_layer(lowering, node);
@@ -104,8 +106,8 @@ TaskList *lower_request(const SharedRequest *request, int word_bytes, GPtrArray 
                          .weight_summaries = memo};
     start_forms(&lowering);
     for (int id = count - 1; id >= 0; id--)
-        if (request->is_shared[id] && is_move(graph_node(graph, id)))
-            place_move_inputs(&lowering, graph_node(graph, id));
+        if (request->is_shared[id])
+            place_inputs(&lowering, graph_node(graph, id));
     for (int id = 0; id < count; id++)
         lower_node(&lowering, graph_node(graph, id));
     for (int id = 0; id < count; id++)

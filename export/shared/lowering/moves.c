@@ -2,6 +2,7 @@
 
 #include "export/shared/lowering/gather_window.h"
 #include "export/shared/lowering/layers.h"
+#include "export/shared/lowering/views.h"
 #include "ir/ops/concat.h"
 #include "ir/ops/constant.h"
 #include "ir/ops/gather.h"
@@ -15,12 +16,20 @@ static bool gathers_constant(const Node *node) {
     return node->op == &gather_operator && node->inputs[0]->op == &constant_operator;
 }
 
+// Tries the view of the gather's input first, and says whether that was the one to match.
+static bool find_window(const Lowering *lowering, const Node *node, GatherWindow *window,
+                        bool *reads_view) {
+    *reads_view = gather_as_window(node, view_shape(lowering, node->inputs[0]), window);
+    return *reads_view || gather_as_window(node, node->inputs[0]->shape, window);
+}
+
 static bool gathers_in_dram(const Lowering *lowering, const Node *node) {
     if (node->op != &gather_operator || gathers_constant(node) ||
         lowering_skips_broadcast(lowering, node))
         return false;
     GatherWindow window = {0};
-    bool has_window = gather_as_window(node, &window);
+    bool reads_view;
+    bool has_window = find_window(lowering, node, &window, &reads_view);
     g_free(window.sources);
     return !has_window;
 }
@@ -40,6 +49,8 @@ static void choose_home(Lowering *lowering, const Node *node) {
 }
 
 void place_move_inputs(Lowering *lowering, const Node *node) {
+    if (reshapes_for_pool(lowering, node) || reshapes_in_place(lowering, node))
+        return;
     if (node->op == &reshape_operator || joins_pixels(node)) {
         const NodeForms *input = lowering_forms(lowering, node->inputs[0]);
         bool has_home_already = node->input_count == 1 && input->home.region != NONE &&
@@ -62,45 +73,54 @@ void place_move_inputs(Lowering *lowering, const Node *node) {
     }
 }
 
-// Whether each phase takes neighbouring channels, from the start of a chunk on.
-static bool takes_whole_chunks(const int *sources, int phases, int channels, int word_bytes) {
+// Whether each run of `run` channels of each phase takes neighbouring channels of one tap, from the
+// start of a chunk on.
+static bool takes_whole_chunks(const Source *sources, int phases, int channels, int run,
+                               int word_bytes) {
     for (int i = 0; i < phases * channels; i++) {
-        int first = sources[i - i % channels];
-        if (first == NONE || first % word_bytes || sources[i] != first + i % channels)
+        int place = i % channels % run;
+        Source first = sources[i - place], own = sources[i];
+        if (first.channel == NONE || first.channel % word_bytes ||
+            own.channel != first.channel + place || own.tap_row != first.tap_row ||
+            own.tap_column != first.tap_column)
             return false;
     }
     return true;
 }
 
 // Adds a task with `sources`, which it takes over.
-static Slice add_selection(Lowering *lowering, Task task, int *sources, const Code *fill_codes) {
-    const Node *node = task.node;
-    task.yields_node = true;
+static void add_selection(Lowering *lowering, Task task, Source *sources, const Code *fill_codes) {
+    int word_bytes = lowering->list->word_bytes;
     task.sources = allocations_keep(lowering->list->allocations, sources);
-    if (!takes_whole_chunks(sources, task_phases(&task), node->shape.channels,
-                            lowering->list->word_bytes))
+    if (!takes_whole_chunks(sources, task_phases(&task), task.node->shape.channels, word_bytes,
+                            word_bytes))
         task.mode = WEIGHTS_DENSE;
-    return lowering_add_compute(lowering, task, node->shape, node->format.bits, node->format.bits,
-                                fill_codes);
+    lower_with_followers(lowering, task, task.node->format.bits, fill_codes);
 }
 
-static bool keeps_pixels(const Node *node, const GatherWindow *match) {
-    Shape input = node->inputs[0]->shape;
+static bool keeps_pixels(const Node *node, Shape input, const GatherWindow *match) {
     WindowAxis rows = match->window.rows, columns = match->window.columns;
     return node->shape.height == input.height && node->shape.width == input.width &&
-           match->row_phases * match->column_phases == 1 && rows.stride == 1 && rows.pad == 0 &&
-           columns.stride == 1 && columns.pad == 0;
+           match->row_phases * match->column_phases == 1 && window_taps(match->window) == 1 &&
+           rows.stride == 1 && rows.pad == 0 && columns.stride == 1 && columns.pad == 0;
 }
 
-static Slice gather_on_array(Lowering *lowering, const Node *node, GatherWindow match) {
+static void finish_with_tensor(Lowering *lowering, const Node *node, Slice slice) {
+    lowering_set_tensor(lowering, node, slice);
+    lowering_finish_node(lowering, node);
+}
+
+static void gather_on_array(Lowering *lowering, const Node *node, Slice input, GatherWindow match) {
     const Gather *gather = node->params;
     int channels = node->shape.channels, word_bytes = lowering->list->word_bytes;
-    Slice input = lowering_slice(lowering, node->inputs[0]);
-    if (keeps_pixels(node, &match) && node_planes(node) == bits_planes(input.bits) &&
-        takes_whole_chunks(match.sources, 1, channels, word_bytes)) {
-        int first_chunk = input.first_chunk + match.sources[0] / word_bytes;
+    if (keeps_pixels(node, lowering_shape(lowering, input), &match) &&
+        node_planes(node) == bits_planes(input.bits) &&
+        takes_whole_chunks(match.sources, 1, channels, channels, word_bytes)) {
+        int first_chunk = input.first_chunk + match.sources[0].channel / word_bytes;
         g_free(match.sources);
-        return (Slice){input.tensor, first_chunk, channels, node->format.bits};
+        finish_with_tensor(lowering, node,
+                           (Slice){input.tensor, first_chunk, channels, node->format.bits});
+        return;
     }
     Task task = task_new(TASK_COMPUTE, node, "gather on the array");
     task.input = input;
@@ -111,13 +131,13 @@ static Slice gather_on_array(Lowering *lowering, const Node *node, GatherWindow 
     if (match.is_padded) {
         Code *pads = allocations_keep(lowering->list->allocations, g_new0(Code, input.channels));
         for (int i = 0; i < task_phases(&task) * channels; i++)
-            if (match.sources[i] != NONE)
-                pads[match.sources[i]] = gather->fill_codes[i % channels];
+            if (match.sources[i].channel != NONE)
+                pads[match.sources[i].channel] = gather->fill_codes[i % channels];
         task.pad_codes = pads;
         if (input.bits < node->format.bits) // a fill code may need the wider format
             task.input = lowering_copy(lowering, node, input, node->format.bits);
     }
-    return add_selection(lowering, task, match.sources, gather->fill_codes);
+    add_selection(lowering, task, match.sources, gather->fill_codes);
 }
 
 static void gather_in_dram(Lowering *lowering, const Node *node) {
@@ -127,11 +147,9 @@ static void gather_in_dram(Lowering *lowering, const Node *node) {
     Task task = task_new(TASK_COPY, node, "gather in DRAM");
     task.source = lowering_forms(lowering, input)->home;
     if (node_planes(input) != planes) {
-        Task convert = task_new(TASK_EXPORT, node, task.method);
-        convert.input = lowering_copy(lowering, node, lowering_slice(lowering, input), 8 * planes);
-        convert.bytes = shape_size(input->shape) * planes;
-        task.source = convert.destination = lowering_add_work(lowering, convert.bytes);
-        task_list_add_task(lowering->list, convert);
+        Slice converted = lowering_copy(lowering, node, lowering_view(lowering, input), 8 * planes);
+        task.source = lowering_add_work(lowering, shape_size(input->shape) * planes);
+        lowering_export(lowering, node, converted, task.source);
     }
     if (gather_fills(node))
         task.fill =
@@ -151,16 +169,22 @@ static Home gather_constant(Lowering *lowering, const Node *node) {
 }
 
 static void lower_gather(Lowering *lowering, const Node *node) {
-    NodeForms *forms = lowering_forms(lowering, node);
+    const Node *input = node->inputs[0];
     GatherWindow match;
-    if (lowering_skips_broadcast(lowering, node))
-        return;
-    if (gathers_constant(node))
-        forms->home = gather_constant(lowering, node);
-    else if (gather_as_window(node, &match))
-        forms->slice = gather_on_array(lowering, node, match);
-    else
+    bool reads_view;
+    if (lowering_skips_broadcast(lowering, node)) {
+        lowering_finish_node(lowering, node);
+    } else if (gathers_constant(node)) {
+        lowering_forms(lowering, node)->home = gather_constant(lowering, node);
+        lowering_finish_node(lowering, node);
+    } else if (find_window(lowering, node, &match, &reads_view)) {
+        gather_on_array(
+            lowering, node,
+            reads_view ? lowering_view(lowering, input) : lowering_slice(lowering, input), match);
+    } else {
         gather_in_dram(lowering, node);
+        lowering_finish_node(lowering, node);
+    }
 }
 
 // The input's slice, with those of the inputs after it that go on where it ends. Advances `input`.
@@ -190,33 +214,38 @@ static void join_slice(Lowering *lowering, const Node *node, Slice slice, int jo
 }
 
 // Each input starts a new chunk of the joint. If that leaves gaps, a selection closes them.
-static Slice join_channels(Lowering *lowering, const Node *node) {
+static void join_channels(Lowering *lowering, const Node *node) {
     TaskList *list = lowering->list;
     int joint = task_list_add_tensor(list, node->shape, node_planes(node));
-    g_autofree int *sources = g_new(int, node->shape.channels);
+    g_autofree Source *sources = g_new(Source, node->shape.channels);
     int chunk = 0, channel = 0, end = 0;
     for (int input = 0; input < node->input_count;) {
         Slice slice = take_neighbours(lowering, node, &input);
         join_slice(lowering, node, slice, joint, chunk);
         for (int c = 0; c < slice.channels; c++)
-            sources[channel++] = chunk * list->word_bytes + c;
+            sources[channel++] = (Source){.channel = chunk * list->word_bytes + c};
         end = chunk * list->word_bytes + slice.channels;
         chunk += list_chunks(list, slice.channels);
     }
     list_tensor(list, joint)->is_joint = true;
     list_tensor(list, joint)->shape.channels = end;
     Slice joined = {joint, 0, end, node->format.bits};
-    if (end == node->shape.channels)
-        return joined;
+    if (end == node->shape.channels) {
+        finish_with_tensor(lowering, node, joined);
+        return;
+    }
     Task task = task_new(TASK_COMPUTE, node, "gather on the array");
     task.input = joined;
-    return add_selection(lowering, task, g_steal_pointer(&sources), NULL);
+    add_selection(lowering, task, g_steal_pointer(&sources), NULL);
 }
 
 void lower_move(Lowering *lowering, const Node *node) {
     if (node->op == &gather_operator)
         lower_gather(lowering, node);
     else if (node->op == &concat_operator && !joins_pixels(node))
-        lowering_forms(lowering, node)->slice = join_channels(lowering, node);
-    lowering_finish_node(lowering, node);
+        join_channels(lowering, node);
+    else if (reshapes_in_place(lowering, node) && !reshapes_for_pool(lowering, node))
+        finish_with_tensor(lowering, node, lowering_view(lowering, node->inputs[0]));
+    else
+        lowering_finish_node(lowering, node);
 }

@@ -49,10 +49,12 @@ void weight_summary_free(void *summary) {
     g_free(summary);
 }
 
-// The array takes off the operands' zeros itself. But where the second one's channels are the terms, the rest of their last chunk adds products of two codes of 0.
+// The array takes off the operands' zeros itself. But where the second one's channels are the
+// terms, the rest of their last chunk adds products of two codes of 0.
 static void set_product_sums(TaskList *list, Task *task) {
     const Node *first = task->product->inputs[0], *second = task->product->inputs[1];
-    int64_t largest_product = (int64_t)code_centre(first->format.bits) * code_centre(second->format.bits);
+    int64_t largest_product =
+        (int64_t)code_centre(first->format.bits) * code_centre(second->format.bits);
     int64_t terms = first->shape.channels;
     if (((const MatrixProduct *)task->product->params)->is_transposed)
         terms = (int64_t)list_chunks(list, first->shape.channels) * list->word_bytes;
@@ -66,6 +68,13 @@ static void set_product_sums(TaskList *list, Task *task) {
     task->epilogue.sum_bits = signed_bits(-terms * largest_product, terms * largest_product);
 }
 
+// For a task whose weights are 0 and 1.
+static int64_t ones_in_sum(const Task *task) {
+    if (task->takes_maximum || task->sources)
+        return 1;
+    return task->channel_pooling ? task->input.channels : window_taps(task->window);
+}
+
 void task_set_sums(TaskList *list, Task *task, const WeightSummary *summary,
                    const Code *fill_codes) {
     if (task->product) {
@@ -74,7 +83,7 @@ void task_set_sums(TaskList *list, Task *task, const WeightSummary *summary,
     }
     int channels = task->output.channels;
     int64_t centre = code_centre(task->input.bits);
-    int64_t ones = task->takes_maximum || task->sources ? 1 : window_taps(task->window);
+    int64_t ones = ones_in_sum(task);
     int64_t *offsets = allocations_keep(list->allocations, g_new(int64_t, channels));
     for (int c = 0; c < channels; c++) {
         bool is_filled = task->sources && task->sources[c].channel == NONE;

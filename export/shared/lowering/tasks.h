@@ -64,12 +64,13 @@ typedef struct {
     int tap_row, tap_column;
 } Source;
 
-// How a task takes the maximum of a pixel's channels, which needs both of these steps.
+// How a task pools the channels of a pixel. Their maximum takes both of the last two steps.
 typedef enum {
     KEEPS_CHANNELS,
-    ACROSS_CHUNKS, // channel k is the largest of channel k of all chunks
-    WITHIN_CHUNK,  // the window has a tap for each channel, all on the same pixel
-} ChannelMaximum;
+    SUMS_CHANNELS,
+    MAXIMUM_OF_CHUNKS, // channel k is the largest of channel k of all chunks
+    MAXIMUM_IN_CHUNK,  // the window has a tap for each channel, all on the same pixel
+} ChannelPooling;
 
 // A part that a task reads.
 typedef struct {
@@ -93,11 +94,11 @@ typedef struct {
     int row_phases, column_phases;
     const Code *pad_codes; // [input channel]; NULL means zeros
     bool is_padded, takes_maximum;
-    ChannelMaximum channel_maximum;
+    ChannelPooling channel_pooling;
 
     // The weights are those of `conv`, or the second operand of `product`, or else 0 and 1. Then
-    // `sources` has a Source for each [phase][output channel]. If it is NULL too, each channel reads
-    // the same one.
+    // `sources` has a Source for each [phase][output channel]. If it is NULL too, and channels are
+    // not pooled, each reads the same one.
     WeightMode mode;
     const Node *conv, *product;
     Home second_operand;

@@ -67,8 +67,9 @@ static Batch fold_of(const Task *task, int word_bytes, int phase, Stretch output
         int highest = conv_first_input(task->conv, end - 1) + conv_group_inputs(task->conv) - 1;
         fold.inputs = stretch_with((Stretch){lowest / word_bytes, 1}, highest / word_bytes);
     } else if (task->sources) {
-        cover_sources(task->sources + (int64_t)phase * task->output.channels, (Stretch){first, end - first}, word_bytes, &fold);
-    } else if (task->product || task->channel_maximum) {
+        cover_sources(task->sources + (int64_t)phase * task->output.channels,
+                      (Stretch){first, end - first}, word_bytes, &fold);
+    } else if (task->product || task->channel_pooling) {
         fold.inputs = (Stretch){0, (int)ceil_div(task->input.channels, word_bytes)};
     }
     return fold;
@@ -82,7 +83,8 @@ static bool extend(const Task *task, const SharedEngine *engine, BatchLimits lim
     longer.outputs.count += fold->outputs.count;
     if (folds == 1)
         longer.input_step = fold->inputs.first - batch->inputs.first;
-    if (!batches_share_taps(batch, fold) || longer.input_step < 0 || fold->inputs.count != batch->inputs.count ||
+    if (!batches_share_taps(batch, fold) || longer.input_step < 0 ||
+        fold->inputs.count != batch->inputs.count ||
         fold->inputs.first != batch->inputs.first + folds * longer.input_step ||
         longer.outputs.count > limits.output_chunks ||
         batch_weight_rows(task, engine, &longer) > limits.weight_rows)
@@ -97,7 +99,8 @@ GArray *task_batches(const Task *task, const SharedEngine *engine, BatchLimits l
     int fold_chunks = task_fold_chunks(task, engine);
     for (int phase = 0; phase < task_phases(task); phase++)
         for (int first = 0; first < chunks; first += fold_chunks) {
-            Batch fold = fold_of(task, engine->word_bytes, phase, (Stretch){first, MIN(fold_chunks, chunks - first)});
+            Batch fold = fold_of(task, engine->word_bytes, phase,
+                                 (Stretch){first, MIN(fold_chunks, chunks - first)});
             if (first == 0 || !extend(task, engine, limits,
                                       &g_array_index(batches, Batch, batches->len - 1), &fold))
                 g_array_append_val(batches, fold);

@@ -5,12 +5,13 @@
 #include "ir/ops/concat.h"
 #include "ir/ops/constant.h"
 #include "ir/ops/gather.h"
+#include "ir/ops/product.h"
 #include "ir/passes/simplify.h"
 #include "tests/support/graphs.h"
 
 #include <criterion/criterion.h>
 
-enum { MOST_CHANNELS = 40, MOST_BRANCH_CHANNELS = 150 };
+enum { MOST_CHANNELS = 40, MOST_BRANCH_CHANNELS = 150, MOST_TOKENS = 40 };
 
 typedef struct {
     Graph *graph;
@@ -258,6 +259,14 @@ static Node *reshape(Builder *builder, Node *x) {
     return add_reshape(builder->graph, x, other_shape(builder, x->shape));
 }
 
+// Repeats one value for each pixel, or else one for each channel.
+static Node *broadcast(Builder *builder, Node *values, Shape shape, bool is_by_pixel) {
+    const Axis axes[] = {select_from(builder, shape.height, is_by_pixel ? shape.width : 0, KEEP),
+                         select_from(builder, shape.width, is_by_pixel, KEEP),
+                         select_from(builder, shape.channels, !is_by_pixel, KEEP)};
+    return gathered(builder, values, axes);
+}
+
 // Squeeze and excitation, or the same with one value for each pixel.
 static Node *gate(Builder *builder, Node *x) {
     Shape shape = x->shape;
@@ -265,11 +274,63 @@ static Node *gate(Builder *builder, Node *x) {
     Window whole = {{shape.height, 1, 1, 0}, {shape.width, 1, 1, 0}};
     Node *summary = is_spatial ? x : add_pool(builder->graph, x, POOL_SUM, whole);
     Node *weights = branch(builder, summary, is_spatial ? 1 : shape.channels);
-    const Axis axes[] = {select_from(builder, shape.height, is_spatial ? shape.width : 0, KEEP),
-                         select_from(builder, shape.width, is_spatial, KEEP),
-                         select_from(builder, shape.channels, !is_spatial, KEEP)};
     Node *gated = one_in(builder, 2) ? x : branch(builder, x, shape.channels);
-    return combined(builder, gated, gathered(builder, weights, axes));
+    return combined(builder, gated, broadcast(builder, weights, shape, is_spatial));
+}
+
+// The sum or the maximum of each pixel's channels, as a normalisation or an attention takes them.
+static Node *channel_pool(Builder *builder, Node *x) {
+    Shape shape = x->shape;
+    Node *rows = add_reshape(builder->graph, x, (Shape){(int)shape_pixels(shape), shape.channels, 1});
+    Window window = {POINT_WINDOW.rows, {shape.channels, 1, 1, 0}};
+    Node *pooled = add_pool(builder->graph, rows, one_in(builder, 2) ? POOL_MAX : POOL_SUM, window);
+    if (one_in(builder, 3))
+        pooled = function(builder, pooled);
+    return one_in(builder, 4) ? pooled : combined(builder, x, broadcast(builder, pooled, shape, true));
+}
+
+// All pixels in one row, once for each share of the channels.
+static Node *split_heads(Builder *builder, Node *x, int heads) {
+    int depth = x->shape.channels / heads;
+    const Axis axes[] = {select_from(builder, heads, depth, KEEP),
+                         select_from(builder, (int)shape_pixels(x->shape), x->shape.channels, KEEP),
+                         select_from(builder, depth, 1, KEEP)};
+    return gathered(builder, x, axes);
+}
+
+static Node *merge_heads(Builder *builder, Node *x) {
+    Shape shape = x->shape;
+    Axis axes[] = {select_from(builder, 1, 0, KEEP), select_from(builder, shape.width, shape.channels, KEEP),
+                   select_from(builder, shape.height * shape.channels, 1, KEEP)};
+    for (int c = 0; c < axes[2].length; c++)
+        axes[2].offsets[c] = c / shape.channels * shape.width * shape.channels + c % shape.channels;
+    return gathered(builder, x, axes);
+}
+
+static Node *multiplied(Builder *builder, Node *first, Node *second, bool is_transposed) {
+    MatrixProduct *params = g_new(MatrixProduct, 1);
+    *params = (MatrixProduct){.is_transposed = is_transposed, .gain = 0.5F};
+    Shape shape = first->shape;
+    shape.channels = is_transposed ? second->shape.width : second->shape.channels;
+    return add_node(builder->graph, &product_operator, shape, (Node *[]){first, second}, 2, params);
+}
+
+// Attention within each row, or else with heads among all pixels.
+static Node *attention(Builder *builder, Node *x) {
+    bool has_heads = shape_pixels(x->shape) <= MOST_TOKENS && one_in(builder, 2);
+    if (x->shape.width > MOST_TOKENS)
+        return x;
+    int channels = channel_count(builder), heads = divisor_of(builder, channels);
+    if (has_heads)
+        x = add_reshape(builder->graph, x, (Shape){1, (int)shape_pixels(x->shape), x->shape.channels});
+    Node *operands[3];
+    for (size_t i = 0; i < G_N_ELEMENTS(operands); i++) {
+        operands[i] = branch(builder, x, channels);
+        operands[i] = has_heads ? split_heads(builder, operands[i], heads) : operands[i];
+    }
+    Node *scores = multiplied(builder, operands[0], operands[1], true);
+    Node *mixed = multiplied(builder, function(builder, scores), operands[2], false);
+    return has_heads ? merge_heads(builder, mixed) : mixed;
 }
 
 static Node *channel_slice(Builder *builder, Node *x, int first, int count) {
@@ -306,10 +367,10 @@ static Node *random_layer(Builder *builder, Node *x) {
     static Layer *const plain[] = {convolution,   convolution,   convolution, depthwise,
                                    dense,         pool,          global_pool, function,
                                    scaling,       with_constant, selection,   selection,
-                                   transposition, reshape,       softmax};
+                                   transposition, reshape,       softmax, channel_pool};
     // Their weights grow with the square of the channels.
     static Layer *const branching[] = {residual, residual, bottleneck,    concat,
-                                       concat,   gate,     split_and_join};
+                                       concat,   gate,     split_and_join, attention, attention};
     bool branches = x->shape.channels <= MOST_BRANCH_CHANNELS && one_in(builder, 3);
     return (branches ? PICK(builder, branching) : PICK(builder, plain))(builder, x);
 }
