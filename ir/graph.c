@@ -3,6 +3,7 @@
 #include "ir/finish.h"
 #include "ir/ops/conv.h"
 #include "ir/ops/operator.h"
+#include "ir/ops/product.h"
 #include "ir/store/record.h"
 
 #include <string.h>
@@ -170,6 +171,8 @@ const char *node_kind(const Node *node) {
 }
 
 int64_t node_macs(const Node *node) {
+    if (node->op == &product_operator)
+        return shape_size(node->shape) * product_depth(node);
     return node->op == &conv_operator ? shape_size(node->shape) * conv_depth(node) : 0;
 }
 

@@ -116,7 +116,7 @@ static inline int64_t node_frame_bytes(const Node *node) {
 // Of a quantized node's weights, packed at their width.
 double node_weight_bytes(const Node *node);
 
-// Multiply-accumulates per sample of direct convolution, padding taps included.
+// Multiply-accumulates per sample of a product, or of direct convolution with its padding taps.
 int64_t node_macs(const Node *node);
 
 // Checks every invariant stated here and in the operators' headers.

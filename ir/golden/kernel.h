@@ -12,5 +12,5 @@ typedef struct {
 } Kernel;
 
 extern const Kernel affine_kernel, argmax_kernel, concat_kernel, constant_kernel, conv_kernel,
-    elementwise_kernel, embedding_kernel, gather_kernel, lookup_kernel, pool_kernel, reshape_kernel,
-    softmax_kernel;
+    elementwise_kernel, embedding_kernel, gather_kernel, lookup_kernel, pool_kernel, product_kernel,
+    reshape_kernel, softmax_kernel;

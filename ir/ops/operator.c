@@ -11,14 +11,15 @@
 #include "ir/ops/input.h"
 #include "ir/ops/lookup.h"
 #include "ir/ops/pool.h"
+#include "ir/ops/product.h"
 #include "ir/ops/reshape.h"
 #include "ir/ops/softmax.h"
 
 static const Operator *const operators[] = {
     &affine_operator,  &argmax_operator,      &concat_operator,    &constant_operator,
     &conv_operator,    &elementwise_operator, &embedding_operator, &gather_operator,
-    &input_operator,   &lookup_operator,      &pool_operator,      &reshape_operator,
-    &softmax_operator,
+    &input_operator,   &lookup_operator,      &pool_operator,      &product_operator,
+    &reshape_operator, &softmax_operator,
 };
 
 const Operator *operator_find(const char *name) {

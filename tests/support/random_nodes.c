@@ -11,6 +11,7 @@
 #include "ir/ops/gather.h"
 #include "ir/ops/lookup.h"
 #include "ir/ops/pool.h"
+#include "ir/ops/product.h"
 #include "ir/ops/softmax.h"
 #include "tests/support/golden_node.h"
 #include "tests/support/stream_bench.h"
@@ -218,6 +219,39 @@ static Node *make_softmax(Graph *graph, GRand *rand) {
                                 &input, 1, softmax);
     random_rescale(rand, node, softmax->logarithm ? input->format.bits + 1 : SOFTMAX_ONE_BIT, true);
     return node;
+}
+
+Node *product_operand(Graph *graph, Shape shape, int bits) {
+    Node *input = quantized_input(graph, shape, bits);
+    for (int c = 0; c < shape.channels; c++)
+        input->format.zero[c] = product_zero_code(bits);
+    return input;
+}
+
+Node *random_product(Graph *graph, GRand *rand, Node *const *inputs, bool is_transposed) {
+    Shape first = inputs[0]->shape, second = inputs[1]->shape;
+    Shape shape = {first.height, first.width, is_transposed ? second.width : second.channels};
+    MatrixProduct *product = g_new(MatrixProduct, 1);
+    *product = (MatrixProduct){.is_transposed = is_transposed, .gain = 1};
+    Node *node =
+        quantized_node(graph, &product_operator, shape, random_bits(rand), inputs, 2, product);
+    // A sum of random terms grows with the root of their number.
+    int term_bits = inputs[0]->format.bits + inputs[1]->format.bits - 2;
+    random_result(rand, node, term_bits + (unsigned_bits(first.channels) + 1) / 2);
+    return node;
+}
+
+Node *make_product(Graph *graph, GRand *rand) {
+    int batches = between(rand, 1, 3), rows = between(rand, 1, 7);
+    int depth = between(rand, 1, 13), columns = between(rand, 1, 13);
+    bool is_transposed = g_rand_boolean(rand);
+    const Shape shapes[] = {{batches, rows, depth},
+                            is_transposed ? (Shape){batches, columns, depth}
+                                          : (Shape){batches, depth, columns}};
+    Node *inputs[2];
+    for (int k = 0; k < 2; k++)
+        inputs[k] = product_operand(graph, shapes[k], between(rand, 0, 2) ? 8 : MAX_BITS);
+    return random_product(graph, rand, inputs, is_transposed);
 }
 
 typedef enum { COPY, SLICE, PAD, REFLECT, REPEAT, REVERSE, SCATTER, PATTERN_COUNT } Pattern;

@@ -30,6 +30,14 @@ Node *random_elementwise(Graph *graph, GRand *rand, Node *const *inputs);
 // A pooling over all of `input`. A sum gets a random rescale, and may make the input floating.
 Node *random_global_pool(Graph *graph, GRand *rand, Node *input, PoolKind kind);
 
+// An input of 8 or 16 bits with the zero that a product needs. Whoever feeds it must keep to codes
+// from product_least_code on.
+Node *product_operand(Graph *graph, Shape shape, int bits);
+
+// A product of such inputs, and one with small random inputs of its own.
+Node *random_product(Graph *graph, GRand *rand, Node *const *inputs, bool is_transposed);
+Node *make_product(Graph *graph, GRand *rand);
+
 // low..high, both included.
 static inline int between(GRand *rand, int low, int high) {
     return g_rand_int_range(rand, low, high + 1);
