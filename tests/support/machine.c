@@ -121,8 +121,10 @@ static void move_pixels(Machine *machine, const Transfer *transfer, Direction di
         }
 }
 
-// As the hardware does, a pixel is written to the rest of its block too: as zeros to the later terms, and as it is to the later outputs.
-static void place_weights(Machine *machine, const LoadInstruction *load, int64_t pixel, const uint8_t *plain) {
+// As the hardware does, a pixel is written to the rest of its block too: as zeros to the later
+// terms, and as it is to the later outputs.
+static void place_weights(Machine *machine, const LoadInstruction *load, int64_t pixel,
+                          const uint8_t *plain) {
     const Transfer *transfer = &load->transfer;
     int terms = machine->engine.word_bytes, outputs = engine_outputs(&machine->engine);
     bool is_term = load->target == LOAD_TERM_WEIGHTS;
@@ -130,9 +132,13 @@ static void place_weights(Machine *machine, const LoadInstruction *load, int64_t
     for (int64_t byte = 0; byte < (int64_t)transfer->walk.ring.pixel_words * terms; byte++) {
         int weight = (byte < transfer->pixel_bytes ? plain[byte] : 0) - CENTRE;
         for (int64_t place = pixel; place / block == pixel / block; place++) {
-            int64_t term = is_term ? place : byte / planes, output = is_term ? byte / planes : place;
-            int8_t *row = weight_row(machine, transfer->walk.ring.base + output / outputs * transfer->walk.ring.size + term / terms * planes + byte % planes);
-            row[term % terms * outputs + output % outputs] = (int8_t)(is_term && place > pixel ? 0 : weight);
+            int64_t term = is_term ? place : byte / planes,
+                    output = is_term ? byte / planes : place;
+            int8_t *row = weight_row(machine, transfer->walk.ring.base +
+                                                  output / outputs * transfer->walk.ring.size +
+                                                  term / terms * planes + byte % planes);
+            row[term % terms * outputs + output % outputs] =
+                (int8_t)(is_term && place > pixel ? 0 : weight);
         }
     }
 }
@@ -143,7 +149,9 @@ static void load_tensor_weights(Machine *machine, const LoadInstruction *load) {
     for (uint32_t row = 0; row < transfer->pattern.rows; row++)
         for (uint32_t piece = 0; piece < transfer->pattern.pieces; piece++)
             for (size_t i = 0; i < transfer->piece_pixels; i++)
-                place_weights(machine, load, pixel++, piece_of(machine, &transfer->pattern, row, piece) + i * transfer->pixel_bytes);
+                place_weights(machine, load, pixel++,
+                              piece_of(machine, &transfer->pattern, row, piece) +
+                                  i * transfer->pixel_bytes);
 }
 
 static void load(Machine *machine, const LoadInstruction *load) {
@@ -167,10 +175,9 @@ static void load(Machine *machine, const LoadInstruction *load) {
 
 // The array
 
-// What an accumulator holds.
-static int64_t wrapped(const SharedEngine *engine, int64_t sum) {
-    int spare_bits = 64 - engine->sum_bits;
-    return (int64_t)((uint64_t)sum << spare_bits) >> spare_bits;
+// What a register of so many bits holds.
+static int64_t wrapped(int bits, int64_t sum) {
+    return (int64_t)((uint64_t)sum << (64 - bits)) >> (64 - bits);
 }
 
 // Adds one beat. `weight_index` counts the instruction's beats, but for their planes.
@@ -207,7 +214,8 @@ static void add_chunk(const Machine *machine, const ComputeInstruction *compute,
             int centre = plane == 0 || compute->centres_high_plane ? CENTRE : 0;
             for (int k = 0; k < machine->engine.word_bytes && !centre; k++)
                 g_assert(word[k] < CENTRE); // the array takes it as a signed byte
-            multiply(machine, compute, word, weight_index + digit, centre, (int)(plane + digit), sums);
+            multiply(machine, compute, word, weight_index + digit, centre, (int)(plane + digit),
+                     sums);
         }
 }
 
@@ -231,10 +239,13 @@ static void accumulate(const Machine *machine, const ComputeInstruction *compute
         for (int64_t chunk = 0; chunk < compute->input_chunks; chunk++) {
             int64_t sums[MAX_OUTPUTS] = {0};
             add_chunk(machine, compute, place.bank, address + chunk * compute->input_planes,
-                      ((fold * taps + tap) * compute->input_chunks + chunk) * compute->digits, sums);
+                      ((fold * taps + tap) * compute->input_chunks + chunk) * compute->digits,
+                      sums);
             for (int m = 0; m < outputs; m++)
-                results[m] = compute->takes_maximum ? MAX(results[m], wrapped(engine, sums[m]))
-                                                    : wrapped(engine, results[m] + sums[m]);
+                results[m] =
+                    compute->takes_maximum
+                        ? MAX(results[m], wrapped(MIN(engine->sum_bits, MAXIMUM_BITS), sums[m]))
+                        : wrapped(engine->sum_bits, results[m] + sums[m]);
         }
         distance = next_tap_distance(compute, distance, tap_column, engine->pixels);
     }

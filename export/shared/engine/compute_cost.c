@@ -9,7 +9,6 @@
 
 enum {
     PRODUCT_BITS = 16,
-    MAXIMUM_BITS = 17,
     LEAST_TWO_PORT_DEPTH = 1024, // a block's widest shape has only one port that can read
     LEAST_PIECE_WORDS = 512,
     MOST_PIECE_WORDS = 4096, // Yosys may join deeper blocks with a multiplexer of its own
@@ -115,7 +114,8 @@ static void describe_scratch(const SharedEngine *engine, Instance *instance) {
 static void describe_weights(const SharedEngine *engine, const Dot *dot, Instance *instance) {
     int row_bits = 8 * engine_weight_row_bytes(engine);
     int slice_bits = 8 * MIN(engine_outputs(engine), engine->dram.beat_bytes);
-    DeepRam slice = {engine->weight_style, engine->weight_rows, slice_bits, .reading_ports = 1, .writes_bytes = engine->has_products};
+    DeepRam slice = {engine->weight_style, engine->weight_rows, slice_bits, .reading_ports = 1,
+                     .writes_bytes = engine->has_products};
     instance_set(instance, "WEIGHT_ROWS", engine->weight_rows);
     instance_set(instance, "WEIGHT_PIECE_ROWS",
                  describe_deep_ram(instance, slice, row_bits / slice_bits));

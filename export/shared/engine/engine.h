@@ -6,6 +6,7 @@
 #include "export/target/dram.h"
 
 enum { LEAST_WORD_BYTES = 4, MAX_WORD_BYTES = 16 };
+enum { MAXIMUM_BITS = 17 }; // signed, of the sums that the array takes a maximum of
 enum { MAX_ENGINE_PIXELS = 32, MAX_ENGINE_STREAMS = 32, MAX_WEIGHT_PORTS = 2 };
 
 // A stream between the engine and a dataflow stage or the bus. It carries a tensor's plain form:
