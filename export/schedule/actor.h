@@ -42,7 +42,7 @@ static inline int64_t actor_makes(const Actor *actor, int64_t step) {
 }
 
 static inline int64_t actor_frees(const Actor *actor, int input, int64_t step) {
-    return actor_has_store(actor) ? actor->unit->plan.kind->frees(actor->unit, step)
+    return actor_has_store(actor) ? actor->unit->plan.kind->frees(actor->unit, input, step)
                                   : actor_needs(actor, input, step);
 }
 

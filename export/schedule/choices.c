@@ -37,12 +37,15 @@ static GArray *layer_plans(const Problem *problem, const Layer *layer, int64_t c
 }
 
 // What a store holds in the middle of a frame, with the input of two more steps.
-static int64_t likely_capacity(const Unit *unit) {
+static int64_t likely_capacity(const Unit *unit, int input) {
     int64_t steps = unit->plan.steps;
     int64_t step = steps / 2;
-    int64_t freed = step ? unit->plan.kind->frees(unit, step - 1) : 0;
-    int64_t per_step = ceil_div(shape_size(unit->node->inputs[0]->shape), steps);
-    return MAX(unit_needs(unit, 0, step) - freed, 1) + 2 * per_step;
+    int64_t freed = step ? unit->plan.kind->frees(unit, input, step - 1) : 0;
+    int64_t per_step = ceil_div(shape_size(unit->node->inputs[input]->shape), steps);
+    int64_t needed = unit_needs(unit, input, step);
+    // A second operand is used as a whole, so the next one must arrive beside it.
+    int64_t next_operand = input > 0 ? needed - freed : 0;
+    return MAX(needed - freed, 1) + next_operand + 2 * per_step;
 }
 
 static void add_likely_gearboxes(const Unit *unit, Instance *instance) {
@@ -58,8 +61,8 @@ Choice layer_weigh(const Problem *problem, const Layer *layer, const Plan *plan,
                    bool lut_multipliers) {
     Choice choice = {.unit = {.node = layer->node, .plan = *plan},
                      .lut_multipliers = lut_multipliers};
-    if (plan->kind->frees)
-        choice.unit.capacity = likely_capacity(&choice.unit);
+    for (int input = 0; plan->kind->frees && input < layer->node->input_count; input++)
+        choice.unit.capacities[input] = likely_capacity(&choice.unit, input);
     g_auto(Instance) instance = problem_instance(problem, &problem->prices, false);
     instance.lut_multipliers = lut_multipliers;
     unit_describe(&choice.unit, &instance);

@@ -191,11 +191,12 @@ static void add_layer(Builder *builder, int layer) {
     g_autofree PendingEdge *pending_edges = g_new(PendingEdge, node->input_count);
     g_autofree int *streams = g_new(int, node->input_count);
     for (int input = 0; input < node->input_count; input++) {
+        bool has_store = plan->kind->frees != NULL;
         Reader reader = {.beat = unit_input_beat(unit, input),
                          .beat_cycles = 1,
                          .layer = layer,
-                         .has_store = plan->kind->frees != NULL,
-                         .capacity = &unit->capacity};
+                         .has_store = has_store,
+                         .capacity = has_store ? &unit->capacities[input] : NULL};
         pending_edges[input] = connect(builder, node->inputs[input], reader, &streams[input]);
     }
     add_component(network, COMPONENT_UNIT, layer, streams, node->input_count);

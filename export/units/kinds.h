@@ -8,12 +8,14 @@
 // clang-format off
 #define FOR_EACH_UNIT_KIND(apply)                                                                  \
     apply(conv_unit)                                                                               \
+    apply(product_unit)                                                                            \
     apply(pool_unit)                                                                               \
     apply(affine_unit)                                                                             \
     apply(argmax_unit)                                                                             \
     apply(concat_unit)                                                                             \
     apply(constant_unit)                                                                           \
     apply(elementwise_unit)                                                                        \
+    apply(embedding_unit)                                                                          \
     apply(gather_unit)                                                                             \
     apply(global_pool_unit)                                                                        \
     apply(lookup_unit)                                                                             \

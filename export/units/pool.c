@@ -164,7 +164,7 @@ static void describe(const Unit *unit, Instance *instance) {
         drain = drain_new(unit);
         map = drain_map(&drain);
         instance_logic(instance, &register_bit, sweep->lanes * bits);
-        drain_describe(&drain, sweep, bits, instance);
+        drain_describe(&drain, bits, instance);
         drain_describe_queue(unit, sweep, instance);
     } else {
         describe_plain_queue(unit, instance);
@@ -192,7 +192,7 @@ static int64_t makes(const Unit *unit, int64_t step) {
     return sweep_makes(pool_sweep(unit), step);
 }
 
-static int64_t frees(const Unit *unit, int64_t step) {
+static int64_t frees(const Unit *unit, int input G_GNUC_UNUSED, int64_t step) {
     return sweep_frees(pool_sweep(unit), step);
 }
 

@@ -86,13 +86,16 @@ typedef struct {
     int inputs, outputs, tap_rows, tap_columns;
 } Pin;
 
+// The most inputs of a unit that stores them.
+enum { MOST_STORES = 2 };
+
 // A node with its plan. The scheduler sets the capacities once it has sized the buffers.
 typedef struct {
     const Node *node;
     Plan plan;
-    // For a unit with a store (see UnitKind.frees): the input elements that it must be able to
-    // hold at once. Its in_ready_o stays high while it holds fewer.
-    int64_t capacity;
+    // For a unit with stores (see UnitKind.frees): the elements of each input that it must be able
+    // to hold at once. That input's in_ready_o stays high while it holds fewer.
+    int64_t capacities[MOST_STORES];
     // The same for results, in a unit with several tile_pixels, which must put them back in order.
     int64_t out_capacity;
 } Unit;
@@ -147,10 +150,10 @@ struct UnitKind {
     // How much of the result exists.
     int64_t (*makes)(const Unit *unit, int64_t step);
 
-    // How much of the input may be overwritten; the whole frame after the last step. Only a unit
-    // with one input and a store for it, such as a line buffer, has this function. It starts a step
-    // when all that it needs is stored, whereas other units take their input during the step.
-    int64_t (*frees)(const Unit *unit, int64_t step);
+    // How much of an input may be overwritten; the whole frame after the last step. Only a unit
+    // with a store for each input, such as a line buffer, has this function. It starts a step when
+    // all that it needs is stored, whereas other units take their input during the step.
+    int64_t (*frees)(const Unit *unit, int input, int64_t step);
 };
 
 // The descriptor's functions, or their defaults.

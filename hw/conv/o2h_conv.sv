@@ -66,6 +66,7 @@ module o2h_conv #(
   localparam int RESULT_BITS = RESULT_SUMS * (SUM_BITS + WINOGRAD_AXES);
   localparam int TERM_BITS = (1 << (2 * WINOGRAD_AXES)) * OUTPUTS * WEIGHT_BITS;
   localparam int WEIGHTS_WIDTH = WINDOW_CODES * (DEPTHWISE ? 1 : OUTPUTS) * WEIGHT_BITS;
+  localparam int WEIGHT_ADDRESS_BITS = WEIGHT_WORDS > 1 ? $clog2(WEIGHT_WORDS) : 1;
   localparam int DRAINED_OUTPUTS = OUT_PIXELS > 1 ? OUT_LANES / OUT_PIXELS : OUTPUTS;
   localparam int BEATS = OUT_PIXELS > 1 ? 1 : OUTPUTS / OUT_LANES;
   localparam int ROW_BITS = DRAIN_ROWS > 1 ? $clog2(DRAIN_ROWS) : 1;
@@ -89,7 +90,8 @@ module o2h_conv #(
       .MEMORY_BITS(WEIGHT_MEMORY_TERMS * TERM_BITS), .FILE(WEIGHTS_FILE), .STYLE(WEIGHTS_STYLE),
       .LOADABLE(LOADABLE)
   ) u_weights (
-      .clk_i, .rst_i, .step_i(next_weights), .word_o(weights), .load_i, .loaded_o);
+      .clk_i, .rst_i, .step_i(next_weights), .address_i(WEIGHT_ADDRESS_BITS'(0)), .word_o(weights),
+      .load_i, .loaded_o);
 
   logic done, odd_pixel;
   logic [PIXELS*OUTPUTS*RESULT_BITS-1:0] results;

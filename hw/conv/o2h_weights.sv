@@ -1,5 +1,6 @@
 // The weights of a layer, read in a cycle of DEPTH words. `word_o` shows the word of a step two
-// cycles after it, skewed in ranks of RANK_BITS as o2h_skew would.
+// cycles after it, skewed in ranks of RANK_BITS as o2h_skew would. With IS_ADDRESSED there are no
+// steps, and it shows the word at `address_i` as late.
 //
 // The word is cut into memories of MEMORY_BITS, a whole number of ranks, and each is read as late
 // as its first rank is needed. Memory m is filled from the file FILE + m + ".mem".
@@ -16,16 +17,19 @@ module o2h_weights #(
     parameter int MEMORY_BITS = 8,
     parameter FILE = "",
     parameter logic [8*16-1:0] STYLE = "logic",
-    parameter int LOADABLE = 0
+    parameter int LOADABLE = 0,
+    parameter int IS_ADDRESSED = 0,
+    // Derived from the above; do not set.
+    parameter int ADDRESS_BITS = DEPTH > 1 ? $clog2(DEPTH) : 1
 ) (
-    input  logic             clk_i,
-    input  logic             rst_i,
-    input  logic             step_i,
-    output logic [WIDTH-1:0] word_o,
-    input  logic [     33:0] load_i,
-    output logic             loaded_o
+    input  logic                    clk_i,
+    input  logic                    rst_i,
+    input  logic                    step_i,
+    input  logic [ADDRESS_BITS-1:0] address_i,
+    output logic [       WIDTH-1:0] word_o,
+    input  logic [            33:0] load_i,
+    output logic                    loaded_o
 );
-  localparam int ADDRESS_BITS = DEPTH > 1 ? $clog2(DEPTH) : 1;
   // A block is slow to its output and gets a second register. Other memories are read later.
   localparam bit IN_BLOCKS = STYLE == "block" || STYLE == "large";
 
@@ -55,7 +59,12 @@ module o2h_weights #(
     localparam int BITS = WIDTH - FIRST < MEMORY_BITS ? WIDTH - FIRST : MEMORY_BITS;
     logic [ADDRESS_BITS-1:0] read_address;
     logic [BITS-1:0] fetched;
-    if (m == 0) begin : g_first
+    if (m == 0 && IS_ADDRESSED != 0) begin : g_addressed
+      wire unused = ^address;
+      o2h_delay #(.WIDTH(ADDRESS_BITS), .STAGES(IN_BLOCKS ? 0 : 1)) u_later (
+          .clk_i, .rst_i(1'b0), .data_i(address_i), .data_o(read_address));
+    end else if (m == 0) begin : g_first
+      wire unused = ^address_i;
       assign read_address = address;
     end else begin : g_later
       o2h_delay #(.WIDTH(ADDRESS_BITS), .STAGES(2 * MEMORY_BITS / RANK_BITS)) u_later (

@@ -1,16 +1,17 @@
 #include "tests/support/unit_bench.h"
 
 #include "base/integers.h"
+#include "ir/ops/product.h"
 #include "tests/support/golden_node.h"
 
 #include <criterion/criterion.h>
 #include <inttypes.h>
 
-int64_t unit_least_capacity(const Unit *unit) {
+int64_t unit_least_capacity(const Unit *unit, int input) {
     int64_t least = 1;
     for (int64_t step = 0; step < unit->plan.steps; step++) {
-        int64_t freed = step ? unit->plan.kind->frees(unit, step - 1) : 0;
-        least = MAX(least, unit_needs(unit, 0, step) - freed);
+        int64_t freed = step ? unit->plan.kind->frees(unit, input, step - 1) : 0;
+        least = MAX(least, unit_needs(unit, input, step) - freed);
     }
     return least;
 }
@@ -41,6 +42,8 @@ static BenchStream *make_streams(const Unit *unit, GRand *rand, GPtrArray *owned
         codes = g_new(Code, BENCH_FRAMES * size);
         g_ptr_array_add(owned, codes);
         random_codes(rand, codes, BENCH_FRAMES * size, tensor->format.bits);
+        for (int64_t k = 0; node->op == &product_operator && k < BENCH_FRAMES * size; k++)
+            codes[k] = (Code)MAX(codes[k], product_least_code(tensor->format.bits));
         streams[i] =
             (BenchStream){tensor->format.bits,
                           i < count ? unit_input_beat(unit, i) : unit->plan.out, size, codes};
@@ -67,11 +70,13 @@ BenchTiming unit_bench_run(const Unit *unit, const Family *family, GRand *rand, 
                          .output_count = 1,
                          .label = label};
     Unit sized = *unit;
-    if (kind->frees && !unit->capacity) {
-        sized.capacity = unit_least_capacity(unit);
+    if (kind->frees && !unit->capacities[0]) {
+        for (int i = 0; i < count; i++)
+            sized.capacities[i] = unit_least_capacity(unit, i);
         simulate(&sized, family, bench, rand);
-        sized.capacity +=
-            2 * streams[0].frame_size + (int64_t)unit->plan.latency * unit->plan.in.lanes;
+        for (int i = 0; i < count; i++)
+            sized.capacities[i] +=
+                2 * streams[i].frame_size + (int64_t)unit->plan.latency * streams[i].beat.lanes;
         bench.skip_stalls = true;
     }
     BenchTiming timing = simulate(&sized, family, bench, rand);
@@ -85,10 +90,10 @@ int64_t unit_expected_end(const Unit *unit) {
     const Plan *plan = &unit->plan;
     int64_t next_start = 0;
     for (int64_t step = 0; step < plan->steps; step++) {
-        if (plan->kind->frees) {
-            int64_t needed = unit_needs(unit, 0, step), period = plan->in.period;
-            int64_t beats = needed / period * ceil_div(period, plan->in.lanes) +
-                            ceil_div(needed % period, plan->in.lanes);
+        for (int input = 0; plan->kind->frees && input < unit->node->input_count; input++) {
+            Beat beat = unit_input_beat(unit, input);
+            int64_t needed = unit_needs(unit, input, step);
+            int64_t beats = beat_count(beat, needed) + ceil_div(needed % beat.period, beat.lanes);
             next_start = MAX(next_start, beats - 1);
         }
         next_start += plan->step_cycles;

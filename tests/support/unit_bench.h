@@ -3,8 +3,8 @@
 
 #include "tests/support/stream_bench.h"
 
-// The least capacity with which a unit that has a store can run.
-int64_t unit_least_capacity(const Unit *unit);
+// The least capacity with which a unit that has a store for this input can run.
+int64_t unit_least_capacity(const Unit *unit, int input);
 
 // Simulates the unit on random codes (see stream_bench_run), and fails the test unless its results
 // are the golden model's and its frame interval is unit_cycles. A store whose capacity is 0 gets

@@ -51,9 +51,10 @@ static void describe(const Unit *unit, Instance *instance) {
     conv_describe_array(unit, instance);
 
     Drain drain = drain_new(unit);
+    drain.row_pixels = conv->sweep.output.width; // a pointwise sweep has one long row
     drain.tile_rows = conv_tile_rows(conv);
     int result_bits = forms[conv->form].sums * conv->dot.operands.sum_bits;
-    drain_describe(&drain, &conv->sweep, result_bits, instance);
+    drain_describe(&drain, result_bits, instance);
     describe_rescale(unit, &drain, instance);
     if (plan->tile_pixels > 1)
         conv_describe_order(unit, instance);
@@ -96,7 +97,7 @@ static int64_t makes(const Unit *unit, int64_t step) {
     return MIN(made + made / row * row, shape_size(unit->node->shape));
 }
 
-static int64_t frees(const Unit *unit, int64_t step) {
+static int64_t frees(const Unit *unit, int input G_GNUC_UNUSED, int64_t step) {
     return sweep_frees(&conv_plan(&unit->plan)->sweep, step);
 }
 

@@ -1,6 +1,7 @@
 #include "export/units/conv/conv_array.h"
 
 #include "export/units/conv/conv_form.h"
+#include "export/units/parts/parts.h"
 
 // A bit of a registered adder in a form: in an operand, or in the paired form's correction.
 LOGIC_COST(form_adder_bit, .luts = 1, .ffs = 1);
@@ -29,9 +30,8 @@ static void add_form_logic(const Unit *unit, Instance *instance) {
         int weight_bits = conv_terms(conv) * conv_outputs(plan) * conv_weight_bits(conv);
         instance_logic(instance, &register_bit, 2 * packs * code_bits + weight_bits);
         instance_logic(instance, &form_adder_bit, factor_bits + drained_bits);
-    } else if (conv->pack_pixels > 1) { // only the upper code of a pack needs an adder
-        instance_logic(instance, &form_adder_bit, packs * (code_bits + 1));
-        instance_logic(instance, &register_bit, packs * code_bits);
+    } else if (conv->pack_pixels > 1) {
+        centre_add_cost(instance, code_bits, packs);
     }
 }
 

@@ -4,6 +4,9 @@
 
 #include "export/rtl/instance.h"
 
+// The most that a unit may have, for the sake of simulators and synthesis.
+enum { MAX_MULTIPLIERS = 1 << 14 };
+
 // What one sum multiplies.
 typedef struct {
     int products;                  // in each cycle
@@ -42,5 +45,5 @@ void dot_describe(const Dot *dot, int copies, Instance *instance);
 // Adds the cost of the other logic of `copies` dots, whose products may be narrower than planned.
 void dot_add_logic(const Dot *dot, int product_bits, int copies, Instance *instance);
 
-// Adds the cost of `copies` o2h_skew.
-void skew_add_cost(Instance *instance, int64_t width, int64_t rank_bits, int copies);
+// Adds the cost of `copies` o2h_centre that each pack two codes of `bits` bits.
+void centre_add_cost(Instance *instance, int bits, int copies);

@@ -12,8 +12,6 @@
 #include "export/units/parts/rescale.h"
 #include "export/units/parts/result_queue.h"
 
-enum { MAX_MULTIPLIERS = 1 << 14 };
-
 // The stages that a form has besides its o2h_dot: in front of it, and behind the drain.
 static int form_stages(const ConvPlan *conv) {
     enum { WINOGRAD_STAGES = 1 + 2, PAIRED_STAGES = 2 + 1 };

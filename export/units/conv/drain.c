@@ -19,6 +19,8 @@ Drain drain_new(const Unit *unit) {
                    .beat_pixels = (int)ceil_div(unit->plan.out.lanes, unit->plan.fold_channels),
                    .groups = unit->node->shape.channels / group_channels,
                    .group_channels = group_channels,
+                   .tile_pixels = unit->plan.tile_pixels,
+                   .row_pixels = unit->node->shape.width,
                    .tile_rows = 1};
 }
 
@@ -62,33 +64,37 @@ int drain_latency(const Plan *plan) {
     return select_stages + fold_beats(plan) - missing_beats(plan);
 }
 
-void drain_describe_queue(const Unit *unit, const Sweep *sweep, Instance *instance) {
+void drain_describe_fold_queue(const Unit *unit, int64_t fold_cycles, int start_cycles,
+                               Instance *instance) {
     const Plan *plan = &unit->plan;
-    int64_t period = sweep_window_cycles(sweep);
-    int64_t last_read = sweep_credit_cycles(sweep) + period - 1;
-    int after_window = plan->latency - sweep_latency(sweep) - QUEUE_LATENCY + missing_beats(plan);
+    int after_fold = plan->latency - start_cycles - QUEUE_LATENCY + missing_beats(plan);
     result_queue_describe(instance, (CreditUse){.width = plan->out.lanes * unit->node->format.bits,
                                                 .beats = fold_beats(plan),
-                                                .period = period,
-                                                .pipeline = last_read + after_window});
+                                                .period = fold_cycles,
+                                                .pipeline = fold_cycles - 1 + after_fold});
 }
 
-void drain_describe(const Drain *drain, const Sweep *sweep, int bits, Instance *instance) {
+void drain_describe_queue(const Unit *unit, const Sweep *sweep, Instance *instance) {
+    drain_describe_fold_queue(unit, sweep_window_cycles(sweep),
+                              sweep_latency(sweep) - sweep_credit_cycles(sweep), instance);
+}
+
+void drain_describe(const Drain *drain, int bits, Instance *instance) {
     int folds = drain_folds(drain);
     int last_outputs = drain->group_channels - (folds - 1) * drain->outputs;
-    int64_t last_pixels = sweep->output.width - (sweep_row_tiles(sweep) - 1) * sweep->pixels;
+    int last_pixels = (drain->row_pixels - 1) % drain->tile_pixels + 1;
     instance_set(instance, "OUT_LANES", drain->lanes);
     instance_set(instance, "DRAIN_FOLDS", folds);
     instance_set(instance, "DRAIN_ROWS", drain_rows(drain));
     instance_set(instance, "DRAIN_LAST_BEATS", ceil_div(last_outputs, drain->lanes));
-    if (sweep->pixels > 1)
+    if (drain->tile_pixels > 1)
         instance_set(instance, "DRAIN_LAST_PIXELS", ceil_div(last_pixels, drain->beat_pixels));
     if (drain->beat_pixels > 1)
         instance_set(instance, "OUT_PIXELS", drain->beat_pixels);
     if (drain->groups > 1)
         instance_set(instance, "DRAIN_GROUPS", drain->groups);
 
-    int beats = sweep->pixels * drain->outputs / drain->lanes;
+    int beats = drain->tile_pixels * drain->outputs / drain->lanes;
     double width = (double)drain->lanes * bits;
     instance_logic(instance, &drain_control, 1);
     instance_logic(instance, &drain_row_bit, unsigned_bits(drain_rows(drain)));

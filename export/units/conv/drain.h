@@ -9,6 +9,7 @@
 typedef struct {
     int lanes, outputs, beat_pixels;
     int groups, group_channels;
+    int tile_pixels, row_pixels;
     int tile_rows; // whose results go side by side, each in `lanes` lanes
 } Drain;
 
@@ -24,8 +25,13 @@ int drain_latency(const Plan *plan);
 // The plan's latency must count sweep_latency, drain_latency and QUEUE_LATENCY.
 void drain_describe_queue(const Unit *unit, const Sweep *sweep, Instance *instance);
 
+// The same for an engine without a window, whose folds take `fold_cycles`. The plan's latency
+// counts `start_cycles` from the last input that a fold awaits to the spending of its credit.
+void drain_describe_fold_queue(const Unit *unit, int64_t fold_cycles, int start_cycles,
+                               Instance *instance);
+
 // Sets the parameters of o2h_drain, for results of `bits` bits.
-void drain_describe(const Drain *drain, const Sweep *sweep, int bits, Instance *instance);
+void drain_describe(const Drain *drain, int bits, Instance *instance);
 
 // The fewest lanes that divide `outputs` and drain `pixels` times as many results in `cycles`.
 // `pixels` must not exceed `cycles`.

@@ -270,9 +270,10 @@ static int bank_count(const Plan *plan) {
 static int64_t store_depth(const Unit *unit) {
     int word = unit->plan.in.lanes;
     int64_t frame = shape_size(unit->node->inputs[0]->shape);
-    int64_t short_words = frame % word ? ceil_div(unit->capacity, frame) : 0; // that end frames
+    int64_t short_words =
+        frame % word ? ceil_div(unit->capacities[0], frame) : 0; // that end frames
     int banks = bank_count(&unit->plan);
-    return ceil_div(ceil_div(unit->capacity, word) + short_words + SPARE_WORDS, banks) * banks;
+    return ceil_div(ceil_div(unit->capacities[0], word) + short_words + SPARE_WORDS, banks) * banks;
 }
 
 static void describe_store(const LoopNest *nest, Instance *instance) {

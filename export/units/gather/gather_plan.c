@@ -191,7 +191,7 @@ int64_t gather_floor(const GatherPlan *details, int y, int x) {
            details->first_channel;
 }
 
-int64_t gather_frees(const Unit *unit, int64_t step) {
+int64_t gather_frees(const Unit *unit, int input G_GNUC_UNUSED, int64_t step) {
     if (step == unit->plan.steps - 1)
         return shape_size(unit->node->inputs[0]->shape);
     const GatherPlan *details = gather_plan(unit);

@@ -26,7 +26,7 @@ static inline const GatherPlan *gather_plan(const Unit *unit) {
 // Members of the UnitKind.
 void gather_list_plans(const Node *node, const PlanRules *rules, GArray *plans);
 int64_t gather_needs(const Unit *unit, int input, int64_t step);
-int64_t gather_frees(const Unit *unit, int64_t step);
+int64_t gather_frees(const Unit *unit, int input, int64_t step);
 
 // The lowest column offset from column `x` on.
 int64_t gather_column_floor(const GatherPlan *details, int x);

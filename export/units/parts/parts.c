@@ -31,6 +31,12 @@ void long_delay_describe(Instance *instance, double bits, int stages) {
         delay_describe(instance, bits, stages);
 }
 
+void skew_add_cost(Instance *instance, int64_t width, int64_t rank_bits, int copies) {
+    for (int rank = 1; rank * rank_bits < width; rank++)
+        long_delay_describe(instance, (double)(MIN(rank_bits, width - rank * rank_bits) * copies),
+                            2 * rank);
+}
+
 int unpack_describe(Instance *instance, const char *name, const Node *input, int lanes) {
     int bits = format_level_bits(&input->format);
     instance_set(instance, name, bits);

@@ -12,6 +12,9 @@ void delay_describe(Instance *instance, double bits, int stages);
 // The same for an o2h_delay without a reset, which synthesis may turn into shift registers in LUTs.
 void long_delay_describe(Instance *instance, double bits, int stages);
 
+// Adds the cost of `copies` o2h_skew.
+void skew_add_cost(Instance *instance, int64_t width, int64_t rank_bits, int copies);
+
 // Describes an o2h_unpack of the input's codes in each lane. Sets the parameter `name` to the bits
 // of a level, and returns them.
 int unpack_describe(Instance *instance, const char *name, const Node *input, int lanes);

@@ -241,7 +241,7 @@ void sweep_describe(const Sweep *sweep, int folds, const Unit *unit, Instance *i
     instance_logic(instance, &window_stage, sweep_credit_cycles(sweep));
     add_loops(sweep, folds, instance);
 
-    int64_t capacity = MAX(1, ceil_div(unit->capacity, sweep->input.channels));
+    int64_t capacity = MAX(1, ceil_div(unit->capacities[0], sweep->input.channels));
     int64_t held = capacity + extra_pixels(sweep);
     BankUse use = bank_use(sweep);
     bool in_blocks = describe_ring(sweep, held, use.banks, word_bits, instance);

@@ -80,7 +80,7 @@ static void check_ring(const Unit *unit, int seed) {
         cr_assert_geq(sweep_needs(sweep, tile), MAX(needed, (read.last + 1) * channels),
                       "seed %d: a tile needs too little", seed);
         if (read.last >= 0) {
-            int64_t newest = last_written(sweep, (unit->capacity + freed) / channels);
+            int64_t newest = last_written(sweep, (unit->capacities[0] + freed) / channels);
             cr_assert_lt(newest - ring_place(sweep, read.first), slots * sweep->banking.banks,
                          "seed %d: a pixel is overwritten before it is read", seed);
         }
@@ -103,8 +103,9 @@ Test(sweep, the_ring_holds_all_that_a_tile_reads) {
         const Node *node = quantized_node(graph, &pool_operator, shape, 8, &input, 1, pool);
         g_autoptr(GArray) plans = unit_plans(node, &pool_unit, random_family(rand));
         Unit unit = {.node = node, .plan = random_plan(plans, rand)};
-        unit.capacity = shape.channels * (ceil_div(unit_least_capacity(&unit), shape.channels) +
-                                          between(rand, 0, 1) * (int64_t)between(rand, 0, 40));
+        unit.capacities[0] =
+            shape.channels * (ceil_div(unit_least_capacity(&unit, 0), shape.channels) +
+                              between(rand, 0, 1) * (int64_t)between(rand, 0, 40));
         check_ring(&unit, seed);
     }
 }

@@ -1,4 +1,5 @@
-// Proves unit_rules.sv for a small node of each unit that has no store.
+// Proves unit_rules.sv for a small node of each unit that has no line buffer or ring of pixels.
+#include "ir/ops/embedding.h"
 #include "tests/hw/units/model_checker.h"
 #include "tests/support/random_nodes.h"
 #include "tests/support/unit_bench.h"
@@ -11,7 +12,8 @@ enum { MOST_INPUTS = 2, MOST_CODES = 8 };
 static bool is_small(const Node *node, int input_count) {
     if (node->input_count != input_count || shape_size(node->shape) > MOST_CODES)
         return false;
-    Shape shape = input_count ? node->inputs[0]->shape : node->shape;
+    bool reads_channels = input_count && node->op != &embedding_operator;
+    Shape shape = reads_channels ? node->inputs[0]->shape : node->shape;
     return shape.channels == 2 && shape_pixels(shape) == 2;
 }
 
@@ -55,6 +57,8 @@ static bool node_is_proved(const Node *node, const UnitKind *kind, int spare_cyc
     const Family *family = family_find("xc7");
     g_autoptr(GArray) plans = unit_plans(node, kind, family);
     Unit unit = {.node = node, .plan = g_array_index(plans, Plan, 0)};
+    for (int i = 0; kind->frees && i < node->input_count; i++)
+        unit.capacities[i] = 2 * unit_least_capacity(&unit, i);
     g_auto(Instance) instance = instance_new(family, true);
     kind->describe(&unit, &instance);
 
@@ -66,6 +70,7 @@ static bool node_is_proved(const Node *node, const UnitKind *kind, int spare_cyc
     streams[count] = (BenchStream){.bits = node->format.bits, .beat = unit.plan.out};
     StreamBench bench = {.module = kind->module,
                          .instance = &instance,
+                         .has_weights = kind->fill_weights != NULL,
                          .inputs = streams,
                          .input_count = count,
                          .outputs = &streams[count],
@@ -105,12 +110,22 @@ Test(unit_proofs, elementwise) {
     cr_assert(is_proved(&elementwise_maker, 2, 0));
 }
 
+Test(unit_proofs, embedding) {
+    cr_assert(is_proved(&embedding_maker, 1, 0));
+}
+
 Test(unit_proofs, global_pool) {
     cr_assert(is_proved(&global_pool_maker, 1, 0));
 }
 
 Test(unit_proofs, lookup) {
     cr_assert(is_proved(&lookup_maker, 1, 0));
+}
+
+// Its steps start only once their input is stored, so a result also waits for its fold's two
+// cycles.
+Test(unit_proofs, product) {
+    cr_assert(is_proved(&product_maker, 2, 2));
 }
 
 Test(unit_proofs, softmax) {

@@ -51,6 +51,10 @@ Test(units, elementwise) {
     check_random_nodes(&elementwise_maker, 16);
 }
 
+Test(units, embedding) {
+    check_random_nodes(&embedding_maker, 6);
+}
+
 Test(units, gather) {
     check_random_nodes(&gather_maker, 30);
 }
@@ -61,6 +65,10 @@ Test(units, global_pool) {
 
 Test(units, lookup) {
     check_random_nodes(&lookup_maker, 12);
+}
+
+Test(units, product) {
+    check_random_nodes(&product_maker, 14);
 }
 
 Test(units, softmax) {
