@@ -2,6 +2,7 @@
 
 #include "ir/finish.h"
 #include "ir/ops/conv.h"
+#include "ir/ops/embedding.h"
 #include "ir/ops/operator.h"
 #include "ir/ops/product.h"
 #include "ir/store/record.h"
@@ -177,6 +178,8 @@ int64_t node_macs(const Node *node) {
 }
 
 double node_weight_bytes(const Node *node) {
+    if (node->op == &embedding_operator)
+        return (double)embedding_table_size(node) * node->format.bits / 8;
     if (node->op != &conv_operator)
         return 0;
     const Conv *conv = node->params;

@@ -16,6 +16,7 @@ module o2h_engine #(
     `include "o2h_streams_declare.svh"
     parameter int PORTS = 2,
     parameter int ADDRESS_BITS = 40,
+    parameter int HAS_EMBEDDING = 0,  // see o2h_load_mover
     parameter int COMPUTE_WORDS = 73,  // of an instruction
     parameter logic [31:0] BLOB_OFFSET = 32'd16384,
     parameter logic [31:0] KEY = 32'd0  // engine_key
@@ -242,7 +243,8 @@ module o2h_engine #(
       .BEAT_BYTES(BEAT_BYTES),
       .WORD_BYTES(WORD_BYTES),
       .PIXELS(PIXELS),
-      .SCRATCH_BITS(SCRATCH_BITS)
+      .SCRATCH_BITS(SCRATCH_BITS),
+      .HAS_EMBEDDING(HAS_EMBEDDING)
   ) loads (
       .clk_i, .rst_i(is_between_frames), .is_odd_frame_i(is_odd_frame), .valid_i(offers[LOAD]),
       .ready_o(takes[LOAD]), .instruction_i(load_instruction), .ended_o(ended[LOAD]),

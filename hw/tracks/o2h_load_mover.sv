@@ -2,11 +2,14 @@
 //
 // The requests read the instruction where it is offered, and the words follow a copy of it. So the
 // next instruction's beats are on their way while this one's are written.
+//
+// With HAS_EMBEDDING, a load may also bring indices, or the rows of a table that those name.
 module o2h_load_mover #(
     parameter int BEAT_BYTES = 8,
     parameter int WORD_BYTES = 4,
     parameter int PIXELS = 3,
-    parameter int SCRATCH_BITS = 8
+    parameter int SCRATCH_BITS = 8,
+    parameter int HAS_EMBEDDING = 1
 ) (
     input  logic                    clk_i,
     input  logic                    rst_i,
@@ -41,6 +44,8 @@ module o2h_load_mover #(
   // A slice spans up to two beats, and so do the two before it, which are not yet counted.
   localparam int SAFE_BEATS = 6;
 
+  localparam logic [2:0] LOAD_ROWS = 3'd4, LOAD_INDICES = 3'd5;
+
   logic [31:0] target, is_checked, data_crc;
   logic [19*32-1:0] transfer, transfer_q;
   assign {data_crc, is_checked, transfer, target} = instruction_i[5*32+:22*32];
@@ -61,7 +66,8 @@ module o2h_load_mover #(
   logic [$clog2(BEAT_BYTES)-1:0] slice_lane;
   logic [$clog2(WORD_BYTES):0] slice_bytes;
   logic [1:0] slice_beats;
-  logic unused_passed;
+  logic [31:0] row_offset;
+  logic unused_passed, is_indices, may_ask, asks_piece, finds_row;
 
   o2h_pattern_bursts #(
       .BEAT_BYTES(BEAT_BYTES),
@@ -69,6 +75,7 @@ module o2h_load_mover #(
       .FIRST_CREDITS(BUFFER_BEATS)
   ) requests (
       .pattern_i(transfer[7*32-1:0]), .start_i(asks), .busy_o(is_asking),
+      .may_step_i(may_ask), .step_o(asks_piece), .jump_i(finds_row), .jump_offset_i(row_offset),
       .new_credits_i(slice_beats), .*);
   // Its verdict comes before the last word has been written.
   o2h_data_check #(.BEAT_BYTES(BEAT_BYTES)) check (
@@ -80,7 +87,7 @@ module o2h_load_mover #(
   logic has_piece, has_room, has_steps, step_ends_piece, has_word, is_last_word;
   wire has_safe_beats = missing_beats_q[8];
   wire step = has_steps && has_room && (has_piece || has_safe_beats);
-  wire delivers = has_word && (is_constant_q ? constant_ready_i : load_ready_i);
+  wire delivers = has_word && (is_indices || (is_constant_q ? constant_ready_i : load_ready_i));
 
   o2h_stock #(.MOST(2 * BUFFER_BEATS)) whole_pieces (
       .clk_i, .rst_i, .add_i(beat_valid_i && beat_ends_span_i), .remove_i(step && step_ends_piece),
@@ -143,7 +150,30 @@ module o2h_load_mover #(
       .clk_i, .rst_i, .push_i(has_new_place), .data_i({new_place_is_last, new_banks, new_address}),
       .valid_o(unused_has_place), .pop_i(delivers), .data_o({is_last_word, load_banks_o, address}));
 
-  assign load_valid_o = has_word && !is_constant_q;
+  generate
+  if (HAS_EMBEDDING != 0) begin : g_embedding
+    // An instruction is there for several cycles before it is offered.
+    logic offers_rows_q, is_indices_q, has_row;
+    always_ff @(posedge clk_i) begin
+      offers_rows_q <= target[2:0] == LOAD_ROWS;
+      if (is_idle_q) is_indices_q <= target[2:0] == LOAD_INDICES;
+    end
+    assign is_indices = is_indices_q;
+    assign may_ask = has_row || !offers_rows_q;
+
+    // The last index stands in the place of the data's CRC.
+    o2h_row_finder finder (
+        .clk_i, .rewind_i(starts_q), .write_i(has_word && is_indices), .index_i(word_o[15:0]),
+        .is_active_i(is_asking && offers_rows_q), .first_offset_i(transfer[0+:32]),
+        .stride_i(transfer[5*32+:32]), .last_index_i(data_crc[15:0]), .next_i(asks_piece),
+        .found_o(finds_row), .offset_o(row_offset), .has_row_o(has_row));
+  end else begin : g_plain
+    wire unused_plain = ^{asks_piece, LOAD_ROWS, LOAD_INDICES};
+    assign {is_indices, may_ask, finds_row, row_offset} = {3'b010, 32'd0};
+  end
+  endgenerate
+
+  assign load_valid_o = has_word && !is_constant_q && !is_indices;
   assign constant_valid_o = has_word && is_constant_q;
   assign load_address_o = 32'(address);
 endmodule

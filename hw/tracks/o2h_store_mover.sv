@@ -61,8 +61,10 @@ module o2h_store_mover #(
   o2h_beat_queue #(.WIDTH(OUTPUTS), .DEPTH(OPEN_INSTRUCTIONS)) open_posts (
       .clk_i, .rst_i, .push_i(copies), .data_i(posted_outputs[OUTPUTS-1:0]),
       .valid_o(unused_is_open), .pop_i(job_written_i), .data_o(oldest_posts));
+  logic unused_piece_step;
   o2h_pattern_bursts #(.BEAT_BYTES(BEAT_BYTES), .MOST_CREDITS(32), .FIRST_CREDITS(0)) requests (
       .pattern_i(transfer_q[7*32-1:0]), .start_i(starts_q), .busy_o(is_asking),
+      .may_step_i(1'b1), .step_o(unused_piece_step), .jump_i(1'b0), .jump_offset_i(32'd0),
       .new_credits_i({1'b0, push_o}), .*);
   o2h_credits #(.COUNT(QUEUE_WORDS)) room (
       .clk_i, .rst_i, .spend_i(step), .refund_i(packs), .available_o(has_room));

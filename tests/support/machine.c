@@ -121,6 +121,27 @@ static void move_pixels(Machine *machine, const Transfer *transfer, Direction di
         }
 }
 
+static void load_indices(Machine *machine, const Transfer *transfer) {
+    g_assert(machine->engine.has_embedding && transfer->piece_pixels <= ENGINE_INDICES);
+    const uint8_t *bytes = piece_of(machine, &transfer->pattern, 0, 0);
+    for (uint32_t k = 0; k < transfer->piece_pixels; k++, bytes += transfer->pixel_bytes)
+        machine->indices[k] = (Code)(bytes[0] | (transfer->pixel_bytes > 1 ? bytes[1] << 8 : 0));
+}
+
+static void load_rows(Machine *machine, const LoadInstruction *load) {
+    const Transfer *transfer = &load->transfer;
+    const Pattern *pattern = &transfer->pattern;
+    g_assert(pattern->rows == 1 && pattern->pieces <= ENGINE_INDICES);
+    Place place = transfer->walk.first;
+    for (uint32_t k = 0; k < pattern->pieces; k++) {
+        uint8_t *plain = piece_of(machine, pattern, 0, MIN(machine->indices[k], load->last_index));
+        for (size_t pixel = 0; pixel < transfer->piece_pixels; pixel++) {
+            move_pixel(machine, transfer, place, plain + pixel * transfer->pixel_bytes, INTO_BANK);
+            place = walk_next(&transfer->walk, place, false, machine->engine.pixels);
+        }
+    }
+}
+
 static void load(Machine *machine, const LoadInstruction *load) {
     const Pattern *pattern = &load->transfer.pattern;
     int64_t first = load->transfer.walk.ring.base, bytes = pattern->piece_bytes;
@@ -129,6 +150,10 @@ static void load(Machine *machine, const LoadInstruction *load) {
         g_assert(bytes % row_bytes == 0);
         memcpy(record_rows(machine, first, bytes / row_bytes), piece_of(machine, pattern, 0, 0),
                (size_t)bytes);
+    } else if (load->target == LOAD_INDICES) {
+        load_indices(machine, &load->transfer);
+    } else if (load->target == LOAD_ROWS) {
+        load_rows(machine, load);
     } else if (load->target == LOAD_TABLE) {
         g_assert(first + bytes / (int64_t)sizeof(Code) <= machine->engine.table_entries);
         memcpy(machine->tables + first, piece_of(machine, pattern, 0, 0), (size_t)bytes);

@@ -13,7 +13,8 @@ typedef struct {
     int8_t *weights;  // [weight_rows][term][output]
     uint8_t *records; // [record_rows][engine_record_row_bytes]
     Code *tables;     // [table_entries]
-    int64_t *sums;    // [bank][output]: what an instruction that suspends has left
+    Code indices[ENGINE_INDICES];
+    int64_t *sums; // [bank][output]: what an instruction that suspends has left
 
     // Of the last compute instruction: the sum of the codes that it wrote for its node's channels.
     uint32_t written_sum;

@@ -33,6 +33,7 @@ const JsonKey engine_keys[] = {
     {"sum_bits", VALUE_INT, AT(SharedEngine, sum_bits), WITHIN(1, 64)},
     {"most_shift", VALUE_INT, AT(SharedEngine, most_shift), WITHIN(0, 3)},
     {"has_maximum", VALUE_BOOL, AT(SharedEngine, has_maximum)},
+    {"has_embedding", VALUE_BOOL, AT(SharedEngine, has_embedding)},
     {"lanes", VALUE_INT, AT(SharedEngine, lanes), WITHIN(1, 16)},
     {"epilogue", VALUE_OBJECT, AT(SharedEngine, epilogue), .table = epilogue_shape_keys},
     {"scratch_words", VALUE_INT, AT(SharedEngine, scratch_words), WITHIN(1, MOST_MEMORY_WORDS)},

@@ -6,8 +6,10 @@
 static int64_t guess_cycles(const MixContext *context) {
     double macs = 0, weight_bytes = 0;
     for (guint id = 0; id < context->graph->nodes->len; id++) {
-        macs += (double)node_macs(graph_node(context->graph, id));
-        weight_bytes += node_weight_bytes(graph_node(context->graph, id));
+        const Node *node = graph_node(context->graph, id);
+        macs += (double)node_macs(node);
+        // A frame reads only a few rows of an embedding's table.
+        weight_bytes += node_macs(node) ? node_weight_bytes(node) : 0;
     }
     double cycles = fmax(macs / (2 * fmax(context->limits.resources.dsps, 1)),
                          weight_bytes / context->options.dram.bytes_per_cycle);

@@ -44,9 +44,11 @@ SharedEngine bare_engine(const SharedRequest *request, const TaskList *list) {
     epilogue_shape_cover(
         &engine.epilogue,
         &(Epilogue){.sum_offsets = &no_offset, .channels = 1, .sum_bits = 9, .bits = 8});
-    for (int i = 0; i < list_task_count(list); i++)
+    for (int i = 0; i < list_task_count(list); i++) {
+        engine.has_embedding |= list_task(list, i)->is_embedding;
         if (list_task(list, i)->kind == TASK_COMPUTE)
             cover_task(&engine, list_task(list, i));
+    }
     if (request->wants_headroom) {
         engine.sum_bits = MAX(engine.sum_bits + 1, AMPLE_SUM_BITS);
         engine.most_shift = MAX(engine.most_shift, AMPLE_SHIFT);
@@ -78,6 +80,8 @@ bool engine_check_needs(const SharedEngine *engine, const TaskList *list, GError
     for (int i = 0; i < list_task_count(list); i++) {
         const Task *task = list_task(list, i);
         g_autofree char *lack = task->kind == TASK_COMPUTE ? task_lack(engine, task) : NULL;
+        if (task->is_embedding && !engine->has_embedding)
+            lack = g_strdup("the indexed loads that an embedding needs");
         if (lack)
             return fail(error, "for layer '%s' the engine lacks %s", task->node->name, lack);
     }

@@ -2,6 +2,7 @@
 
 #include "export/shared/compiler/weight_rows.h"
 #include "export/shared/program/program.h"
+#include "ir/ops/embedding.h"
 
 #include <string.h>
 
@@ -110,6 +111,27 @@ int64_t blob_table(Blob *blob, const Task *task) {
     int64_t address;
     if (reserve(blob, ITEM_TABLE, task, NULL, 0, bytes, &address))
         fill(blob, address, epilogue_table(task->epilogue.lookup));
+    return address;
+}
+
+// Whole beats, so that all rows start in the same lane.
+int64_t blob_embedding_stride(const SharedEngine *engine, const Node *node) {
+    int64_t bytes = (int64_t)node->shape.channels * bits_planes(node->format.bits);
+    return ceil_div(bytes, engine->dram.beat_bytes) * engine->dram.beat_bytes;
+}
+
+int64_t blob_embedding(Blob *blob, const Node *node) {
+    const Embedding *embedding = node->params;
+    int planes = bits_planes(node->format.bits);
+    int64_t stride = blob_embedding_stride(blob->engine, node);
+    int64_t address = blob_add(blob, NULL, embedding->rows * stride);
+    const Code *code = embedding->codes;
+    for (int64_t row = 0; blob->contents && row < embedding->rows; row++) {
+        uint8_t *byte = contents_at(blob, address + row * stride);
+        for (int c = 0; c < node->shape.channels; c++, code++)
+            for (int plane = 0; plane < planes; plane++)
+                *byte++ = (uint8_t)(*code >> (8 * plane));
+    }
     return address;
 }
 

@@ -25,6 +25,10 @@ int64_t blob_table(Blob *blob, const Task *task);
 // The plain form of a pixel of padding, in whole chunks.
 int64_t blob_pads(Blob *blob, const Task *task);
 
+// The rows of an embedding's table in their plain form, blob_embedding_stride apart.
+int64_t blob_embedding(Blob *blob, const Node *node);
+
+int64_t blob_embedding_stride(const SharedEngine *engine, const Node *node);
 int64_t blob_port_stride(const SharedEngine *engine, int64_t rows);
 
 // The address behind all that it has so far.

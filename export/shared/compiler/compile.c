@@ -72,6 +72,8 @@ Program *compile_program(const TaskList *list, const SharedEngine *engine, const
         const Group *group = &g_array_index(layout->groups, Group, i);
         if (group->rounds)
             emit_strips(emitter, group);
+        else if (list_task(list, group->first_task)->is_embedding)
+            emit_embedding(emitter, group);
         else if (list_task(list, group->first_task)->kind == TASK_COPY)
             emit_copy(emitter, group);
         else

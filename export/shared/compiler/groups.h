@@ -9,5 +9,8 @@ void emit_strips(Emitter *emitter, const Group *group);
 // A compute or an export task of any size, in rectangles from DRAM to DRAM.
 void emit_rectangles(Emitter *emitter, const Group *group);
 
-// A copy task.
+// A copy task that is an embedding.
+void emit_embedding(Emitter *emitter, const Group *group);
+
+// Any other copy task.
 void emit_copy(Emitter *emitter, const Group *group);

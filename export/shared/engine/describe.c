@@ -24,6 +24,8 @@ LOGIC_COST(engine_check, .luts = 70, .ffs = 110);
 LOGIC_COST(engine_checked_byte, .luts = 32.5);
 // The bursts and the rows of one port's weights.
 LOGIC_COST(engine_weight_port, .luts = 130, .ffs = 95);
+// An o2h_row_finder, with what it adds to the requests.
+LOGIC_COST(engine_row_finder, .luts = 190, .ffs = 120);
 // An o2h_read_port, but for its data.
 LOGIC_COST(engine_read_port, .luts = 35, .ffs = 105);
 // A stream's bursts and counts, and its place at the port.
@@ -95,6 +97,7 @@ static void set_parameters(const SharedEngine *engine, Instance *instance) {
 
     instance_set(instance, "PORTS", engine->dram.ports);
     instance_set(instance, "ADDRESS_BITS", engine->dram.address_bits);
+    instance_set(instance, "HAS_EMBEDDING", engine->has_embedding);
     instance_set(instance, "COMPUTE_WORDS", sizeof(ComputeInstruction) / WORD);
     set_word(instance, "BLOB_OFFSET", (uint32_t)engine_blob_address(engine));
     set_word(instance, "KEY", engine_key(engine));
@@ -129,6 +132,10 @@ static void add_tracks(const SharedEngine *engine, Instance *instance) {
     add_queues(instance, SHORT_QUEUE_PLACES, word_bits, 1);
     add_queues(instance, LEAST_QUEUE_BEATS, word_bits, 1);
     add_queues(instance, SHORT_QUEUE_PLACES, 32, checks + 3);
+    if (engine->has_embedding) {
+        instance_logic(instance, &engine_row_finder, 1);
+        add_queues(instance, ENGINE_INDICES, MAX_BITS, 1);
+    }
 }
 
 static void add_stream(Instance *instance, int in_bytes, int out_bytes) {

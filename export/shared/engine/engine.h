@@ -7,6 +7,7 @@
 
 enum { LEAST_WORD_BYTES = 4, MAX_WORD_BYTES = 16 };
 enum { MAX_ENGINE_PIXELS = 32, MAX_ENGINE_STREAMS = 32, MAX_WEIGHT_PORTS = 2 };
+enum { ENGINE_INDICES = 64 }; // that an engine with has_embedding holds
 
 // A stream between the engine and a dataflow stage or the bus. It carries a tensor's plain form:
 // channels last, with a byte for each code of up to 8 bits and else two, the low one first. Frames
@@ -25,6 +26,7 @@ typedef struct {
     int sum_bits;    // signed, of an accumulator
     int most_shift;  // the largest plane + digit that it can weigh a product by, from 0 to 3
     bool has_maximum;
+    bool has_embedding; // its load track can fetch the rows of a table by their indices
 
     int lanes; // of the epilogue, for each pixel: a power of two, at most word_bytes / 2
     EpilogueShape epilogue;

@@ -9,6 +9,7 @@
 #include "ir/ops/constant.h"
 #include "ir/ops/conv.h"
 #include "ir/ops/elementwise.h"
+#include "ir/ops/embedding.h"
 #include "ir/ops/gather.h"
 #include "ir/ops/lookup.h"
 #include "ir/ops/pool.h"
@@ -16,7 +17,7 @@
 
 static bool is_move(const Node *node) {
     return node->op == &gather_operator || node->op == &concat_operator ||
-           node->op == &reshape_operator;
+           node->op == &reshape_operator || node->op == &embedding_operator;
 }
 
 bool shared_can_build(const Node *node) {

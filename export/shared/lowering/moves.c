@@ -4,6 +4,7 @@
 #include "export/shared/lowering/layers.h"
 #include "ir/ops/concat.h"
 #include "ir/ops/constant.h"
+#include "ir/ops/embedding.h"
 #include "ir/ops/gather.h"
 #include "ir/ops/reshape.h"
 
@@ -56,7 +57,7 @@ void place_move_inputs(Lowering *lowering, const Node *node) {
         }
     } else if (lowering_skips_broadcast(lowering, node)) {
         lowering_forms(lowering, node->inputs[0])->needs_home = true;
-    } else if (gathers_in_dram(lowering, node)) {
+    } else if (gathers_in_dram(lowering, node) || node->op == &embedding_operator) {
         choose_home(lowering, node);
         lowering_forms(lowering, node->inputs[0])->needs_home = true;
     }
@@ -142,6 +143,15 @@ static void gather_in_dram(Lowering *lowering, const Node *node) {
     task_list_add_task(lowering->list, task);
 }
 
+static void lower_embedding(Lowering *lowering, const Node *node) {
+    Task task = task_new(TASK_COPY, node, "rows from DRAM");
+    task.is_embedding = true;
+    task.source = lowering_forms(lowering, node->inputs[0])->home;
+    task.destination = lowering_forms(lowering, node)->home;
+    task.bytes = shape_size(node->shape) * node_planes(node);
+    task_list_add_task(lowering->list, task);
+}
+
 static Home gather_constant(Lowering *lowering, const Node *node) {
     const Constant *constant = node->inputs[0]->params;
     g_autofree Code *codes = g_new(Code, shape_size(node->shape));
@@ -216,6 +226,8 @@ static Slice join_channels(Lowering *lowering, const Node *node) {
 void lower_move(Lowering *lowering, const Node *node) {
     if (node->op == &gather_operator)
         lower_gather(lowering, node);
+    else if (node->op == &embedding_operator)
+        lower_embedding(lowering, node);
     else if (node->op == &concat_operator && !joins_pixels(node))
         lowering_forms(lowering, node)->slice = join_channels(lowering, node);
     lowering_finish_node(lowering, node);

@@ -91,8 +91,9 @@ typedef struct {
 
     Home source, destination;
     const Node *gather;
-    Home fill;     // the gather's fill codes
-    int64_t bytes; // of the destination
+    bool is_embedding; // `source` has indices, and the rows of the node's table are copied
+    Home fill;         // the gather's fill codes
+    int64_t bytes;     // of the destination
 
     // Known once the list is finished.
     PartRead *reads;

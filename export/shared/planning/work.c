@@ -50,7 +50,7 @@ int64_t work_constant_cycles(const TaskList *list, const Task *task, const Share
 }
 
 int64_t work_copy_cycles(const Task *task, const SharedEngine *engine) {
-    int64_t pieces = 0;
+    int64_t pieces = task->is_embedding ? shape_pixels(task->node->shape) : 0;
     if (task->gather) {
         const int32_t *offsets = ((const Gather *)task->gather->params)->channel_offsets;
         pieces = 1;

@@ -17,6 +17,7 @@ enum {
     STORE_TAIL = 36,
     TRANSFER_GAP = 22, // between the words of two loads, or of two stores
     BURST_SPACING = 5, // from one request to the next
+    ROW_SPACING = 21,  // from the requests for one row of a table to those for the next
     BURST_TURN = 6,    // from a burst's last beat to the request that takes its place
 };
 
@@ -89,7 +90,11 @@ static Demand transfer_demand(const SharedEngine *engine, const Transfer *transf
 static Demand load_demand(const SharedEngine *engine, const LoadInstruction *load) {
     Demand demand = transfer_demand(engine, &load->transfer);
     demand.tail_cycles = engine->dram.latency + LOAD_TAIL;
-    if (load->target == LOAD_RECORDS || load->target == LOAD_TABLE)
+    if (load->target == LOAD_ROWS) {
+        double finding_cycles = (double)load->transfer.pattern.pieces * ROW_SPACING;
+        demand.most_rate = MIN(demand.most_rate, (double)demand.bytes / finding_cycles);
+    }
+    if (load->target == LOAD_INDICES || load->target == LOAD_RECORDS || load->target == LOAD_TABLE)
         demand.bytes_per_word = INFINITY;
     return demand;
 }

@@ -76,6 +76,12 @@ typedef enum {
     LOAD_ALL_BANKS, // the same, but each word goes into every bank
     LOAD_RECORDS,   // one piece of whole rows, from the row walk.ring.base on
     LOAD_TABLE,     // one piece of whole words, from the entry walk.ring.base on
+
+    // These two need an engine with has_embedding. LOAD_ROWS is as LOAD_PIXELS, with a pattern of
+    // one row whose piece_stride is whole beats. But piece k lies min(index k, last_index) strides
+    // from the address. It must wait for the load of its indices to end.
+    LOAD_ROWS,
+    LOAD_INDICES, // one piece of up to ENGINE_INDICES pixels, each an index of one or two bytes
 } LoadTarget;
 
 // Between DRAM and the scratch memory. A piece holds piece_pixels pixels in their plain form, and a
@@ -95,7 +101,10 @@ typedef struct {
     uint32_t target;         // LoadTarget
     Transfer transfer;       // records and tables come as one pixel of one plane
     uint32_t is_checked;     // another CRC of the data is an error
-    uint32_t data_crc;       // crc32(0, all the whole beats that each piece touches, in order)
+    union {
+        uint32_t data_crc;   // crc32(0, all the whole beats that each piece touches, in order)
+        uint32_t last_index; // for LOAD_ROWS, which cannot be checked
+    };
     uint32_t crc;
 } LoadInstruction;
 

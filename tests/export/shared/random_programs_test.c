@@ -2,7 +2,10 @@
 // FIRST_SEED and SEED_COUNT in the environment choose other seeds.
 #include "export/shared/choice/problem.h"
 #include "export/shared/program/check.h"
+#include "ir/ops/embedding.h"
 #include "tests/export/shared/random_stage.h"
+#include "tests/support/golden_node.h"
+#include "tests/support/stream_bench.h"
 
 #include <criterion/criterion.h>
 #include <math.h>
@@ -95,6 +98,39 @@ Test(random_programs, give_the_results_of_the_golden_model) {
 
 Test(random_programs, cut_axes_that_are_too_long_for_one_instruction) {
     check_seeds(GRAPH_LONG, 2);
+}
+
+// Its indices reach beyond the table. It may have more of them than the engine holds, and rows that
+// are longer than the scratch memory.
+static Graph *embedding_graph(GRand *random) {
+    Graph *graph = graph_new();
+    Shape shape = {between(random, 1, 3), random_depth(random, 1, 6), random_depth(random, 1, 9)};
+    int bits = between(random, 4, MAX_BITS);
+    Embedding *embedding = g_new0(Embedding, 1);
+    embedding->rows = random_depth(random, 2, 9);
+    int64_t size = (int64_t)embedding->rows * shape.channels;
+    embedding->codes = g_new(Code, size);
+    random_codes(random, embedding->codes, size, bits);
+    Node *input = quantized_input(graph, (Shape){shape.height, shape.width, 1},
+                                  unsigned_bits(embedding->rows));
+    graph_add_port(graph->inputs, "indices", input);
+    graph_add_port(graph->outputs, "rows",
+                   quantized_node(graph, &embedding_operator, shape, bits, &input, 1, embedding));
+    return graph;
+}
+
+Test(random_programs, fetch_the_rows_of_embeddings) {
+    for (int seed = 0; seed < 40; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed((guint32)seed);
+        g_autoptr(RandomStage) stage = random_stage_of(embedding_graph(random), random);
+        SharedEngine engine = random_engine(stage, random);
+        check_engine(seed, stage, &engine, random);
+
+        g_autoptr(GError) error = NULL;
+        engine.has_embedding = false;
+        cr_assert_null(shared_stage_new(stage->problem, &engine, &error));
+        cr_assert(strstr(error->message, "lacks the indexed loads"), "%s", error->message);
+    }
 }
 
 // Lowers random waits, and keeps each change that the checker accepts. Returns how many it refused.

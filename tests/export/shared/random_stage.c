@@ -53,10 +53,10 @@ static void find_detours(SharedRequest *request) {
     request->surroundings.detours = (const Detour *)g_array_free(detours, FALSE);
 }
 
-RandomStage *random_stage_new(GRand *random, GraphSize size) {
+RandomStage *random_stage_of(Graph *graph, GRand *random) {
     static const char *const families[] = {"xc7", "xcup", "ecp5"};
     RandomStage *stage = g_new0(RandomStage, 1);
-    stage->graph = random_graph(random, size);
+    stage->graph = graph;
     stage->request = (SharedRequest){
         .graph = stage->graph,
         .is_shared = shared_nodes(stage->graph),
@@ -77,6 +77,10 @@ RandomStage *random_stage_new(GRand *random, GraphSize size) {
     }
     stage->problem = shared_problem_new(&stage->request);
     return stage;
+}
+
+RandomStage *random_stage_new(GRand *random, GraphSize size) {
+    return random_stage_of(random_graph(random, size), random);
 }
 
 void random_stage_free(RandomStage *stage) {

@@ -12,6 +12,8 @@ typedef struct {
 
 // NULL if the graph has nothing for the engine.
 RandomStage *random_stage_new(GRand *random, GraphSize size);
+// The same for a quantized graph, which it takes over.
+RandomStage *random_stage_of(Graph *graph, GRand *random);
 void random_stage_free(RandomStage *stage);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RandomStage, random_stage_free)
 

@@ -52,6 +52,7 @@ static SharedEngine random_engine(GRand *random) {
                                     .latency = 1 + up_to(random, 40)},
                            .input_count = between(random, 1, 3),
                            .output_count = between(random, 1, 3)};
+    engine.has_embedding = g_rand_boolean(random);
     engine.weight_ports = between(random, 1, MIN(engine.dram.ports, MAX_WEIGHT_PORTS));
     for (int k = 0; k < engine.input_count; k++)
         engine.inputs[k] = random_stream(random);
@@ -191,6 +192,43 @@ static void add_load(Author *author) {
     track_case_add(author->track_case, TRACK_LOAD, &load);
 }
 
+// The indices are random bytes, so most of them lie beyond the table.
+static int add_indices(Author *author) {
+    GRand *random = author->random;
+    const SharedEngine *engine = author->engine;
+    int input = between(random, 0, engine->input_count - 1);
+    Area area = stream_area(&engine->inputs[input], engine_input_address(engine, input));
+    uint32_t index_bytes = (uint32_t)between(random, 1, MIN(2, area.bytes));
+    uint32_t count = (uint32_t)between(random, 1, MIN(ENGINE_INDICES, area.bytes / index_bytes));
+    uint32_t bytes = count * index_bytes, start = (uint32_t)between(random, 0, area.bytes - bytes);
+    Pattern pattern = {
+        (uint32_t)area.address + start, (uint32_t)area.odd_address + start, 1, 0, 1, 0, bytes};
+    LoadInstruction load = {.awaited_inputs = 1U << input,
+                            .target = LOAD_INDICES,
+                            .transfer = {pattern, count, index_bytes, 1, {.ring.size = 1}}};
+    track_case_add(author->track_case, TRACK_LOAD, &load);
+    return (int)count;
+}
+
+static void add_rows(Author *author) {
+    GRand *random = author->random;
+    uint32_t beat_bytes = (uint32_t)author->engine->dram.beat_bytes;
+    int indices = add_indices(author);
+    LoadInstruction load = {.target = LOAD_ROWS};
+    load.transfer = random_transfer(author, constant_area(author),
+                                    claim_scratch(author, TRACK_LOAD, &load.waits));
+    Pattern *pattern = &load.transfer.pattern;
+    pattern->rows = 1;
+    pattern->pieces = (uint32_t)between(random, 1, indices);
+    pattern->piece_stride = beat_bytes * (uint32_t)up_to(random, 3);
+    pattern->odd_address = pattern->address =
+        (uint32_t)author->track_case->constants_at + (uint32_t)between(random, 0, 99);
+    load.last_index = (CONSTANT_BYTES - 99 - pattern->piece_bytes) / pattern->piece_stride;
+    load.waits.after[TRACK_LOAD] =
+        (uint32_t)program_length(author->track_case->program, TRACK_LOAD);
+    track_case_add(author->track_case, TRACK_LOAD, &load);
+}
+
 static void add_store(Author *author) {
     StoreInstruction store = {0};
     Area area = claim_tensor(author, TRACK_STORE, &store.waits);
@@ -233,8 +271,11 @@ TrackCase *random_case_new(GRand *random) {
                      .track_case = track_case_new(&engine, CONSTANT_BYTES, PARTS * PART_BYTES),
                      .engine = &engine};
     int last_kind = G_N_ELEMENTS(kinds) - 1;
-    for (int i = 0; i < INSTRUCTIONS; i++)
+    for (int i = 0; i < INSTRUCTIONS; i++) {
         kinds[i < 3 ? i : between(random, 0, last_kind)](&author);
+        if (engine.has_embedding && i % 4 == 3)
+            add_rows(&author);
+    }
     for (int output = 0; output < engine.output_count; output++)
         add_post(&author, output);
     return author.track_case;

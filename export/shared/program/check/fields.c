@@ -77,14 +77,32 @@ static bool check_constants(const Transfer *transfer, int unit_bytes, GError **e
            IN_RANGE(transfer->pixel_bytes, pattern->piece_bytes, pattern->piece_bytes);
 }
 
+// The two kinds of load that an embedding takes.
+static bool check_indexed(const SharedEngine *engine, const LoadInstruction *load, GError **error) {
+    const Transfer *transfer = &load->transfer;
+    const Pattern *pattern = &transfer->pattern;
+    if (!engine->has_embedding)
+        return fail(error, "is an indexed load, which the engine lacks");
+    if (!check_pixels(engine, transfer, error) || !IN_RANGE(pattern->rows, 1, 1))
+        return false;
+    if (load->target == LOAD_INDICES)
+        return IN_RANGE(pattern->pieces, 1, 1) && IN_RANGE(transfer->planes, 1, 1) &&
+               IN_RANGE(transfer->piece_pixels, 1, ENGINE_INDICES) &&
+               IN_RANGE(transfer->pixel_bytes, 1, sizeof(Code));
+    return IS_MULTIPLE(pattern->piece_stride, engine->dram.beat_bytes) &&
+           IN_RANGE(load->last_index, 0, UINT16_MAX) && IN_RANGE(load->is_checked, 0, 0);
+}
+
 static int64_t full_mask(int streams) {
     return ((int64_t)1 << streams) - 1;
 }
 
 static bool check_load(const SharedEngine *engine, const LoadInstruction *load, GError **error) {
     if (!IN_RANGE(load->awaited_inputs, 0, full_mask(engine->input_count)) ||
-        !IN_RANGE(load->target, LOAD_PIXELS, LOAD_TABLE) || !IS_FLAG(load->is_checked))
+        !IN_RANGE(load->target, LOAD_PIXELS, LOAD_INDICES) || !IS_FLAG(load->is_checked))
         return false;
+    if (load->target == LOAD_ROWS || load->target == LOAD_INDICES)
+        return check_indexed(engine, load, error);
     if (load->target == LOAD_RECORDS)
         return check_constants(&load->transfer, engine_record_row_bytes(engine), error);
     if (load->target == LOAD_TABLE)

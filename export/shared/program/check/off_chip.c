@@ -124,8 +124,20 @@ static bool check_weights(const OffChip *dram, const WeightsInstruction *weights
     return true;
 }
 
+// Whatever the indices are, the rows that they can name must lie in the blob.
+static bool check_table(const OffChip *dram, const LoadInstruction *load, GError **error) {
+    const Pattern *pattern = &load->transfer.pattern;
+    Region blob = blob_region(dram);
+    if (pattern->odd_address != pattern->address)
+        return fail(error, "has the wrong address for odd frames");
+    int64_t bytes = (int64_t)load->last_index * pattern->piece_stride + pattern->piece_bytes;
+    return check_within(&blob, pattern->address, bytes, error);
+}
+
 static bool check_load(OffChip *dram, const Accessor *accessor, const LoadInstruction *load,
                        uint32_t arrived_inputs, GError **error) {
+    if (load->target == LOAD_ROWS)
+        return check_table(dram, load, error);
     Region region = region_at(dram, load->transfer.pattern.address);
     if (region.input & ~arrived_inputs)
         return fail(error, "reads input %d, which may not have arrived",

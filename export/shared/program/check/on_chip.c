@@ -53,9 +53,27 @@ static bool check_pixels(OnChip *chip, const Accessor *accessor, const Transfer 
     return true;
 }
 
+// The load track keeps its order, but a load's requests go out before the one before it has ended.
+// So this one hazard within a track takes a wait.
+static bool check_indices(const OnChip *chip, const LoadInstruction *load, GError **error) {
+    uint32_t count = load->transfer.pattern.pieces;
+    if (count > chip->indices)
+        return fail(error, "reads %u indices, but only %u were loaded", count, chip->indices);
+    if (load->waits.after[TRACK_LOAD] <= chip->indices_load)
+        return fail(error, "reads the indices before load %u has ended", chip->indices_load);
+    return true;
+}
+
 static bool check_load(OnChip *chip, const Accessor *accessor, const LoadInstruction *load,
                        GError **error) {
     int64_t first = load->transfer.walk.ring.base, bytes = load->transfer.pattern.piece_bytes;
+    if (load->target == LOAD_INDICES) {
+        chip->indices = load->transfer.piece_pixels;
+        chip->indices_load = accessor->index;
+        return true;
+    }
+    if (load->target == LOAD_ROWS && !check_indices(chip, load, error))
+        return false;
     if (load->target == LOAD_RECORDS)
         return history_write(&chip->records, accessor, first,
                              bytes / engine_record_row_bytes(chip->engine), error);

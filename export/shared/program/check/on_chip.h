@@ -7,6 +7,8 @@ typedef struct {
     const SharedEngine *engine;
     History banks[MAX_ENGINE_PIXELS], weights, records, tables;
     const ComputeInstruction *suspended; // whose sums the array holds, or NULL
+    // Of the last load of indices: how many it brought, and its own index in the track.
+    uint32_t indices, indices_load;
 } OnChip;
 
 void on_chip_init(OnChip *chip, const SharedEngine *engine);

@@ -24,6 +24,7 @@ static const SharedEngine engine = {
     .word_bytes = WORD_BYTES,
     .fold_chunks = 1,
     .sum_bits = 24,
+    .has_embedding = true,
     .lanes = 2,
     .epilogue.sum = {.multiplier_bits = 16, .total_bits = 32, .shift_bits = 5, .code_bits = 8},
     .scratch_words = 8,
@@ -155,6 +156,43 @@ Test(check, accepts_a_safe_program_and_a_result_in_the_place_of_its_operand) {
     cr_assert(!error, "%s", error->message);
     example.convolution.operand.first.offset = 1;
     expect_refusal(&example, "while compute instruction 0 may still read it");
+}
+
+// The bytes of the first input become indices, and the rows that they name are the tensor.
+static Example embedding_example(void) {
+    Example example = safe_example();
+    example.pad = example.first_input;
+    example.pad.target = LOAD_INDICES;
+    example.pad.transfer.pixel_bytes = 1;
+    example.pad.transfer.pattern.piece_bytes = PIXELS;
+    example.first_input = (LoadInstruction){.waits.after[TRACK_LOAD] = 2,
+                                            .target = LOAD_ROWS,
+                                            .transfer = tensor_transfer(BLOB, SOURCE),
+                                            .last_index = PAGE / 8 - 1};
+    example.first_input.transfer.pattern = (Pattern){BLOB, BLOB, 1, 0, PIXELS, 8, WORD_BYTES};
+    example.first_input.transfer.piece_pixels = 1;
+    example.convolution.columns = (InstructionAxis){PIXELS, 0, 1, 1, 1, PIXELS};
+    example.convolution.input = walk_at(SOURCE);
+    return example;
+}
+
+Test(check, refuses_indexed_loads_that_could_leave_the_blob_or_miss_their_indices) {
+    const Example safe = embedding_example();
+    GError *error = check_example(&safe);
+    cr_assert(!error, "%s", error->message);
+
+    Example example = safe;
+    example.first_input.last_index++;
+    expect_refusal(&example, "not all in the blob");
+    example = safe;
+    example.first_input.waits.after[TRACK_LOAD] = 1;
+    expect_refusal(&example, "before load 1 has ended");
+    example = safe;
+    example.first_input.transfer.pattern.pieces++;
+    expect_refusal(&example, "only 4 were loaded");
+    example = safe;
+    example.first_input.transfer.pattern.piece_stride = 4;
+    expect_refusal(&example, "no multiple of 8");
 }
 
 Test(check, refuses_fields_out_of_range) {
