@@ -2,12 +2,13 @@
 
 #include "export/shared/lowering/sums.h"
 #include "ir/ops/concat.h"
+#include "ir/ops/embedding.h"
 #include "ir/ops/gather.h"
 #include "ir/ops/reshape.h"
 
 bool node_is_move(const Node *node) {
     return node->op == &gather_operator || node->op == &concat_operator ||
-           node->op == &reshape_operator;
+           node->op == &reshape_operator || node->op == &embedding_operator;
 }
 
 Shape lowering_shape(const Lowering *lowering, Slice slice) {

@@ -77,11 +77,18 @@ typedef enum {
     LOAD_RECORDS,   // one piece of whole rows, from the row walk.ring.base on
     LOAD_TABLE,     // one piece of whole words, from the entry walk.ring.base on
 
-    // Weights for a product of two activations, from the row walk.ring.base on: each byte less 128,
-    // and each plane as a digit. A fold has walk.ring.size rows, and a pixel walk.ring.pixel_words
-    // words. No WeightsInstruction may run meanwhile. Terms behind the last pixel get zeros.
-    LOAD_TERM_WEIGHTS = 6,   // a pixel is a term, and a channel an output
-    LOAD_OUTPUT_WEIGHTS = 7, // a pixel is an output, and a channel a term
+    // These two need an engine with has_embedding. LOAD_ROWS is as LOAD_PIXELS, with a pattern of
+    // one row whose piece_stride is whole beats. But piece k lies min(index k, last_index) strides
+    // from the address. It must wait for the load of its indices to end.
+    LOAD_ROWS,
+    LOAD_INDICES, // one piece of up to ENGINE_INDICES pixels, each an index of one or two bytes
+
+    // These two need has_products. They are weights for a product of two activations, from the row
+    // walk.ring.base on: each byte less 128, and each plane as a digit. A fold has walk.ring.size
+    // rows, and a pixel walk.ring.pixel_words words. No WeightsInstruction may run meanwhile. Terms
+    // behind the last pixel get zeros.
+    LOAD_TERM_WEIGHTS,   // a pixel is a term, and a channel an output
+    LOAD_OUTPUT_WEIGHTS, // a pixel is an output, and a channel a term
 } LoadTarget;
 
 static inline bool target_is_weights(uint32_t target) {
@@ -105,7 +112,10 @@ typedef struct {
     uint32_t target;         // LoadTarget
     Transfer transfer;       // records and tables come as one pixel of one plane
     uint32_t is_checked;     // another CRC of the data is an error
-    uint32_t data_crc;       // crc32(0, all the whole beats that each piece touches, in order)
+    union {
+        uint32_t data_crc;   // crc32(0, all the whole beats that each piece touches, in order)
+        uint32_t last_index; // for LOAD_ROWS, which cannot be checked
+    };
     uint32_t crc;
 } LoadInstruction;
 
@@ -171,8 +181,8 @@ typedef struct {
     uint32_t operand_planes; // 0 if there is none
     Walk operand;
 
-    // Each chunk of each tap is a sum of its own, and the largest goes on. Dense weights then have one
-    // output chunk.
+    // Each chunk of each tap is a sum of its own, and the largest goes on. Dense weights then have
+    // one output chunk.
     uint32_t takes_maximum;
     // For an instruction of one tile and one fold: it starts from the sums or maxima that the last
     // one left; it leaves them to the next, and writes nothing.

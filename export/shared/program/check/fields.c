@@ -74,7 +74,8 @@ static bool check_pixels(const SharedEngine *engine, const Transfer *transfer, G
            check_walk(engine, &transfer->walk, error);
 }
 
-static bool check_tensor_weights(const SharedEngine *engine, const LoadInstruction *load, GError **error) {
+static bool check_tensor_weights(const SharedEngine *engine, const LoadInstruction *load,
+                                 GError **error) {
     const Transfer *transfer = &load->transfer;
     const Ring *ring = &transfer->walk.ring;
     if (!IN_RANGE(engine->has_products, true, true) ||
@@ -95,18 +96,34 @@ static bool check_constants(const Transfer *transfer, int unit_bytes, GError **e
            IN_RANGE(transfer->pixel_bytes, pattern->piece_bytes, pattern->piece_bytes);
 }
 
+// The two kinds of load that an embedding takes.
+static bool check_indexed(const SharedEngine *engine, const LoadInstruction *load, GError **error) {
+    const Transfer *transfer = &load->transfer;
+    const Pattern *pattern = &transfer->pattern;
+    if (!engine->has_embedding)
+        return fail(error, "is an indexed load, which the engine lacks");
+    if (!check_pixels(engine, transfer, error) || !IN_RANGE(pattern->rows, 1, 1))
+        return false;
+    if (load->target == LOAD_INDICES)
+        return IN_RANGE(pattern->pieces, 1, 1) && IN_RANGE(transfer->planes, 1, 1) &&
+               IN_RANGE(transfer->piece_pixels, 1, ENGINE_INDICES) &&
+               IN_RANGE(transfer->pixel_bytes, 1, sizeof(Code));
+    return IS_MULTIPLE(pattern->piece_stride, engine->dram.beat_bytes) &&
+           IN_RANGE(load->last_index, 0, UINT16_MAX) && IN_RANGE(load->is_checked, 0, 0);
+}
+
 static int64_t full_mask(int streams) {
     return ((int64_t)1 << streams) - 1;
 }
 
 static bool check_load(const SharedEngine *engine, const LoadInstruction *load, GError **error) {
     if (!IN_RANGE(load->awaited_inputs, 0, full_mask(engine->input_count)) ||
-        !IS_FLAG(load->is_checked))
+        !IN_RANGE(load->target, LOAD_PIXELS, LOAD_OUTPUT_WEIGHTS) || !IS_FLAG(load->is_checked))
         return false;
     if (target_is_weights(load->target))
         return check_tensor_weights(engine, load, error);
-    if (!IN_RANGE(load->target, LOAD_PIXELS, LOAD_TABLE))
-        return false;
+    if (load->target == LOAD_ROWS || load->target == LOAD_INDICES)
+        return check_indexed(engine, load, error);
     if (load->target == LOAD_RECORDS)
         return check_constants(&load->transfer, engine_record_row_bytes(engine), error);
     if (load->target == LOAD_TABLE)
@@ -128,8 +145,9 @@ static bool check_arithmetic(const SharedEngine *engine, const ComputeInstructio
                              GError **error) {
     bool is_dense = compute->weight_mode == WEIGHTS_DENSE;
     int most_chunks = is_dense || compute->takes_maximum ? MAX_INSTRUCTION_COUNT : 1;
-    bool can_take_maximum = engine->has_maximum && compute->digits == 1 &&
-                            (is_dense ? compute->output_chunks == 1 : compute->weight_mode == WEIGHTS_ONES);
+    bool can_take_maximum =
+        engine->has_maximum && compute->digits == 1 &&
+        (is_dense ? compute->output_chunks == 1 : compute->weight_mode == WEIGHTS_ONES);
     int most_digits = MIN(MAX_DIGITS, engine->most_shift + 2 - (int)compute->input_planes);
     return IN_RANGE(compute->weight_mode, WEIGHTS_DENSE, WEIGHTS_ONES) &&
            IN_RANGE(compute->input_chunks, 1, most_chunks) &&

@@ -7,7 +7,7 @@
 void on_chip_init(OnChip *chip, const SharedEngine *engine) {
     *chip = (OnChip){.engine = engine,
                      .weights = history_new("weight row", 0, engine->weight_rows, 0),
-.weights_port = history_new("weight memory port", 0, 1, 0),
+                     .weights_port = history_new("weight memory port", 0, 1, 0),
                      .records = history_new("record row", 0, engine->record_rows, 0),
                      .tables = history_new("table entry", 0, engine->table_entries, 0)};
     for (int bank = 0; bank < engine->pixels; bank++)
@@ -27,7 +27,8 @@ static int64_t first_word(const Walk *walk, Place place) {
     return (int64_t)walk->ring.base + place.offset;
 }
 
-static bool write_weights(OnChip *chip, const Accessor *accessor, int64_t first_row, int64_t rows, GError **error) {
+static bool write_weights(OnChip *chip, const Accessor *accessor, int64_t first_row, int64_t rows,
+                          GError **error) {
     return history_write(&chip->weights_port, accessor, 0, 1, error) &&
            history_write(&chip->weights, accessor, first_row, rows, error);
 }
@@ -35,7 +36,8 @@ static bool write_weights(OnChip *chip, const Accessor *accessor, int64_t first_
 static bool check_weights(OnChip *chip, const Accessor *accessor, const WeightsInstruction *weights,
                           GError **error) {
     int64_t bytes = (int64_t)weights->port_bytes * chip->engine->weight_ports;
-    return write_weights(chip, accessor, weights->first_row, bytes / engine_weight_row_bytes(chip->engine), error);
+    return write_weights(chip, accessor, weights->first_row,
+                         bytes / engine_weight_row_bytes(chip->engine), error);
 }
 
 // A load writes its pixels, and a store reads them.
@@ -59,6 +61,17 @@ static bool check_pixels(OnChip *chip, const Accessor *accessor, const Transfer 
     return true;
 }
 
+// The load track keeps its order, but a load's requests go out before the one before it has ended.
+// So this one hazard within a track takes a wait.
+static bool check_indices(const OnChip *chip, const LoadInstruction *load, GError **error) {
+    uint32_t count = load->transfer.pattern.pieces;
+    if (count > chip->indices)
+        return fail(error, "reads %u indices, but only %u were loaded", count, chip->indices);
+    if (load->waits.after[TRACK_LOAD] <= chip->indices_load)
+        return fail(error, "reads the indices before load %u has ended", chip->indices_load);
+    return true;
+}
+
 static bool check_load(OnChip *chip, const Accessor *accessor, const LoadInstruction *load,
                        GError **error) {
     int64_t first = load->transfer.walk.ring.base, bytes = load->transfer.pattern.piece_bytes;
@@ -66,6 +79,13 @@ static bool check_load(OnChip *chip, const Accessor *accessor, const LoadInstruc
         WeightsExtent extent = tensor_weights_extent(chip->engine, load);
         return write_weights(chip, accessor, first, extent.folds * extent.fold_rows, error);
     }
+    if (load->target == LOAD_INDICES) {
+        chip->indices = load->transfer.piece_pixels;
+        chip->indices_load = accessor->index;
+        return true;
+    }
+    if (load->target == LOAD_ROWS && !check_indices(chip, load, error))
+        return false;
     if (load->target == LOAD_RECORDS)
         return history_write(&chip->records, accessor, first,
                              bytes / engine_record_row_bytes(chip->engine), error);

@@ -8,6 +8,8 @@ typedef struct {
     History banks[MAX_ENGINE_PIXELS], weights, records, tables;
     History weights_port; // one place, since only one track can write weights at a time
     const ComputeInstruction *suspended; // whose sums the array holds, or NULL
+    // Of the last load of indices: how many it brought, and its own index in the track.
+    uint32_t indices, indices_load;
 } OnChip;
 
 void on_chip_init(OnChip *chip, const SharedEngine *engine);
