@@ -168,6 +168,7 @@ static void lower_embedding(Lowering *lowering, const Node *node) {
     task.destination = lowering_forms(lowering, node)->home;
     task.bytes = shape_size(node->shape) * node_planes(node);
     task_list_add_task(lowering->list, task);
+    lowering_finish_node(lowering, node);
 }
 
 static Home gather_constant(Lowering *lowering, const Node *node) {
