@@ -20,6 +20,8 @@ Recipe *recipe_new(void) {
         .input_shapes = g_ptr_array_new_null_terminated(0, g_free, TRUE),
         .stop_at = g_ptr_array_new_null_terminated(0, g_free, TRUE),
         .ignore = g_ptr_array_new_null_terminated(0, g_free, TRUE),
+        .states = g_ptr_array_new_null_terminated(0, g_free, TRUE),
+        .input_values = g_ptr_array_new_null_terminated(0, g_free, TRUE),
         .axis_order = {0, 1, 2},
         .stage = output_stage_default(),
     };
@@ -35,6 +37,8 @@ void recipe_free(Recipe *recipe) {
     g_ptr_array_unref(recipe->input_shapes);
     g_ptr_array_unref(recipe->stop_at);
     g_ptr_array_unref(recipe->ignore);
+    g_ptr_array_unref(recipe->states);
+    g_ptr_array_unref(recipe->input_values);
     g_array_unref(recipe->stage.colours);
     normalization_clear(&recipe->normalization);
     g_free(recipe);
@@ -48,6 +52,8 @@ ImportOptions recipe_import_options(const Recipe *recipe) {
     return (ImportOptions){.input_shapes = list_or_null(recipe->input_shapes),
                            .stop_at = list_or_null(recipe->stop_at),
                            .ignore = list_or_null(recipe->ignore),
+                           .states = list_or_null(recipe->states),
+                           .input_values = list_or_null(recipe->input_values),
                            .transpose = recipe->transpose,
                            .contents = recipe->model_bytes};
 }

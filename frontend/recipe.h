@@ -22,6 +22,7 @@ typedef struct {
     char *model_path;
     GBytes *model_bytes;                        // as `contents` in ImportOptions
     GPtrArray *input_shapes, *stop_at, *ignore; // as in ImportOptions; they own their text
+    GPtrArray *states, *input_values;           // likewise
     bool transpose;
 
     Shape data_shape;       // N2D2's [sp]; zero if not given

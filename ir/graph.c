@@ -3,6 +3,7 @@
 #include "ir/finish.h"
 #include "ir/ops/conv.h"
 #include "ir/ops/embedding.h"
+#include "ir/ops/feedback.h"
 #include "ir/ops/operator.h"
 #include "ir/ops/product.h"
 #include "ir/store/record.h"
@@ -122,17 +123,50 @@ void port_from_tensor(const Port *port, const float *tensor, float *sample) {
     copy_axes(port, 0, false, tensor, sample);
 }
 
-void graph_reorder(Graph *graph, GPtrArray *order) {
-    g_autofree bool *needed = g_new0(bool, graph->nodes->len);
-    for (guint i = 0; i < graph->inputs->len; i++)
-        needed[graph_input(graph, i)->node->id] = true;
-    for (guint i = 0; i < graph->outputs->len; i++)
-        needed[graph_output(graph, i)->node->id] = true;
-    for (guint i = order->len; i-- > 0;) {
-        const Node *node = g_ptr_array_index(order, i);
-        for (int k = 0; needed[node->id] && k < node->input_count; k++)
-            needed[node->inputs[k]->id] = true;
+Node **graph_edge_partners(const Graph *graph) {
+    Node **partners = g_new0(Node *, graph->nodes->len);
+    g_autoptr(GHashTable) open = g_hash_table_new(g_int_hash, g_int_equal); // edge -> feedback
+    for (guint id = 0; id < graph->nodes->len; id++) {
+        Node *node = graph_node(graph, id);
+        if (node->op == &feedback_operator)
+            g_hash_table_insert(open, &((Feedback *)node->params)->edge, node);
+        void *feedback;
+        if (node->op == &carry_operator &&
+            g_hash_table_steal_extended(open, &((Carry *)node->params)->edge, NULL, &feedback)) {
+            partners[id] = feedback;
+            partners[partners[id]->id] = node;
+        }
     }
+    return partners;
+}
+
+static void mark_needed(bool *needed, GPtrArray *pending, Node *node) {
+    if (node && !needed[node->id]) {
+        needed[node->id] = true;
+        g_ptr_array_add(pending, node);
+    }
+}
+
+// By id: whether a port depends on the node.
+static bool *find_needed(const Graph *graph) {
+    bool *needed = g_new0(bool, graph->nodes->len);
+    g_autofree Node **partners = graph_edge_partners(graph);
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    for (guint i = 0; i < graph->inputs->len; i++)
+        mark_needed(needed, pending, graph_input(graph, i)->node);
+    for (guint i = 0; i < graph->outputs->len; i++)
+        mark_needed(needed, pending, graph_output(graph, i)->node);
+    for (guint next = 0; next < pending->len; next++) {
+        const Node *node = pending->pdata[next];
+        mark_needed(needed, pending, partners[node->id]);
+        for (int k = 0; k < node->input_count; k++)
+            mark_needed(needed, pending, node->inputs[k]);
+    }
+    return needed;
+}
+
+void graph_reorder(Graph *graph, GPtrArray *order) {
+    g_autofree bool *needed = find_needed(graph);
     guint kept = 0;
     for (guint i = 0; i < order->len; i++) {
         Node *node = g_ptr_array_index(order, i);

@@ -46,6 +46,8 @@ typedef struct {
     // Of an input: the largest magnitude in the faintest calibration sample that is not all zeros,
     // or 0 if that is unknown.
     double least_peak;
+    // Of an input, after import: a recurrent layer takes its initial state from it.
+    bool starts_recurrence;
     // Of an input of indices or a mask (ir/whole_inputs.h), and otherwise NULL. The entries repeat
     // along the node's tensor.
     WholeLimits *limits;
@@ -92,8 +94,11 @@ float *port_to_tensor(const Port *port, const float *sample);
 void port_from_tensor(const Port *port, const float *tensor, float *sample);
 
 // Makes `order` the graph's nodes and takes it over. Nodes that no port needs are freed; the inputs
-// of the others must come before them.
+// of the others must come before them. A feedback needs its carry.
 void graph_reorder(Graph *graph, GPtrArray *order);
+
+// By id: the carry of a feedback and the feedback of a carry (ir/ops/feedback.h), or else NULL.
+Node **graph_edge_partners(const Graph *graph);
 
 // How many node inputs and graph outputs read each node, by id.
 int *graph_count_readers(const Graph *graph);

@@ -12,6 +12,9 @@ struct Samples {
     // May be called from several threads at once.
     bool (*read)(const Samples *samples, int64_t sample, int port, float *values, GError **error);
     void (*free)(Samples *samples);
+    // For a graph with state, the samples are consecutive frames of one stream. If they are only
+    // some of its frames, this sets `*stream` to all of them and returns the sample's place there.
+    int64_t (*locate)(const Samples *samples, int64_t sample, const Samples **stream);
 };
 
 static inline void samples_free(Samples *samples) {

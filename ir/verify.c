@@ -1,13 +1,13 @@
 // The invariants of graphs. Loaded designs are checked here too, so nothing may be assumed.
 #include "ir/finish.h"
 #include "ir/graph.h"
+#include "ir/loops.h"
 #include "ir/ops/input.h"
 #include "ir/ops/operator.h"
 #include "ir/store/record.h"
 
 static const char *check_inputs(const Graph *graph, const Node *node) {
-    int wanted = node->op->input_count;
-    if (wanted == ANY_INPUTS ? node->input_count < 1 : node->input_count != wanted)
+    if (!operator_takes(node->op, node->input_count))
         return "it has the wrong number of inputs";
     for (int k = 0; k < node->input_count; k++) {
         const Node *input = node->inputs[k];
@@ -169,6 +169,8 @@ bool graph_verify(const Graph *graph, GError **error) {
             return fail(error, "the %s layer '%s' is not valid: %s", node->op->name, node->name,
                         fault);
     }
+    if (!graph_verify_loops(graph, error))
+        return false;
     if (!verify_ports(graph, graph->inputs, error) || !verify_ports(graph, graph->outputs, error))
         return false;
     return inputs_match_ports(graph) || fail(error, "the graph's inputs do not match its ports");

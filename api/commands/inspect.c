@@ -1,5 +1,6 @@
 // What is in a model, what it becomes, and what stands between it and hardware.
 #include "api/commands/command.h"
+#include "api/pipeline/likely_state.h"
 #include "api/pipeline/pipeline.h"
 #include "base/json_fields.h"
 #include "ir/ops/constant.h"
@@ -64,6 +65,7 @@ static json_t *inspect(const Execution *execution, GError **error) {
     if (!result)
         return NULL;
     if (graph) {
+        note_likely_state(graph, execution->listener);
         json_object_set_new(result, "imported", describe_nodes(graph));
         add_dump(result, "imported_text", graph, execution->options);
         if (!graph_simplify(graph, error))

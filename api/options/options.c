@@ -7,6 +7,8 @@ void options_init(Options *options) {
         .import.input_shapes = NEW_LIST(const char *),
         .import.stop_at = NEW_LIST(const char *),
         .import.ignore = NEW_LIST(const char *),
+        .import.states = NEW_LIST(const char *),
+        .import.input_values = NEW_LIST(const char *),
         .quantization.input_ranges = NEW_LIST(InputRange),
         .quantization.layer_bits = NEW_LIST(LayerBits),
         .hardware.pins = NEW_LIST(Pin),
@@ -21,6 +23,8 @@ void options_clear(Options *options) {
     g_array_unref(options->import.input_shapes);
     g_array_unref(options->import.stop_at);
     g_array_unref(options->import.ignore);
+    g_array_unref(options->import.states);
+    g_array_unref(options->import.input_values);
     g_clear_pointer(&options->processing.mean, g_array_unref);
     g_clear_pointer(&options->processing.scale, g_array_unref);
     g_clear_pointer(&options->processing.colours, g_array_unref);

@@ -42,6 +42,7 @@ typedef struct {
 
     struct {
         GArray *input_shapes, *stop_at, *ignore; // const char *
+        GArray *states, *input_values;           // likewise
         bool transpose;
     } import;
 

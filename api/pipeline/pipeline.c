@@ -1,6 +1,7 @@
 #include "api/pipeline/pipeline.h"
 
 #include "api/pipeline/data.h"
+#include "api/pipeline/likely_state.h"
 #include "api/pipeline/output_rows.h"
 #include "api/pipeline/port_widths.h"
 #include "api/pipeline/recipe_options.h"
@@ -71,6 +72,8 @@ static bool read_settings(Compilation *compilation, GError **error) {
 
 static bool import_model(Compilation *compilation, GError **error) {
     compilation->graph = recipe_import(compilation->recipe, error);
+    if (compilation->graph && !compilation->is_trial)
+        note_likely_state(compilation->graph, compilation->listener);
     return compilation->graph != NULL;
 }
 

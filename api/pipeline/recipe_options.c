@@ -32,6 +32,8 @@ static void take_import(const Options *options, Recipe *recipe) {
     replace_if_given(recipe->input_shapes, options->import.input_shapes);
     replace_if_given(recipe->stop_at, options->import.stop_at);
     replace_if_given(recipe->ignore, options->import.ignore);
+    replace_if_given(recipe->states, options->import.states);
+    replace_if_given(recipe->input_values, options->import.input_values);
     if (options->import.stop_at->len) // the softmax of an INI file would follow the cut
         g_clear_pointer(&recipe->softmax.name, g_free);
     recipe->transpose |= options->import.transpose;

@@ -1,6 +1,8 @@
 #include "export/software/emulator.h"
 
 #include "export/rtl/template.h"
+#include "ir/loops.h"
+#include "ir/ops/feedback.h"
 #include "ir/ops/operator.h"
 #include "ir/store/record.h"
 
@@ -120,9 +122,41 @@ static void append_ports(GString *text, const char *side, const GPtrArray *ports
 static void append_includes(GString *text, const Graph *graph) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_string_append(text, "#include \"emulator.h\"\n");
+    g_hash_table_add(seen, (void *)&carry_operator); // it is in its feedback's header
     for (guint id = 0; id < graph->nodes->len; id++)
         if (g_hash_table_add(seen, (void *)graph_node(graph, id)->op))
             g_string_append_printf(text, "#include \"%s.h\"\n", node_kind(graph_node(graph, id)));
+}
+
+static void append_loop(GString *text, const GPtrArray *loop, Node *const *partners) {
+    g_autofree LoopMember *members = loop_members(loop, partners);
+    g_string_append_printf(text, ", .loop_size = %u, .loop = (const LoopMember[]){", loop->len);
+    for (guint i = 0; i < loop->len; i++)
+        g_string_append_printf(text, "\n        {&node%d, %d},", members[i].node->id,
+                               members[i].carry);
+    g_string_append_c(text, '}');
+}
+
+static void append_steps(GString *text, const Graph *graph) {
+    g_autofree Node **partners = graph_edge_partners(graph);
+    g_autoptr(GPtrArray) loops = graph_step_loops(graph);
+    guint next_loop = 0;
+    g_string_append(text, "\nstatic const Step steps[] = {\n");
+    for (guint id = 0; id < graph->nodes->len; id++) {
+        const Node *node = graph_node(graph, id);
+        const GPtrArray *loop = next_loop < loops->len ? loops->pdata[next_loop] : NULL;
+        g_string_append_printf(text, "    {.node = &node%u", id);
+        if (node->op->kernel)
+            g_string_append_printf(text, ", .kernel = &%s_kernel", node_kind(node));
+        if (node->op == &feedback_operator)
+            g_string_append_printf(text, ", .carry = &node%d", partners[id]->id);
+        if (loop && loop->pdata[0] == node) {
+            append_loop(text, loop, partners);
+            next_loop++;
+        }
+        g_string_append(text, "},\n");
+    }
+    g_string_append(text, "};\n");
 }
 
 static char *network_source(const Graph *graph, const char *design_name) {
@@ -130,17 +164,12 @@ static char *network_source(const Graph *graph, const char *design_name) {
     append_includes(text, graph);
     for (guint id = 0; id < graph->nodes->len; id++)
         append_node(text, graph_node(graph, id));
-    g_string_append(text, "\nstatic const Step steps[] = {\n");
-    for (guint id = 0; id < graph->nodes->len; id++) {
-        const Node *node = graph_node(graph, id);
-        g_autofree char *kernel = g_strdup_printf("&%s_kernel", node_kind(node));
-        g_string_append_printf(text, "    {&node%u, %s},\n", id,
-                               node->op->kernel ? kernel : "NULL");
-    }
-    g_string_append(text, "};\n\nconst Network network = {\n    .name = ");
+    append_steps(text, graph);
+    g_string_append(text, "\nconst Network network = {\n    .name = ");
     append_string(text, design_name);
     g_string_append_printf(text, ",\n    .step_count = %u,\n    .steps = steps,\n",
                            graph->nodes->len);
+    g_string_append_printf(text, "    .has_state = %d,\n", graph_has_state(graph));
     append_ports(text, "input", graph->inputs);
     append_ports(text, "output", graph->outputs);
     g_string_append(text, "};\n");

@@ -280,7 +280,7 @@ static void free_samples(Samples *samples) {
 Dataset *dataset_open(const DataSource *source, const Graph *graph,
                       const Preprocessing *preprocessing, GError **error) {
     g_autoptr(Dataset) dataset = g_new(Dataset, 1);
-    *dataset = (Dataset){.samples = {0, read_sample, free_samples},
+    *dataset = (Dataset){.samples = {.read = read_sample, .free = free_samples},
                          .graph = graph,
                          .path = g_strdup(source->path),
                          .files = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),

@@ -3,6 +3,8 @@
 #include "frontend/onnx/node_reader.h"
 #include "frontend/onnx/operators.h"
 
+#include <math.h>
+
 const Onnx__TypeProto__Tensor *declared_tensor(const Onnx__ValueInfoProto *proto) {
     const Onnx__TypeProto *type = proto->type;
     return type && type->value_case == ONNX__TYPE_PROTO__VALUE_TENSOR_TYPE ? type->tensor_type
@@ -60,6 +62,28 @@ static bool set_dims(ModelInput *input, Dims dims, GError **error) {
     return true;
 }
 
+// Without a name, the only input. NULL if there is no such input.
+static ModelInput *find_input(GArray *inputs, const char *name) {
+    ModelInput *found = NULL;
+    int count = 0;
+    for (guint i = 0; i < inputs->len; i++) {
+        ModelInput *input = &g_array_index(inputs, ModelInput, i);
+        if (name ? g_str_equal(name, input->name) : input_is_port(input)) {
+            found = input;
+            count++;
+        }
+    }
+    return count == 1 ? found : NULL;
+}
+
+static char *input_names(const GArray *inputs) {
+    GString *names = g_string_new(NULL);
+    for (guint i = 0; i < inputs->len; i++)
+        g_string_append_printf(names, "%s'%s'", i ? ", " : "",
+                               g_array_index(inputs, ModelInput, i).name);
+    return g_string_free(names, FALSE);
+}
+
 static bool apply_shape(GArray *inputs, const char *option, GError **error) {
     const char *equals = strrchr(option, '=');
     Dims dims;
@@ -67,15 +91,56 @@ static bool apply_shape(GArray *inputs, const char *option, GError **error) {
         return fail_usage(error, "--input-shape: '%s' is not a shape like [NAME=]1x3x224x224",
                           option);
     g_autofree char *name = equals ? g_strndup(option, equals - option) : NULL;
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (guint i = 0; i < inputs->len; i++) {
-        ModelInput *input = &g_array_index(inputs, ModelInput, i);
-        if (name ? g_str_equal(name, input->name) : inputs->len == 1)
-            return set_dims(input, dims, error);
-        g_string_append_printf(names, "%s'%s'", i ? ", " : "", input->name);
-    }
+    ModelInput *input = find_input(inputs, name);
+    if (input)
+        return set_dims(input, dims, error);
+    g_autofree char *names = input_names(inputs);
     return fail_usage(error, "--input-shape: '%s' must begin with NAME= for one of the inputs %s",
-                      option, names->str);
+                      option, names);
+}
+
+GArray *parse_input_value(const char *text) {
+    g_auto(GStrv) words = g_strsplit(text, ",", -1);
+    g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(double));
+    for (char **word = words; *word; word++) {
+        char *end;
+        double number = g_ascii_strtod(g_strstrip(*word), &end);
+        if (g_ascii_strcasecmp(*word, "true") == 0 || g_ascii_strcasecmp(*word, "false") == 0)
+            number = g_ascii_tolower(**word) == 't';
+        else if (end == *word || *end || !isfinite(number))
+            return NULL;
+        g_array_append_val(numbers, number);
+    }
+    return numbers->len ? g_steal_pointer(&numbers) : NULL;
+}
+
+static bool apply_value(GArray *inputs, const char *option, GError **error) {
+    const char *equals = strrchr(option, '=');
+    g_autoptr(GArray) numbers = equals ? parse_input_value(equals + 1) : NULL;
+    if (!numbers)
+        return fail_usage(error, "--input-value: '%s' is not like NAME=16000 or NAME=1,0.5,2",
+                          option);
+    g_autofree char *name = g_strndup(option, equals - option);
+    g_autofree char *names = input_names(inputs);
+    ModelInput *input = find_input(inputs, name);
+    if (!input)
+        return fail_usage(error, "--input-value: '%s' is not one of the inputs %s", name, names);
+    input->value = equals + 1;
+    return true;
+}
+
+// node_order_new has checked the form of the option.
+static bool apply_state(GArray *inputs, const NodeOrder *order, const char *option,
+                        GError **error) {
+    const char *name = strchr(option, '=') + 1;
+    g_autofree char *names = input_names(inputs);
+    ModelInput *input = find_input(inputs, name);
+    if (!input)
+        return fail_usage(error, "--state: '%s' is not one of the inputs %s", name, names);
+    if (input->value)
+        return fail_usage(error, "the input '%s' has both --state and --input-value", name);
+    input->state_output = g_hash_table_lookup(order->states, name);
+    return true;
 }
 
 // A tensor whose axes are still those of an input, in some order.
@@ -152,6 +217,12 @@ GArray *model_inputs(const Onnx__GraphProto *graph, const NodeOrder *order,
         if (g_hash_table_add(taken, (char *)input.name))
             g_array_append_val(inputs, input);
     }
+    for (char **value = options->input_values; value && *value; value++)
+        if (!apply_value(inputs, *value, error))
+            return NULL;
+    for (char **state = options->states; state && *state; state++)
+        if (!apply_state(inputs, order, *state, error))
+            return NULL;
     for (char **shape = options->input_shapes; shape && *shape; shape++)
         if (!apply_shape(inputs, *shape, error))
             return NULL;
@@ -169,8 +240,11 @@ GArray *model_inputs(const Onnx__GraphProto *graph, const NodeOrder *order,
 int64_t common_batch(const GArray *inputs) {
     int64_t batch = 0;
     for (guint i = 0; i < inputs->len; i++) {
-        const Dims *dims = &g_array_index(inputs, ModelInput, i).dims;
-        if (dims->rank < 1 || (batch && dims->sizes[0] != batch))
+        const ModelInput *input = &g_array_index(inputs, ModelInput, i);
+        const Dims *dims = &input->dims;
+        if (input->value)
+            continue;
+        if (input->state_output || dims->rank < 1 || (batch && dims->sizes[0] != batch))
             return 1;
         batch = dims->sizes[0];
     }

@@ -54,6 +54,23 @@ static OrderedNode *named_by_option(GHashTable *producers, const char *option, c
     return NULL;
 }
 
+static bool add_state(NodeOrder *order, GHashTable *producers, const char *option, GError **error) {
+    const char *equals = strchr(option, '=');
+    if (!equals)
+        return fail_usage(error, "--state: '%s' is not of the form OUTPUT=INPUT", option);
+    char *output = g_strndup(option, equals - option);
+    if (!g_hash_table_insert(order->states, (char *)equals + 1, output))
+        return fail_usage(error, "--state: the input '%s' is named twice", equals + 1);
+    if (g_hash_table_contains(producers, equals + 1) && !g_hash_table_contains(producers, output))
+        return fail_usage(error, "--state: the output comes first, as in %s=%s", equals + 1,
+                          output);
+    return named_by_option(producers, "--state", output, error) != NULL;
+}
+
+static gboolean is_named(void *input G_GNUC_UNUSED, void *output, void *name) {
+    return g_str_equal(output, name);
+}
+
 static bool apply_options(NodeOrder *order, const Onnx__GraphProto *graph, GHashTable *producers,
                           const ImportOptions *options, GError **error) {
     for (char **name = options->ignore; name && *name; name++) {
@@ -63,6 +80,9 @@ static bool apply_options(NodeOrder *order, const Onnx__GraphProto *graph, GHash
         node->ignored = true;
         g_ptr_array_set_size(node->reads, MIN(node->reads->len, 1));
     }
+    for (char **state = options->states; state && *state; state++)
+        if (!add_state(order, producers, *state, error))
+            return false;
     for (char **name = options->stop_at; name && *name; name++) {
         if (!named_by_option(producers, "--stop-at", *name, error))
             return false;
@@ -72,9 +92,14 @@ static bool apply_options(NodeOrder *order, const Onnx__GraphProto *graph, GHash
     bool stops = order->outputs->len > 0;
     for (size_t i = 0; !stops && i < graph->n_output; i++) {
         char *name = (char *)text_or_empty(graph->output[i]->name);
-        if (g_hash_table_add(order->needed, name))
+        if (!g_hash_table_find(order->states, is_named, name) &&
+            g_hash_table_add(order->needed, name))
             g_ptr_array_add(order->outputs, name);
     }
+    if (!order->outputs->len && graph->n_output)
+        return fail_usage(
+            error, "--state leaves the model no result; to have one as well, add --stop-at '%s'",
+            text_or_empty(graph->output[0]->name));
     return order->outputs->len || fail(error, "the model has no outputs; name one with --stop-at");
 }
 
@@ -88,6 +113,9 @@ typedef enum {
 static void mark_needed(NodeOrder *order, GHashTable *producers, NodeMark *marks) {
     g_autoptr(GPtrArray) pending = g_ptr_array_copy(order->outputs, NULL, NULL);
     for (guint next = 0; next < pending->len; next++) {
+        char *kept = g_hash_table_lookup(order->states, pending->pdata[next]);
+        if (kept && g_hash_table_add(order->needed, kept))
+            g_ptr_array_add(pending, kept);
         OrderedNode *node = g_hash_table_lookup(producers, pending->pdata[next]);
         if (!node || marks[node - order->storage] == NEEDED)
             continue;
@@ -127,8 +155,12 @@ static void place(NodeOrder *order, GHashTable *producers, NodeMark *marks, Visi
 NodeOrder *node_order_new(const Onnx__GraphProto *graph, const ImportOptions *options,
                           GError **error) {
     g_autoptr(NodeOrder) order = g_new(NodeOrder, 1);
-    *order = (NodeOrder){g_ptr_array_new(), g_hash_table_new(g_str_hash, g_str_equal),
-                         g_ptr_array_new(), g_new(OrderedNode, graph->n_node), 0};
+    *order = (NodeOrder){g_ptr_array_new(),
+                         g_hash_table_new(g_str_hash, g_str_equal),
+                         g_ptr_array_new(),
+                         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+                         g_new(OrderedNode, graph->n_node),
+                         0};
     g_autoptr(GHashTable) producers = g_hash_table_new(g_str_hash, g_str_equal);
     if (!index_producers(order, graph, producers, error) ||
         !apply_options(order, graph, producers, options, error))
@@ -150,6 +182,7 @@ void node_order_free(NodeOrder *order) {
     g_free(order->storage);
     g_ptr_array_unref(order->outputs);
     g_hash_table_unref(order->needed);
+    g_hash_table_unref(order->states);
     g_ptr_array_unref(order->nodes);
     g_free(order);
 }

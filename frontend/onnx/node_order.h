@@ -1,5 +1,5 @@
 // Finds the nodes that the outputs need, and sorts them topologically, since files need not be
-// sorted. --stop-at and --ignore take effect here.
+// sorted. --stop-at and --ignore take effect here, and the outputs of --state leave the results.
 #pragma once
 
 #include "frontend/onnx/file/model_file.h"
@@ -16,6 +16,7 @@ typedef struct {
     GPtrArray *outputs;   // names, each once
     GHashTable *needed;   // names of the tensors that the outputs depend on
     GPtrArray *nodes;     // OrderedNode *, each after those that it reads, else as in the file
+    GHashTable *states;   // --state: the name of an input -> that of its output
     OrderedNode *storage; // of all the file's nodes
     size_t stored;        // entries of `storage` that are filled in
 } NodeOrder;

@@ -6,6 +6,7 @@
 #define FAMILIES(ROW)                                                                              \
     ROW(convolution_family)                                                                        \
     ROW(dense_family)                                                                              \
+    ROW(recurrent_family)                                                                          \
     ROW(pooling_family)                                                                            \
     ROW(reduction_family)                                                                          \
     ROW(normalization_family)                                                                      \
@@ -73,7 +74,6 @@ static const char *remedy(const Onnx__NodeProto *node) {
          "hardware needs fixed scales, so give the float model, or one from quantize_static"},
         {"FusedConv FusedGemm FusedMatMul NhwcMaxPool QuickGelu ReorderInput ReorderOutput",
          "ONNX Runtime's optimizer made it, so give the model as it was before"},
-        {"GRU LSTM RNN", "unroll it over a fixed number of steps, as Keras does with unroll=True"},
         {"RandomNormal RandomNormalLike RandomUniform RandomUniformLike StatelessRandomUniformV2",
          "export the model without its random layers, such as those for augmentation"},
         {"PartitionedCall StatefulPartitionedCall",

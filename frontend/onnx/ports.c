@@ -1,8 +1,11 @@
 #include "frontend/onnx/ports.h"
 
 #include "frontend/onnx/node_reader.h"
+#include "frontend/onnx/sequences/state.h"
 #include "frontend/onnx/values/arithmetic.h"
 #include "ir/ops/input.h"
+
+#include <math.h>
 
 // Whether a port can describe the map: it has strides only, and reaches each element of the node
 // exactly once. Its digits then have the strides 1, size, size * size and so on, in some order.
@@ -108,8 +111,32 @@ static Shape input_shape(Importer *im, const ModelInput *input, const Dims *stre
     return shape_checked(im, size / (width * channels), width, channels);
 }
 
+// One number serves for all elements. If the file gives no shape, the numbers do.
+static const Value *given_value(Importer *im, ModelInput input, int type) {
+    GArray *parsed = parse_input_value(input.value);
+    int64_t count = parsed->len;
+    const double *numbers = import_keep(im, g_array_free(parsed, FALSE));
+    if (input.dims.rank < 0)
+        input.dims = count == 1 ? (Dims){0} : DIMS(count);
+    require_known_size(im, &input);
+    if (count != 1 && count != dims_check(im, &input.dims))
+        refuse(im, "its shape is %s, so --input-value needs one number or as many as that holds",
+               shape_in_words(im, &input.dims));
+    const DataType *limits = data_type(type);
+    for (int64_t i = 0; limits->is_integer && i < count; i++)
+        if (numbers[i] != CLAMP(trunc(numbers[i]), limits->low, limits->high))
+            refuse(im, "its type %s cannot hold the --input-value %g", limits->name, numbers[i]);
+    const Value *given = constant_from_buffer(im, type, count == 1 ? (Dims){0} : input.dims,
+                                              (Buffer){TYPE_DOUBLE, numbers, NULL});
+    return value_broadcast(im, given, input.dims);
+}
+
 void add_input_port(Importer *im, const ModelInput *input) {
     int type = input_type(im, input);
+    if (input->value) {
+        g_hash_table_insert(im->values, (char *)input->name, (void *)given_value(im, *input, type));
+        return;
+    }
     require_known_size(im, input);
     int rank = input->dims.rank;
     int order[MAX_DIGITS] = {0}, places[MAX_DIGITS] = {0};
@@ -119,10 +146,14 @@ void add_input_port(Importer *im, const ModelInput *input) {
         streamed.sizes[place] = input->dims.sizes[order[place]];
         places[order[place]] = place;
     }
-    Node *node = import_add_node(im, &input_operator, input_shape(im, input, &streamed), NULL, 0);
+    Shape shape = input_shape(im, input, &streamed);
+    Node *node = input->state_output ? add_state_feedback(im, shape)
+                                     : import_add_node(im, &input_operator, shape, NULL, 0);
 
     const Value *value = value_transpose(im, value_of_node(im, node, type, streamed), places);
     g_hash_table_insert(im->values, (char *)input->name, (void *)value);
+    if (input->state_output)
+        return;
     if (input->is_image && rank == 4 && im->options->transpose)
         value = swap_axes(im, value, input->axes[2], input->axes[3]);
     add_port(im, im->graph->inputs, input->name, value);

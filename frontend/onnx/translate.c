@@ -7,6 +7,8 @@
 #include "frontend/onnx/ops/control.h"
 #include "frontend/onnx/ops/tables/index_origins.h"
 #include "frontend/onnx/ports.h"
+#include "frontend/onnx/sequences/state.h"
+#include "ir/loops.h"
 #include "ir/ops/input.h"
 
 // One attempt at the model, under one assumption about its batch.
@@ -46,13 +48,21 @@ static bool run_step(Attempt *attempt, void (*step)(Importer *im, const void *su
     return false;
 }
 
-// All nodes of a step start with the same name. Those from `first` on, but for the step's result,
-// get a number after it.
+// The nodes of a step start with its name, or with that of a part of it, such as an LSTM's gate.
+// Those from `first` on get a number after it, but for the result of the step and of each part.
 static void number_intermediate_nodes(Importer *im, guint first, const Node *result,
                                       const char *separator) {
+    g_autofree char *step_name = g_utf8_make_valid(im->step_name, -1);
+    g_autoptr(GHashTable) part_results =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint id = first; id < im->graph->nodes->len; id++) {
+        Node *node = graph_node(im->graph, id);
+        if (!g_str_equal(node->name, step_name))
+            g_hash_table_insert(part_results, g_strdup(node->name), node);
+    }
     for (guint id = first, number = 1; id < im->graph->nodes->len; id++) {
         Node *node = graph_node(im->graph, id);
-        if (node != result) {
+        if (node != result && g_hash_table_lookup(part_results, node->name) != node) {
             g_autofree char *name = node->name;
             node->name = g_strdup_printf("%s%s%u", name, separator, number++);
         }
@@ -67,6 +77,12 @@ static void output_step(Importer *im, const void *name) {
     guint first = im->graph->nodes->len;
     add_output_port(im, name);
     number_intermediate_nodes(im, first, NULL, "~out");
+}
+
+static void state_step(Importer *im, const void *input) {
+    guint first = im->graph->nodes->len;
+    close_state(im, input);
+    number_intermediate_nodes(im, first, NULL, "~state");
 }
 
 static void limits_step(Importer *im, const void *subject G_GNUC_UNUSED) {
@@ -102,7 +118,7 @@ static void node_step(Importer *im, const void *subject) {
 // input's data.
 static bool note_stop_tensor(Attempt *attempt, const char *name) {
     const Value *value = g_hash_table_lookup(attempt->im->values, name);
-    if (value && value->node && value->node->op != &input_operator)
+    if (value && value->node && value->node->op != &input_operator && !node_is_state(value->node))
         json_object_set_new(attempt->stop_tensors, name, json_true());
     return value ? value->node != NULL : g_hash_table_contains(attempt->im->computed, name);
 }
@@ -128,7 +144,7 @@ static void translate_node(Attempt *attempt, const OrderedNode *node) {
         mark_lost(attempt->im, proto->output[i], computed);
 }
 
-static void check_model(Attempt *attempt, const GArray *inputs) {
+static void check_model(Attempt *attempt) {
     const Onnx__ModelProto *model = attempt->im->file->proto;
     const char *name = model->graph->name;
     if (attempt->opset > NEWEST_OPSET || (model->ir_version >= 3 && !model->n_opset_import))
@@ -138,7 +154,8 @@ static void check_model(Attempt *attempt, const GArray *inputs) {
                                  NEWEST_OPSET));
     if (model->graph->n_sparse_initializer)
         add_obstacle(attempt, "model", name, "it has sparse initializers; save it with dense ones");
-    if (inputs->len == 0 && json_array_size(attempt->obstacles) == 0)
+    if (attempt->im->graph->inputs->len == 0 && !attempt->im->samples_interact &&
+        json_array_size(attempt->obstacles) == 0)
         add_obstacle(attempt, "model", name, "its outputs depend on no input");
 }
 
@@ -156,6 +173,11 @@ static void translate(Attempt *attempt, const GArray *inputs) {
     }
     for (guint i = 0; i < attempt->order->nodes->len && !im->samples_interact; i++)
         translate_node(attempt, attempt->order->nodes->pdata[i]);
+    for (guint i = 0; i < inputs->len && !im->samples_interact; i++) {
+        const ModelInput *input = &g_array_index(inputs, ModelInput, i);
+        if (input->state_output)
+            run_step(attempt, state_step, input, "output", input->state_output);
+    }
     // With --stop-at, only the named tensors are outputs. So name the sound outputs too.
     bool has_stops = json_object_size(attempt->stop_tensors) > 0;
     for (guint i = 0; i < attempt->order->outputs->len && !im->samples_interact; i++) {
@@ -165,7 +187,7 @@ static void translate(Attempt *attempt, const GArray *inputs) {
     }
     if (!im->samples_interact && json_array_size(attempt->obstacles) == 0)
         run_step(attempt, limits_step, NULL, "model", text_or_empty(graph->name));
-    check_model(attempt, inputs);
+    check_model(attempt);
 }
 
 // Returns false if the samples of the batch turn out to interact.

@@ -14,3 +14,7 @@ typedef struct {
 extern const Kernel affine_kernel, argmax_kernel, concat_kernel, constant_kernel, conv_kernel,
     elementwise_kernel, embedding_kernel, gather_kernel, lookup_kernel, pool_kernel, product_kernel,
     reshape_kernel, softmax_kernel;
+
+// A feedback's kernel yields only what comes first: the frame after a reset, or on one pixel the
+// first step of a sequence. Whoever runs the graph supplies the rest (step_loop.h).
+extern const Kernel carry_kernel, feedback_kernel;

@@ -3,6 +3,7 @@
 #include "ir/ops/concat.h"
 #include "ir/ops/constant.h"
 #include "ir/ops/embedding.h"
+#include "ir/ops/feedback.h"
 #include "ir/ops/gather.h"
 
 #include <string.h>
@@ -115,3 +116,15 @@ static void run_reshape(const Node *node, const void *prepared, const Code *cons
 }
 
 const Kernel reshape_kernel = {NULL, run_reshape};
+const Kernel carry_kernel = {NULL, run_reshape};
+
+static void run_feedback(const Node *node, const void *prepared, const Code *const *inputs,
+                         Code *result) {
+    (void)prepared;
+    const Feedback *feedback = node->params;
+    for (int64_t i = 0; i < shape_size(node->shape); i++)
+        result[i] =
+            node->input_count ? inputs[0][i] : feedback->initial_codes[i % node->shape.channels];
+}
+
+const Kernel feedback_kernel = {NULL, run_feedback};

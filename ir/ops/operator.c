@@ -7,6 +7,7 @@
 #include "ir/ops/conv.h"
 #include "ir/ops/elementwise.h"
 #include "ir/ops/embedding.h"
+#include "ir/ops/feedback.h"
 #include "ir/ops/gather.h"
 #include "ir/ops/input.h"
 #include "ir/ops/lookup.h"
@@ -16,10 +17,10 @@
 #include "ir/ops/softmax.h"
 
 static const Operator *const operators[] = {
-    &affine_operator,  &argmax_operator,      &concat_operator,    &constant_operator,
-    &conv_operator,    &elementwise_operator, &embedding_operator, &gather_operator,
-    &input_operator,   &lookup_operator,      &pool_operator,      &product_operator,
-    &reshape_operator, &softmax_operator,
+    &affine_operator,   &argmax_operator,  &carry_operator,       &concat_operator,
+    &constant_operator, &conv_operator,    &elementwise_operator, &embedding_operator,
+    &feedback_operator, &gather_operator,  &input_operator,       &lookup_operator,
+    &pool_operator,     &product_operator, &reshape_operator,     &softmax_operator,
 };
 
 const Operator *operator_find(const char *name) {

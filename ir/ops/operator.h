@@ -18,6 +18,7 @@ typedef enum {
 
 typedef struct {
     bool moves;          // passes codes on unchanged; see `sources`
+    bool delays;         // an end of a backward edge; passes codes on too (ir/ops/feedback.h)
     bool rescales;       // has a Rescale
     bool finishes;       // may have a clamp and a Quantizer
     bool adapts;         // can yield any scale at no cost, so it is quantized after the others
@@ -30,7 +31,7 @@ typedef struct QuantState QuantState;
 // Says that `channel` of a node takes values from `source_channel` of its input number `input`.
 typedef void SourceVisitor(void *context, int channel, int input, int source_channel);
 
-enum { ANY_INPUTS = -1 };
+enum { ANY_INPUTS = -1, OPTIONAL_INPUT = -2 }; // at least one; and one or none
 
 // Only `evaluate` and `kernel` are needed, and not by the input operator.
 struct Operator {
@@ -79,8 +80,19 @@ enum { MAX_WINDOW_SIZE = 1 << 24 };
 // NULL if there is none of that name.
 const Operator *operator_find(const char *name);
 
+static inline bool operator_takes(const Operator *op, int input_count) {
+    if (op->input_count == OPTIONAL_INPUT)
+        return input_count <= 1;
+    return op->input_count == ANY_INPUTS ? input_count >= 1 : input_count == op->input_count;
+}
+
 static inline Traits node_traits(const Node *node) {
     return node->op->traits_of ? node->op->traits_of(node) : node->op->traits;
+}
+
+// Whether the node's codes are those of other nodes, moved or delayed.
+static inline bool node_keeps_codes(const Node *node) {
+    return node_traits(node).moves || node_traits(node).delays;
 }
 
 // For the operators' `check`.

@@ -2,6 +2,7 @@
 
 #include "ir/ops/affine.h"
 #include "ir/passes/rewrite.h"
+#include "ir/passes/split_state.h"
 
 typedef bool Rule(Rewriter *rewriter, Node *node);
 
@@ -113,5 +114,7 @@ bool graph_simplify(Graph *graph, GError **error) {
     for (guint i = 0; i < graph->inputs->len; i++)
         read_leading_scaling(first_readers, graph_input(graph, i));
     graph_fuse(graph);
+    if (graph_split_state(graph))
+        graph_fuse(graph);
     return graph_verify(graph, error);
 }

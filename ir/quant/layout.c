@@ -150,6 +150,7 @@ static bool quantizes_activations(const Graph *graph) {
 static void make_tensors(QuantState *state) {
     const Graph *graph = state->graph;
     state->tensors = g_new0(TensorState, graph->nodes->len);
+    state->partners = graph_edge_partners(graph);
     state->is_imported = quantizes_activations(graph);
     for (guint id = 0; id < graph->nodes->len; id++) {
         const Node *node = graph_node(graph, id);
@@ -187,5 +188,6 @@ void quant_free_tensors(QuantState *state) {
         covariance_free(tensor->covariance);
     }
     g_clear_pointer(&state->tensors, g_free);
+    g_clear_pointer(&state->partners, g_free);
     g_clear_pointer(&state->metrics, g_array_unref);
 }

@@ -18,14 +18,29 @@
 #include "ir/store/record.h"
 
 // The bits of a node's codes: enough for its largest code, and for those of the inputs that it
-// moves.
-static void set_width(const QuantState *state, Node *node) {
-    int bits = 2;
+// moves or delays. They only grow; returns whether they did.
+static bool grow_width(const QuantState *state, Node *node) {
+    const Node *partner = state->partners[node->id];
+    int before = node->format.bits;
+    int bits = MAX(before, partner ? MAX(partner->format.bits, 2) : 2);
     for (int c = 0; c < node->shape.channels; c++)
         bits = MAX(bits, unsigned_bits(quant_grid(state, node, c)->top));
-    for (int k = 0; node_traits(node).moves && k < node->input_count; k++)
+    for (int k = 0; node_keeps_codes(node) && k < node->input_count; k++)
         bits = MAX(bits, node->inputs[k]->format.bits);
     node->format.bits = node->format.is_floating ? MAX_BITS : bits;
+    return node->format.bits != before;
+}
+
+// A backward edge takes the bits of its carry to earlier nodes, so this repeats until none grows.
+static void set_widths(const QuantState *state) {
+    const Graph *graph = state->graph;
+    for (guint id = 0; id < graph->nodes->len; id++)
+        graph_node(graph, id)->format.bits = 0;
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (guint id = 0; id < graph->nodes->len; id++)
+            grew |= grow_width(state, graph_node(graph, id));
+    }
 }
 
 static void set_format(const QuantState *state, Node *node) {
@@ -66,8 +81,7 @@ static bool make_fixed_point(QuantState *state, bool has_new_samples, GError **e
         if (node->op->claim)
             node->op->claim(state, node);
     }
-    for (guint id = 0; id < graph->nodes->len; id++)
-        set_width(state, graph_node(graph, id));
+    set_widths(state);
     quantize_nodes(state, false);
     quantize_nodes(state, true);
     for (guint id = 0; id < graph->nodes->len; id++)

@@ -87,6 +87,7 @@ struct QuantState {
     const Samples *samples;     // being fitted now: calibration data, or made-up patterns
     bool is_imported;           // the file quantizes activations
     TensorState *tensors;       // by node id
+    Node **partners;            // by node id; see graph_edge_partners
     GArray *metrics;            // Metric
     const Port *silent_output;  // one that no sample makes fire or decide otherwise; usually NULL
 };

@@ -27,6 +27,9 @@ void quant_find_uses(QuantState *state);
 int quant_default_bits(const QuantState *state, int option);
 bool quant_choose_widths(QuantState *state, GError **error);
 
+// memories.c: gives all bits to the values that a loop accumulates.
+void quant_widen_memories(QuantState *state);
+
 // widths.c: the bits of a node's results, by the chosen width and by how they are used.
 int quant_tensor_bits(const QuantState *state, const Node *node);
 

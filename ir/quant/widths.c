@@ -1,7 +1,9 @@
 // How many bits each tensor gets. The chosen width holds for what the hardware multiplies or
 // stores. A value that only passes from one unit into the next stands for the accumulator of a
 // fused layer, and costs little to keep wider.
+#include "ir/loops.h"
 #include "ir/ops/conv.h"
+#include "ir/ops/feedback.h"
 #include "ir/quant/steps.h"
 
 enum { SMALL_TENSOR = 1024 }; // elements; a FIFO for so few costs little at any width
@@ -39,29 +41,30 @@ static void find_sharing(QuantState *state) {
     g_autofree int *readers = graph_count_readers(graph);
     for (guint id = 0; id < graph->nodes->len; id++) {
         const Node *node = graph_node(graph, id);
-        state->tensors[id].is_shared = readers[id] > 1;
+        state->tensors[id].is_shared = readers[id] > 1 || node_traits(node).delays;
         for (int k = 0; node_traits(node).moves && k < node->input_count; k++)
             state->tensors[id].is_shared |= quant_tensor(state, node->inputs[k])->is_shared;
     }
 }
 
-void quant_find_uses(QuantState *state) {
+static void pass_uses_back(QuantState *state) {
     const Graph *graph = state->graph;
     g_autofree int *depths = find_depths(graph);
     g_autofree bool *only_output = find_only_output(graph);
     g_autofree int *readers = g_new0(int, graph->nodes->len);
-    for (guint id = 0; id < graph->nodes->len; id++)
-        state->tensors[id].use = USE_OUTPUT;
     for (guint id = graph->nodes->len; id-- > 0;) {
         const Node *node = graph_node(graph, id);
         TensorState *tensor = &state->tensors[id];
         Traits traits = node_traits(node);
+        if (node->op == &carry_operator)
+            tensor->use = quant_tensor(state, state->partners[id])->use;
         // One branch of a fork waits for the other in a FIFO.
         if (!only_output[id] && readers[id] > 1 && is_large(node))
             tensor->use = USE_STORED;
         // A node that moves codes passes on the demands of its own readers. The least value is the
         // costliest.
-        TensorUse use = traits.moves ? MIN(traits.input_use, tensor->use) : traits.input_use;
+        TensorUse use =
+            node_keeps_codes(node) ? MIN(traits.input_use, tensor->use) : traits.input_use;
         for (int k = 0; !(traits.moves && only_output[id]) && k < node->input_count; k++) {
             const Node *input = node->inputs[k];
             // At a join, the input with the shorter path waits in a FIFO.
@@ -71,6 +74,16 @@ void quant_find_uses(QuantState *state) {
             readers[input->id]++;
         }
     }
+}
+
+void quant_find_uses(QuantState *state) {
+    const Graph *graph = state->graph;
+    g_autofree bool *only_output = find_only_output(graph);
+    for (guint id = 0; id < graph->nodes->len; id++)
+        state->tensors[id].use = USE_OUTPUT;
+    pass_uses_back(state);
+    if (graph_has_loops(graph)) // now each carry can learn how its feedback is used
+        pass_uses_back(state);
     for (guint i = 0; i < graph->inputs->len; i++)
         if (!only_output[graph_input(graph, i)->node->id])
             quant_tensor(state, graph_input(graph, i)->node)->use = USE_STORED;
@@ -123,6 +136,7 @@ bool quant_choose_widths(QuantState *state, GError **error) {
         state->tensors[id].weight_bits = quant_default_bits(state, options->weight_bits);
         state->tensors[id].activation_bits = quant_default_bits(state, options->activation_bits);
     }
+    quant_widen_memories(state);
     for (int i = 0; i < options->layer_bits_count; i++)
         if (!pin_layer(state, &options->layer_bits[i], error))
             return false;
@@ -142,25 +156,46 @@ int quant_tensor_bits(const QuantState *state, const Node *node) {
     return CLAMP(bits + 4, 12, MAX_BITS);
 }
 
+static void take_width(TensorState *source, const TensorState *reader) {
+    if (source->activation_is_pinned)
+        return;
+    source->activation_is_pinned = reader->activation_is_pinned;
+    source->activation_bits = reader->activation_is_pinned
+                                  ? reader->activation_bits
+                                  : MAX(source->activation_bits, reader->activation_bits);
+}
+
+// A layer that only moves or delays codes has the width of those that made them.
+static void pass_widths_back(QuantState *state) {
+    for (guint id = state->graph->nodes->len; id-- > 0;) {
+        const Node *node = graph_node(state->graph, id);
+        if (node->op == &carry_operator)
+            take_width(&state->tensors[id], quant_tensor(state, state->partners[id]));
+        for (int k = 0; node_keeps_codes(node) && k < node->input_count; k++)
+            take_width(quant_tensor(state, node->inputs[k]), &state->tensors[id]);
+    }
+}
+
+// Layers that share a grid give it the least of their widths. The ends of a backward edge make no
+// codes, so they decide only for a channel that no layer ever writes.
+static void limit_tops(QuantState *state, const Node *node) {
+    int top = (1 << quant_tensor_bits(state, node)) - 1;
+    for (int c = 0; quant_is_free(state, node) && c < node->shape.channels; c++) {
+        Grid *grid = quant_grid(state, node, c);
+        if (!grid->top || (top < grid->top && !node_traits(node).delays))
+            grid->top = top;
+    }
+}
+
 void quant_apply_widths(QuantState *state) {
     const Graph *graph = state->graph;
-    // A layer that only moves codes has the width of those that made them.
-    for (guint id = graph->nodes->len; id-- > 0;) {
-        const Node *node = graph_node(graph, id);
-        const TensorState *tensor = &state->tensors[id];
-        for (int k = 0; node_traits(node).moves && k < node->input_count; k++) {
-            TensorState *source = quant_tensor(state, node->inputs[k]);
-            if (source->activation_is_pinned)
-                continue;
-            source->activation_is_pinned = tensor->activation_is_pinned;
-            source->activation_bits = tensor->activation_is_pinned
-                                          ? tensor->activation_bits
-                                          : MAX(source->activation_bits, tensor->activation_bits);
-        }
-        int top = (1 << quant_tensor_bits(state, node)) - 1;
-        for (int c = 0; quant_is_free(state, node) && c < node->shape.channels; c++) {
-            Grid *grid = quant_grid(state, node, c);
-            grid->top = grid->top ? MIN(grid->top, top) : top;
-        }
-    }
+    pass_widths_back(state);
+    if (graph_has_loops(graph)) // now each carry can learn the width of its feedback
+        pass_widths_back(state);
+    for (guint id = 0; id < graph->nodes->len; id++)
+        if (!node_traits(graph_node(graph, id)).delays)
+            limit_tops(state, graph_node(graph, id));
+    for (guint id = 0; id < graph->nodes->len; id++)
+        if (node_traits(graph_node(graph, id)).delays)
+            limit_tops(state, graph_node(graph, id));
 }

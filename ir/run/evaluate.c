@@ -1,6 +1,7 @@
 #include "ir/run/evaluate.h"
 
 #include "base/vectorized.h"
+#include "ir/loops.h"
 #include "ir/run/encoding.h"
 #include "ir/run/frame.h"
 #include "ir/run/sample_work.h"
@@ -46,6 +47,7 @@ typedef struct {
     float *const *outputs;
     Code *const *codes;
     ClipTally *tally;
+    KeptState *kept; // NULL for a stream that starts here
 } Evaluation;
 
 static void copy_codes(const Frame *frame, const GPtrArray *ports, int64_t index,
@@ -62,12 +64,14 @@ static bool run_sample(void *context, int64_t index, void **result G_GNUC_UNUSED
     const Graph *graph = run->prepared_graph->graph;
     g_autoptr(Frame) frame = frame_new(run->prepared_graph);
     frame->tally = run->tally;
-    if (!frame_load(frame, run->samples, (run->first + index) % run->samples->count, error))
+    if (!frame_load_inputs(frame, run->samples, (run->first + index) % run->samples->count, error))
         return false;
+    kept_state_give(run->kept, frame->values);
     if (run->codes) // now, since a frame frees an input after its last reader
         copy_codes(frame, graph->inputs, index, run->codes);
     for (guint id = 0; id < graph->nodes->len; id++)
         frame_step(frame, graph_node(graph, id));
+    kept_state_take(run->kept, frame->values, run->prepared_graph->arithmetic);
     if (run->codes)
         copy_codes(frame, graph->outputs, index, run->codes + graph->inputs->len);
     for (guint k = 0; run->outputs && k < graph->outputs->len; k++) {
@@ -86,8 +90,10 @@ static bool run_samples(const Graph *graph, Arithmetic arithmetic, Evaluation ru
     if (arithmetic == IN_FIXED_POINT && !check_use_of_ranges(graph, run.samples, error))
         return false;
     g_autoptr(PreparedGraph) prepared_graph = prepared_graph_new(graph, arithmetic);
+    g_autoptr(KeptState) after_reset = kept_state_new(graph);
     run.prepared_graph = prepared_graph;
-    return for_each_sample(&(SampleWork){run_sample, NULL, &run, "running", progress}, count,
+    run.kept = run.kept ? run.kept : after_reset;
+    return for_each_sample(&(SampleWork){run_sample, NULL, &run, "running", progress, graph}, count,
                            error);
 }
 
@@ -106,7 +112,12 @@ bool graph_run_tallied(const Graph *graph, const Samples *samples, int64_t first
 
 bool graph_run_codes(const Graph *graph, const Samples *samples, int64_t first, int64_t count,
                      Code *const *codes, GError **error) {
-    Evaluation run = {.samples = samples, .first = first, .codes = codes};
+    return graph_continue_codes(graph, NULL, samples, first, count, codes, error);
+}
+
+bool graph_continue_codes(const Graph *graph, KeptState *kept, const Samples *samples,
+                          int64_t first, int64_t count, Code *const *codes, GError **error) {
+    Evaluation run = {.samples = samples, .first = first, .codes = codes, .kept = kept};
     return run_samples(graph, IN_FIXED_POINT, run, count, NULL, error);
 }
 
@@ -121,10 +132,22 @@ static GPtrArray *trace_frame(Frame *frame) {
 }
 
 GPtrArray *graph_trace(const Graph *graph, const Samples *samples, int64_t sample, GError **error) {
+    return graph_trace_in_stream(graph, samples, sample, 0, error);
+}
+
+GPtrArray *graph_trace_in_stream(const Graph *graph, const Samples *samples, int64_t first,
+                                 int64_t frame_number, GError **error) {
+    g_autoptr(KeptState) kept = kept_state_new(graph);
+    if (graph_has_state(graph) &&
+        !graph_continue_codes(graph, kept, samples, first, frame_number, NULL, error))
+        return NULL;
+    int64_t sample = (first + frame_number) % samples->count;
     g_autoptr(PreparedGraph) prepared_graph = prepared_graph_new(graph, IN_FIXED_POINT);
     g_autoptr(Frame) frame = frame_new(prepared_graph);
-    if (!check_use_of_ranges(graph, samples, error) || !frame_load(frame, samples, sample, error))
+    if (!check_use_of_ranges(graph, samples, error) ||
+        !frame_load_inputs(frame, samples, sample, error))
         return NULL;
+    kept_state_give(kept, frame->values);
     return trace_frame(frame);
 }
 

@@ -1,5 +1,7 @@
 #include "ir/run/sample_work.h"
 
+#include "ir/loops.h"
+
 #include <omp.h>
 
 // Samples per thread in a batch. Threads meet only between batches. Results that are to be merged
@@ -35,11 +37,16 @@ static void run_batch(const SampleWork *work, int64_t first, int64_t size, int64
 
 bool for_each_sample(const SampleWork *work, int64_t count, GError **error) {
     int64_t batch = (int64_t)omp_get_max_threads() * (work->merge ? SHORT_BATCH : LONG_BATCH);
+    bool takes_turns = work->graph && graph_has_state(work->graph);
+    if (takes_turns)
+        batch = 1;
     g_autofree SampleOutcome *outcomes = g_new(SampleOutcome, batch);
     bool ok = true;
     for (int64_t first = 0; ok && first < count; first += batch) {
         int64_t size = MIN(batch, count - first);
         run_batch(work, first, size, count, outcomes);
+        if (takes_turns)
+            progress_report(work->progress, work->task, first, count);
         for (int64_t i = 0; i < size; i++) {
             if (outcomes[i].ok && work->merge)
                 work->merge(work->context, outcomes[i].result);

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/progress.h"
+#include "ir/graph.h"
 
 // `run` is called for each sample, from any thread. `merge`, if there is one, then gets each
 // `result` in the order of the samples, from one thread, and takes it over.
@@ -12,6 +13,7 @@ typedef struct {
     void *context;
     const char *task; // as progress reports name it
     const Progress *progress;
+    const Graph *graph; // that `run` runs, or NULL. If it has state, the samples take turns.
 } SampleWork;
 
 // The error is that of the first sample that fails.

@@ -159,7 +159,7 @@ static bool load_node(Graph *graph, const json_t *stored, BlobReader *blob) {
     const char *name = json_string_value(json_object_get(stored, "name"));
     const json_t *ids = json_object_get(stored, "inputs");
     int count = (int)json_array_size(ids);
-    if (!op || !name || (op->input_count != ANY_INPUTS && op->input_count != count))
+    if (!op || !name || !operator_takes(op, count))
         return false;
     g_autofree Node **inputs = g_new(Node *, count);
     for (int k = 0; k < count; k++) {

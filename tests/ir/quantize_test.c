@@ -160,7 +160,7 @@ Test(quantize, samples_that_are_all_alike_do_not_derail_the_rounding) {
         g_autoptr(Graph) graph = graph_new();
         Node *x = add_input(graph, (Shape){1, 1, 256});
         add_output(graph, add_conv(graph, random, x, 16, POINT_WINDOW, 1));
-        Samples alike = {count, read_first_sample, NULL};
+        Samples alike = {.count = count, .read = read_first_sample};
         QuantizeOptions options = pinned_to(8, &alike);
         options.input_ranges = &(InputRange){NULL, 0, 1};
         options.input_range_count = 1;

@@ -45,7 +45,8 @@ static void free_samples(Samples *samples) {
 
 Samples *random_samples(const Graph *graph, int64_t count, double low, double high, guint32 seed) {
     RandomSamples *samples = g_new(RandomSamples, 1);
-    *samples = (RandomSamples){{count, read_sample, free_samples}, graph, low, high, seed};
+    *samples = (RandomSamples){
+        {.count = count, .read = read_sample, .free = free_samples}, graph, low, high, seed};
     return &samples->base;
 }
 

@@ -45,7 +45,7 @@ static void add_labels(const int64_t *labels, int count, Files *files) {
 
 int folder_add_samples(const FolderContents *contents, const Shell *shell, Files *files,
                        GError **error) {
-    PortSamples random = {{RANDOM_SAMPLES, read_random, NULL}, contents->graph, NULL};
+    PortSamples random = {{.count = RANDOM_SAMPLES, .read = read_random}, contents->graph, NULL};
     const Samples *samples = contents->examples ? contents->examples : &random.samples;
     int64_t affordable = BYTE_BUDGET / shell_sample_bytes(shell);
     int count = (int)MIN(samples->count, CLAMP(affordable, FEWEST_SAMPLES, MOST_SAMPLES));
@@ -75,9 +75,10 @@ static bool read_exported(const Samples *samples, int64_t sample, int input, flo
 
 Samples *folder_samples(const Folder *folder, GError **error) {
     PortSamples *exported = g_new(PortSamples, 1);
-    *exported = (PortSamples){{folder->design->samples, read_exported, free_port_samples},
-                              folder->graph,
-                              g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref)};
+    *exported = (PortSamples){
+        {.count = folder->design->samples, .read = read_exported, .free = free_port_samples},
+        folder->graph,
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref)};
     g_autoptr(Samples) samples = &exported->samples;
     for (guint k = 0; k < folder->graph->inputs->len; k++) {
         g_autofree char *name = g_strdup_printf("sim/input%u.bin", k);

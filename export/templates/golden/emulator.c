@@ -1,6 +1,8 @@
 // Runs the network bit for bit as the hardware does, on the samples that were exported with it.
 #include "emulator.h"
 
+#include "ir/ops/feedback.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,7 +18,9 @@ typedef struct {
     Arena arena;
     const void **prepared; // by node id
     Code **codes;          // by node id
+    StepLoop **loops;      // by node id, as Step.loop
     FILE **inputs;
+    long frames; // that have run
 } Emulator;
 
 static _Noreturn void give_up(const char *subject, const char *reason) {
@@ -54,14 +58,26 @@ static bool read_frame(FILE *file, const Node *node, Code *codes) {
     return true;
 }
 
+static const void *prepare(Emulator *emulator, const Node *node) {
+    const Kernel *kernel = network.steps[node->id].kernel;
+    return kernel && kernel->prepare ? kernel->prepare(node, &emulator->arena) : NULL;
+}
+
+static StepLoop *prepare_loop(Emulator *emulator, Step first) {
+    StepLoop *loop = step_loop_new(first.loop, first.loop_size, &emulator->arena);
+    for (int i = 0; i < loop->count; i++)
+        loop->nodes[i].prepared = prepare(emulator, &loop->nodes[i].pixel);
+    return loop;
+}
+
 static void start(Emulator *emulator) {
     emulator->prepared = kernel_allocate(network.step_count * sizeof(void *));
     emulator->codes = kernel_allocate(network.step_count * sizeof(Code *));
+    emulator->loops = kernel_allocate(network.step_count * sizeof(StepLoop *));
     for (int id = 0; id < network.step_count; id++) {
         Step step = network.steps[id];
-        emulator->prepared[id] = step.kernel && step.kernel->prepare
-                                     ? step.kernel->prepare(step.node, &emulator->arena)
-                                     : NULL;
+        emulator->prepared[id] = prepare(emulator, step.node);
+        emulator->loops[id] = step.loop ? prepare_loop(emulator, step) : NULL;
         emulator->codes[id] = kernel_allocate(shape_size(step.node->shape) * sizeof(Code));
     }
     emulator->inputs = kernel_allocate(network.input_count * sizeof(FILE *));
@@ -77,9 +93,32 @@ static bool read_inputs(const Emulator *emulator) {
     return network.input_count > 0;
 }
 
-static void run_network(const Emulator *emulator) {
+static void compute_step(const void *context, const StepNode *node, const void *const *inputs,
+                         void *result) {
+    (void)context;
+    network.steps[node->pixel.id].kernel->run(&node->pixel, node->prepared,
+                                              (const Code *const *)inputs, result);
+}
+
+// Gives a feedback its codes. Returns false for state in the first frame, which its kernel makes.
+static bool feed_back(const Emulator *emulator, Step step) {
+    int id = step.node->id;
+    if (step.loop)
+        step_loop_run(emulator->loops[id], compute_step, NULL, sizeof(Code),
+                      (void *const *)emulator->codes);
+    if (((const Feedback *)step.node->params)->steps > 0)
+        return true;
+    if (emulator->frames > 0)
+        memcpy(emulator->codes[id], emulator->codes[step.carry->id],
+               shape_size(step.node->shape) * sizeof(Code));
+    return emulator->frames > 0;
+}
+
+static void run_network(Emulator *emulator) {
     for (int id = 0; id < network.step_count; id++) {
         Step step = network.steps[id];
+        if (step.carry && feed_back(emulator, step))
+            continue;
         const Code **inputs = kernel_allocate(step.node->input_count * sizeof *inputs);
         for (int k = 0; k < step.node->input_count; k++)
             inputs[k] = emulator->codes[step.node->inputs[k]->id];
@@ -87,6 +126,7 @@ static void run_network(const Emulator *emulator) {
             step.kernel->run(step.node, emulator->prepared[id], inputs, emulator->codes[id]);
         free(inputs);
     }
+    emulator->frames++;
 }
 
 static double value_of(const Node *node, const Code *codes, int64_t index) {
@@ -113,7 +153,7 @@ static bool matches_file(FILE *file, const Node *node, const Code *codes) {
     return matches;
 }
 
-static int score(const Emulator *emulator) {
+static int score(Emulator *emulator) {
     FILE **outputs = kernel_allocate(network.output_count * sizeof(FILE *));
     for (int k = 0; k < network.output_count; k++)
         outputs[k] = open_frames(emulator->folder, "output", k);
@@ -155,11 +195,13 @@ static void dump_node(const Node *node, const Code *codes) {
         printf("%d%c", codes[i], (i + 1) % shape.channels ? ' ' : '\n');
 }
 
-static int dump(const Emulator *emulator, long sample) {
-    for (long i = 0; i <= sample; i++)
+static int dump(Emulator *emulator, long sample) {
+    for (long i = 0; i <= sample; i++) {
         if (!read_inputs(emulator))
             give_up("--dump", "there are not that many samples");
-    run_network(emulator);
+        if (i == sample || network.has_state)
+            run_network(emulator);
+    }
     for (int id = 0; id < network.step_count; id++)
         dump_node(network.steps[id].node, emulator->codes[id]);
     return 0;

@@ -126,7 +126,11 @@ bool function_import(Importer *im) {
 }
 
 static const Value *import_if(Importer *im) {
-    constant_input(im, 0, "condition");
+    if (g_hash_table_contains(im->computed,
+                              scoped(im, im->node->n_input ? im->node->input[0] : "")) ||
+        input_as_is(im, 0)->node)
+        refuse(im, "its condition must be constant; if an input decides it, fix that input with "
+                   "--input-value NAME=VALUE");
     const char *name = scalar_input(im, 0, "condition", 0) ? "then_branch" : "else_branch";
     require_attribute(im, name);
     const Onnx__GraphProto *branch = attribute(im, name, GRAPH)->g;

@@ -75,6 +75,8 @@ static bool compare_sample(void *context, int64_t sample, void **result, GError 
         frame_step(fixed, node);
         compare_node(state, node, floats->values[id], fixed->values[id], losses_at(state, *result));
     }
+    frame_pass_state_on(floats);
+    frame_pass_state_on(fixed);
     return true;
 }
 
@@ -107,7 +109,8 @@ bool quant_measure(QuantState *state, Round round, const Samples *samples, GErro
     g_autoptr(PreparedGraph) fixed = prepared_graph_new(state->graph, IN_FIXED_POINT);
     Comparison comparison = {state, round, samples, floats, fixed};
     return for_each_sample(&(SampleWork){compare_sample, add_losses, &comparison,
-                                         "measuring accuracy", state->options->progress},
+                                         "measuring accuracy", state->options->progress,
+                                         state->graph},
                            samples->count, error);
 }
 

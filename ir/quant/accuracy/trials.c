@@ -68,7 +68,7 @@ static void round_conv(const Node *node, RoundedConv *rounded) {
 
 // Computes a node from inputs and weights that have been through their formats.
 static void step_rounded(const Trials *trials, Frame *frame, const Node *node) {
-    if (node->input_count == 0 || node_traits(node).moves) {
+    if (node->input_count == 0 || node_keeps_codes(node)) {
         frame_step(frame, node);
         return;
     }
@@ -193,8 +193,9 @@ GArray *quant_try_spans(const QuantState *state, const Samples *samples, GError 
     for (guint id = 0; id < graph->nodes->len; id++)
         if (graph_node(graph, id)->op == &conv_operator)
             round_conv(graph_node(graph, id), &rounded[id]);
-    SampleWork work = {try_sample, add_losses, &trials, "finding sensitive layers",
-                       state->options->progress};
+    SampleWork work = {
+        try_sample, add_losses, &trials, "finding sensitive layers", state->options->progress,
+        graph};
     bool ok = for_each_sample(&work, ceil_div(samples->count, trials.stride), error);
     for (guint id = 0; id < graph->nodes->len; id++) {
         g_free(rounded[id].conv.bias);

@@ -43,7 +43,7 @@ static bool widen_nodes(QuantState *state, guint first, guint end, int bits) {
             tensor->weight_bits = bits;
             changed = true;
         }
-        for (int k = 0; !node_traits(node).moves && k < node->input_count; k++) {
+        for (int k = 0; !node_keeps_codes(node) && k < node->input_count; k++) {
             TensorState *input = quant_tensor(state, node->inputs[k]);
             if (!input->activation_is_pinned && input->activation_bits < bits) {
                 input->activation_bits = bits;

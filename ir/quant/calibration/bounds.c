@@ -2,6 +2,7 @@
 // networks, so they only ever trim a range that samples have shown.
 #include "ir/finish.h"
 #include "ir/ops/affine.h"
+#include "ir/ops/feedback.h"
 #include "ir/quant/steps.h"
 #include "ir/whole_inputs.h"
 
@@ -111,6 +112,18 @@ Range quant_tensor_bounds(const QuantState *state, const Node *node) {
     return bounds;
 }
 
+// On the way to its carry a feedback had no bounds. Now it gets those of the carry and of its
+// initial values.
+static void bound_feedback(QuantState *state, const Node *node) {
+    const float *initial = ((const Feedback *)node->params)->initial;
+    for (int c = 0; c < node->shape.channels; c++) {
+        Range carried = quant_tensor(state, state->partners[node->id])->bounds[c];
+        quant_tensor(state, node)->bounds[c] =
+            node->input_count ? range_join(carried, quant_tensor(state, node->inputs[0])->bounds[c])
+                              : range_include(carried, initial ? initial[c] : 0);
+    }
+}
+
 bool quant_find_bounds(QuantState *state, GError **error) {
     const Graph *graph = state->graph;
     if (!check_input_ranges(state, error))
@@ -136,5 +149,8 @@ bool quant_find_bounds(QuantState *state, GError **error) {
     }
     for (guint id = 0; id < graph->nodes->len; id++)
         bound_node(state, graph_node(graph, id));
+    for (guint id = 0; id < graph->nodes->len; id++)
+        if (graph_node(graph, id)->op == &feedback_operator)
+            bound_feedback(state, graph_node(graph, id));
     return true;
 }

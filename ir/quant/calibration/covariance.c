@@ -217,6 +217,7 @@ static bool survey_sample(void *context, int64_t index, void **result G_GNUC_UNU
             add_sample(survey, node, frame->values[node->inputs[0]->id], index);
         frame_step(frame, node);
     }
+    frame_pass_state_on(frame);
     return true;
 }
 
@@ -238,7 +239,7 @@ bool quant_gather_covariances(QuantState *state, GError **error) {
     g_autoptr(PreparedGraph) prepared_graph = prepared_graph_new(state->graph, IN_FLOAT);
     int64_t stride = ceil_div(samples->count, MOST_SAMPLES);
     WindowSurvey survey = {state, prepared_graph, ceil_div(samples->count, stride), stride};
-    return for_each_sample(
-        &(SampleWork){survey_sample, NULL, &survey, "fitting weights", state->options->progress},
-        survey.count, error);
+    return for_each_sample(&(SampleWork){survey_sample, NULL, &survey, "fitting weights",
+                                         state->options->progress, state->graph},
+                           survey.count, error);
 }

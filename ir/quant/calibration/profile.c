@@ -35,6 +35,7 @@ static bool profile_sample(void *context, int64_t sample, void **result, GError 
                 decisions_observe(metric->decisions, node->shape, frame->values[id]);
         }
     }
+    frame_pass_state_on(frame);
     *result = g_steal_pointer(&summaries);
     return true;
 }
@@ -80,8 +81,9 @@ bool quant_profile(QuantState *state, GError **error) {
             state->tensors[id].profile[c] = (ChannelProfile){.seen = EMPTY_RANGE};
     }
     g_autoptr(PreparedGraph) prepared_graph = prepared_graph_new(graph, IN_FLOAT);
-    SampleWork work = {profile_sample, add_summaries, &(Profiler){state, prepared_graph},
-                       "profiling", state->options->progress};
+    SampleWork work = {
+        profile_sample,           add_summaries, &(Profiler){state, prepared_graph}, "profiling",
+        state->options->progress, graph};
     if (!for_each_sample(&work, state->samples->count, error))
         return false;
     for (guint id = 0; id < graph->nodes->len; id++)

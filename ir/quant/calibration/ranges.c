@@ -237,7 +237,8 @@ static void cover_node(QuantState *state, const Node *node) {
     else
         assumed_ranges(state, choice, ranges);
     // Constants, tables, and inputs of a stated range are known in full.
-    bool is_known = node->input_count == 0 || node->op == &embedding_operator;
+    bool is_known =
+        (node->input_count == 0 && !node_traits(node).delays) || node->op == &embedding_operator;
     for (int c = 0; is_known && c < channels; c++)
         if (isfinite(range_width(tensor->bounds[c])))
             ranges[c] = tensor->bounds[c];

@@ -1,5 +1,6 @@
 #include "ir/quant/calibration/selection.h"
 
+#include "ir/loops.h"
 #include "ir/run/sample_work.h"
 
 #include <string.h>
@@ -14,6 +15,7 @@ typedef struct {
     Samples base;
     const Samples *all;
     GArray *numbers; // int64_t: where each selected sample stands in `all`
+    bool is_stream;  // the samples are frames for a graph with state
 } Selection;
 
 int64_t selection_origin(const Samples *selection, int64_t sample) {
@@ -26,15 +28,22 @@ static bool read_sample(const Samples *samples, int64_t sample, int port, float 
     return all->read(all, selection_origin(samples, sample), port, values, error);
 }
 
+static int64_t locate_sample(const Samples *samples, int64_t sample, const Samples **stream) {
+    *stream = ((const Selection *)samples)->all;
+    return selection_origin(samples, sample);
+}
+
 static void free_selection(Samples *samples) {
     g_array_unref(((Selection *)samples)->numbers);
     g_free(samples);
 }
 
-static Selection *selection_new(const Samples *all) {
+static Selection *selection_new(const Samples *all, bool is_stream) {
     Selection *selection = g_new(Selection, 1);
-    *selection = (Selection){
-        {0, read_sample, free_selection}, all, g_array_new(FALSE, FALSE, sizeof(int64_t))};
+    *selection = (Selection){{0, read_sample, free_selection, locate_sample},
+                             all,
+                             g_array_new(FALSE, FALSE, sizeof(int64_t)),
+                             is_stream};
     return selection;
 }
 
@@ -78,20 +87,21 @@ static bool take_fingerprint(void *context, int64_t sample, void **result, GErro
 static void select_if_new(void *context, void *result) {
     const DistinctSearch *search = context;
     g_autofree Fingerprint *fingerprint = result;
-    if (!fingerprint->is_blank &&
-        g_hash_table_add(search->checksums, GUINT_TO_POINTER(fingerprint->checksum)))
+    bool is_new = !fingerprint->is_blank &&
+                  g_hash_table_add(search->checksums, GUINT_TO_POINTER(fingerprint->checksum));
+    if (is_new || search->selection->is_stream)
         select_sample(search->selection, fingerprint->number);
 }
 
 Samples *selection_of_distinct(const Samples *all, const Graph *graph, const Progress *progress,
                                GError **error) {
     g_autoptr(GHashTable) checksums = g_hash_table_new(NULL, NULL);
-    DistinctSearch search = {graph, selection_new(all), checksums};
+    DistinctSearch search = {graph, selection_new(all, graph_has_state(graph)), checksums};
     g_autoptr(Samples) distinct = &search.selection->base;
-    SampleWork work = {take_fingerprint, select_if_new, &search, "reading samples", progress};
+    SampleWork work = {take_fingerprint, select_if_new, &search, "reading samples", progress, NULL};
     if (!for_each_sample(&work, all->count, error))
         return NULL;
-    if (distinct->count > 0)
+    if (g_hash_table_size(checksums) > 0)
         return g_steal_pointer(&distinct);
     (void)fail(error, "the calibration data holds no distinct samples, only blank ones with one "
                       "value throughout; give real inputs of the model");
@@ -99,14 +109,18 @@ Samples *selection_of_distinct(const Samples *all, const Graph *graph, const Pro
 }
 
 static Samples *part_of(const Samples *selection, bool is_held_out) {
-    Selection *part = selection_new(((const Selection *)selection)->all);
+    const Selection *whole = (const Selection *)selection;
+    Selection *part = selection_new(whole->all, whole->is_stream);
     int64_t places = HOLD_OUT_GROUP * MIN(selection->count / HOLD_OUT_GROUP, MOST_GROUPS);
     for (int64_t place = 0; place < places; place++) {
         // Classes often come in turn, so the member that is held out must not follow a period. The
         // multiples of an irrational number have none.
         int64_t group = place / HOLD_OUT_GROUP;
         int64_t held_out = (int64_t)((double)(group + 1) * G_PI * G_PI) % HOLD_OUT_GROUP;
-        if ((place % HOLD_OUT_GROUP == held_out) == is_held_out)
+        // A frame resembles its neighbours, so a stream holds out the end of each of its halves.
+        bool ends_half = place * 2 * HOLD_OUT_GROUP / places % HOLD_OUT_GROUP == HOLD_OUT_GROUP - 1;
+        bool takes_stretches = whole->is_stream && places > HOLD_OUT_GROUP;
+        if ((takes_stretches ? ends_half : place % HOLD_OUT_GROUP == held_out) == is_held_out)
             select_sample(part, selection_origin(selection, place * selection->count / places));
     }
     return &part->base;

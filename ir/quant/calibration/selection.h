@@ -6,7 +6,8 @@
 
 // The samples that differ from all before them, since a copy says nothing new and would make a
 // held-out sample look familiar. Blank ones, with one value in all elements, are left out too; it
-// fails if there are no others. `all` must outlive the result.
+// fails if there are no others. A graph with state keeps all its frames, since a
+// repeated one meets another state. `all` must outlive the result.
 Samples *selection_of_distinct(const Samples *all, const Graph *graph, const Progress *progress,
                                GError **error);
 

@@ -2,9 +2,11 @@
 // graph. Errors are taken to be independent, so their powers add up on the way, and clamps are
 // ignored. That is crude, but it only has to compare the channels of one tensor, whose sizes a
 // batch norm may have set far apart.
+#include "ir/loops.h"
 #include "ir/ops/affine.h"
 #include "ir/ops/conv.h"
 #include "ir/ops/elementwise.h"
+#include "ir/ops/feedback.h"
 #include "ir/ops/pool.h"
 #include "ir/quant/accuracy/metric.h"
 #include "ir/quant/steps.h"
@@ -96,9 +98,27 @@ static void pass_to_inputs(const QuantState *state, const Node *node) {
             pass_through_channels(state, node, k);
 }
 
-void quant_find_sensitivity(QuantState *state) {
+static void pass_back_from_metrics(QuantState *state) {
     for (guint r = 0; r < state->metrics->len; r++)
         start_at_metric(state, quant_metric(state, r));
     for (guint id = state->graph->nodes->len; id-- > 0;)
         pass_to_inputs(state, graph_node(state->graph, id));
+}
+
+// An error in a carry reaches the outputs through its feedback. So a graph with loops is passed
+// through again, with the carries as sensitive as the first pass found their feedbacks.
+void quant_find_sensitivity(QuantState *state) {
+    const Graph *graph = state->graph;
+    pass_back_from_metrics(state);
+    if (!graph_has_loops(graph))
+        return;
+    for (guint id = graph->nodes->len; id-- > 0;) {
+        const Node *node = graph_node(graph, id);
+        for (int c = 0; c < node->shape.channels; c++)
+            state->tensors[id].profile[c].sensitivity =
+                node->op == &carry_operator
+                    ? quant_tensor(state, state->partners[id])->profile[c].sensitivity
+                    : 0;
+    }
+    pass_back_from_metrics(state);
 }

@@ -105,6 +105,7 @@ static bool survey_sample(void *context, int64_t sample, void **result, GError *
         finish_result(node, frame->values[id]);
         frame_release(frame, node);
     }
+    frame_pass_state_on(frame);
     if (!survey->counts_tails)
         *result = g_steal_pointer(&summaries);
     return true;
@@ -150,8 +151,8 @@ static GPtrArray *find_extremes(RangeSurvey survey, GError **error) {
         g_ptr_array_add(statistics,
                         quant_is_free(state, node) ? statistics_new(node->shape.channels) : NULL);
     }
-    SampleWork work = {survey_sample, merge_summaries, &survey, "calibrating",
-                       state->options->progress};
+    SampleWork work = {survey_sample, merge_summaries,          &survey,
+                       "calibrating", state->options->progress, state->graph};
     if (!for_each_sample(&work, survey.samples->count, error))
         return NULL;
     return g_steal_pointer(&statistics);
@@ -222,6 +223,6 @@ bool quant_gather_statistics(QuantState *state, GError **error) {
             reserve_by_sensitivity(state, graph_node(graph, id));
     survey.counts_tails = true;
     return for_each_sample(
-        &(SampleWork){survey_sample, NULL, &survey, "choosing ranges", options->progress},
+        &(SampleWork){survey_sample, NULL, &survey, "choosing ranges", options->progress, graph},
         samples->count, error);
 }

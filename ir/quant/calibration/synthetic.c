@@ -86,7 +86,7 @@ Samples *synthetic_samples_new(const Graph *graph, const Range *ranges) {
     int64_t rounds = (int64_t)CLAMP(work_per_style / work, 1, PATTERN_STYLES);
     int64_t count = rounds * (int64_t)G_N_ELEMENTS(cell_sides);
     Synthetic *synthetic = g_new(Synthetic, 1);
-    *synthetic = (Synthetic){{count, read_sample, free_samples},
+    *synthetic = (Synthetic){{.count = count, .read = read_sample, .free = free_samples},
                              graph,
                              g_memdup2(ranges, graph->inputs->len * sizeof *ranges),
                              count};

@@ -97,9 +97,10 @@ Samples *variations_new(const QuantState *state) {
     if (features->len <= FEW_FEATURES)
         batches++;
     Variations *variations = g_new(Variations, 1);
-    *variations = (Variations){{batches * 2 * REPEATS, read_variation, free_variations},
-                               state->graph,
-                               state->samples,
-                               g_steal_pointer(&features)};
+    *variations = (Variations){
+        {.count = batches * 2 * REPEATS, .read = read_variation, .free = free_variations},
+        state->graph,
+        state->samples,
+        g_steal_pointer(&features)};
     return &variations->base;
 }
