@@ -25,6 +25,8 @@ static GArray *layer_plans(const Problem *problem, const Layer *layer, int64_t c
             plan->kind->list_slower(layer->node, plan, cycles, layer->pin, plans);
             continue;
         }
+        if (layer->pin) // only a series can follow it
+            continue;
         bool is_needlessly_wide =
             taken && taken->kind == plan->kind && plan->beat_pixels > MAX(taken->beat_pixels, 1);
         if (!is_needlessly_wide &&

@@ -19,6 +19,8 @@
     apply(gather_unit)                                                                             \
     apply(global_pool_unit)                                                                        \
     apply(lookup_unit)                                                                             \
+    apply(repeat_unit)                                                                             \
+    apply(run_pool_unit)                                                                           \
     apply(softmax_unit)                                                                            \
     apply(wiring_unit)
 // clang-format on

@@ -52,9 +52,8 @@ def write_board(path, network):
     return path
 
 
-def check(tool, seed):
-    network = (RandomNetwork, LargerNetwork)[seed % 2](seed)
-    model = network.save(tool.folder / "model.onnx", *network.grow())
+def check_network(tool, network, outputs):
+    model = network.save(tool.folder / "model.onnx", *outputs)
     design = tool.folder / "design"
     plan = tool.report(
         *(model, "-o", design, "--calib", tool.save(network.inputs), "--dram", "on"),
@@ -66,8 +65,13 @@ def check(tool, seed):
     simulate = ("sim", design, "--frames", FRAMES)
     measured, predicted = tool.report(*simulate)["cycles_per_frame"], plan["cycles_per_frame"]
     tool.report(*simulate, "--stall", network.pick([0.05, 0.2, 0.6]))
-    print(f"seed {seed}: {measured} cycles per frame, {predicted / measured - 1:+.1%} predicted")
+    print(f"{measured} cycles per frame, {predicted / measured - 1:+.1%} predicted")
     assert abs(predicted / measured - 1) <= TOLERANCE, f"{measured} cycles, not {predicted}"
+
+
+def check(tool, seed):
+    network = (RandomNetwork, LargerNetwork)[seed % 2](seed)
+    check_network(tool, network, network.grow())
 
 
 def main():

@@ -6,6 +6,7 @@
 #include "ir/ops/argmax.h"
 #include "ir/ops/concat.h"
 #include "ir/ops/constant.h"
+#include "ir/ops/conv.h"
 #include "ir/ops/elementwise.h"
 #include "ir/ops/embedding.h"
 #include "ir/ops/gather.h"
@@ -183,6 +184,38 @@ static Node *make_global_pool(Graph *graph, GRand *rand) {
     return random_global_pool(graph, rand, input, g_rand_boolean(rand) ? POOL_MAX : POOL_SUM);
 }
 
+// A dense layer with one output, whose weights are all the same.
+static Node *sum_of_channels(Graph *graph, GRand *rand, Node *input) {
+    Shape in = input->shape;
+    int weight = g_rand_boolean(rand) ? 1 : between(rand, -127, 127);
+    Conv *conv = g_new(Conv, 1);
+    *conv = (Conv){.window = POINT_WINDOW,
+                   .groups = 1,
+                   .weight_bits = 8,
+                   .weight_codes = g_new(int16_t, in.channels),
+                   .pad_codes = g_new0(Code, in.channels)};
+    for (int c = 0; c < in.channels; c++)
+        conv->weight_codes[c] = (int16_t)weight;
+    Node *node = quantized_node(graph, &conv_operator, (Shape){in.height, in.width, 1},
+                                random_bits(rand), &input, 1, conv);
+    random_result(rand, node, input->format.bits + unsigned_bits(in.channels * ABS(weight)));
+    int32_t *multiplier = &node->rescale.channels[0].multiplier;
+    *multiplier %= INT32_MAX / 127; // so that it has room for the weight
+    return node;
+}
+
+static Node *make_run_pool(Graph *graph, GRand *rand) {
+    Node *input = random_input(graph, rand);
+    if (between(rand, 0, 2) == 0)
+        return sum_of_channels(graph, rand, input);
+    Shape rows = {(int)shape_pixels(input->shape), input->shape.channels, 1};
+    input = quantized_input(graph, rows, input->format.bits);
+    Node *node = random_global_pool(graph, rand, input, g_rand_boolean(rand) ? POOL_MAX : POOL_SUM);
+    ((Pool *)node->params)->window.rows.size = 1;
+    node->shape.height = rows.height;
+    return node;
+}
+
 Node *random_lookup(Graph *graph, GRand *rand, Node *input) {
     int in_bits = input->format.bits, bits = random_bits(rand);
     Lookup *lookup = g_new0(Lookup, 1);
@@ -324,6 +357,26 @@ static Node *make_gather(Graph *graph, GRand *rand) {
     return gather_with(graph, rand, false);
 }
 
+// Offsets that rise by `stride` after every `run` of them.
+static int32_t *rising_offsets(int count, int run, int stride) {
+    int32_t *offsets = g_new(int32_t, count);
+    for (int i = 0; i < count; i++)
+        offsets[i] = i / run * stride;
+    return offsets;
+}
+
+static Node *make_repeat(Graph *graph, GRand *rand) {
+    Shape in = {between(rand, 1, 3), between(rand, 1, 4), between(rand, 1, 3)};
+    int copies = between(rand, 2, 7), bits = random_bits(rand);
+    Shape shape = {in.height, in.width, in.channels * copies};
+    Node *input = quantized_input(graph, in, between(rand, 1, bits));
+    Gather *gather = g_new(Gather, 1);
+    *gather = (Gather){rising_offsets(in.height, 1, in.width * in.channels),
+                       rising_offsets(in.width, 1, in.channels),
+                       rising_offsets(shape.channels, copies, 1), 0, g_new0(Code, shape.channels)};
+    return quantized_node(graph, &gather_operator, shape, bits, &input, 1, gather);
+}
+
 static Node *make_wiring(Graph *graph, GRand *rand) {
     return g_rand_boolean(rand) ? concat_along(graph, rand, CONCAT_CHANNELS)
                                 : gather_with(graph, rand, true);
@@ -339,5 +392,7 @@ const NodeMaker gather_maker = {&gather_unit, make_gather};
 const NodeMaker global_pool_maker = {&global_pool_unit, make_global_pool};
 const NodeMaker lookup_maker = {&lookup_unit, make_lookup};
 const NodeMaker product_maker = {&product_unit, make_product};
+const NodeMaker repeat_maker = {&repeat_unit, make_repeat};
+const NodeMaker run_pool_maker = {&run_pool_unit, make_run_pool};
 const NodeMaker softmax_maker = {&softmax_unit, make_softmax};
 const NodeMaker wiring_maker = {&wiring_unit, make_wiring};

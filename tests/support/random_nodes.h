@@ -10,8 +10,8 @@ typedef struct {
 } NodeMaker;
 
 extern const NodeMaker affine_maker, argmax_maker, concat_maker, constant_maker, elementwise_maker,
-    embedding_maker, gather_maker, global_pool_maker, lookup_maker, product_maker, softmax_maker,
-    wiring_maker;
+    embedding_maker, gather_maker, global_pool_maker, lookup_maker, product_maker, repeat_maker,
+    run_pool_maker, softmax_maker, wiring_maker;
 
 // A random embedding with an input of its own.
 Node *make_embedding(Graph *graph, GRand *rand);

@@ -25,7 +25,7 @@ LOGIC_COST(engine_checked_byte, .luts = 32.5);
 // The bursts and the rows of one port's weights.
 LOGIC_COST(engine_weight_port, .luts = 130, .ffs = 95);
 // An o2h_row_finder, with what it adds to the requests.
-LOGIC_COST(engine_row_finder, .luts = 190, .ffs = 120);
+LOGIC_COST(engine_row_finder, .luts = 160, .ffs = 125);
 // An o2h_read_port, but for its data.
 LOGIC_COST(engine_read_port, .luts = 35, .ffs = 105);
 // A stream's bursts and counts, and its place at the port.

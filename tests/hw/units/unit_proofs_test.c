@@ -128,6 +128,14 @@ Test(unit_proofs, product) {
     cr_assert(is_proved(&product_maker, 2, 2));
 }
 
+Test(unit_proofs, repeat) {
+    cr_assert(is_proved(&repeat_maker, 1, 0));
+}
+
+Test(unit_proofs, run_pool) {
+    cr_assert(is_proved(&run_pool_maker, 1, 0));
+}
+
 Test(unit_proofs, softmax) {
     cr_assert(is_proved(&softmax_maker, 1, 0));
 }

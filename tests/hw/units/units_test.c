@@ -71,6 +71,14 @@ Test(units, product) {
     check_random_nodes(&product_maker, 14);
 }
 
+Test(units, repeat) {
+    check_random_nodes(&repeat_maker, 4);
+}
+
+Test(units, run_pool) {
+    check_random_nodes(&run_pool_maker, 10);
+}
+
 Test(units, softmax) {
     check_random_nodes(&softmax_maker, 10);
 }
