@@ -74,6 +74,15 @@ typedef struct {
     Rounding rounding;
 } Quantizer;
 
+// What a rewrite of the float graph knows of a result, and samples may not show. All zero leaves
+// everything to the quantizer. It is not stored.
+typedef struct {
+    int least_bits, least_weight_bits; // unless the user pins the layer's widths
+    bool shares_scale;                 // between all channels
+    float low, high;                   // if they differ: each channel needs codes for this range
+    bool is_never_small; // linear codes of its input will do, though a steep function follows
+} FormatNeeds;
+
 typedef struct Operator Operator;
 typedef struct Node Node;
 
@@ -91,6 +100,7 @@ struct Node {
     float low, high;      // clamp; infinite by default
     Quantizer *quantizer; // usually NULL
 
+    FormatNeeds needs;
     Format format;
     Rescale rescale;
 

@@ -7,6 +7,8 @@
     ROW(convolution_family)                                                                        \
     ROW(dense_family)                                                                              \
     ROW(recurrent_family)                                                                          \
+    ROW(einsum_family)                                                                             \
+    ROW(attention_family)                                                                          \
     ROW(pooling_family)                                                                            \
     ROW(reduction_family)                                                                          \
     ROW(normalization_family)                                                                      \

@@ -1,7 +1,7 @@
 #include "ir/ops/product.h"
 
 #include "ir/golden/matrix_tiling.h"
-#include "ir/ops/operator.h"
+#include "ir/quant/constants/multiplier.h"
 
 static const Member members[] = {
     SCALAR_MEMBER("is_transposed", MatrixProduct, is_transposed, MEMBER_BOOL, 0, 1),
@@ -69,6 +69,40 @@ static void evaluate(const Node *node, const void *prepared, const float *const 
     arena_clear(&arena);
 }
 
+// Gives an operand one centred grid. That includes all channels of the layer that makes its codes,
+// whose width is the operand's too.
+static bool centre_operand(QuantState *state, const Node *operand) {
+    const Node *source = operand;
+    while (node_traits(source).moves && source->input_count == 1)
+        source = source->inputs[0];
+    // The host would encode an input with codes below the least.
+    bool makes_codes = !node_traits(source).moves && source->op->quantize && !node_traits(source).delays;
+    if (!makes_codes || !quant_tie_channels(state, source, 0, source->shape.channels))
+        return false;
+    Grid *grid = quant_grid(state, source, 0);
+    grid->is_centred = grid->kind == GRID_FREE;
+    return grid->is_centred && quant_tie_channels(state, operand, 0, operand->shape.channels);
+}
+
+static bool link(QuantState *state, const Node *node) {
+    // Its channels are then pixels of the second operand, which samples tell little about.
+    if (((const MatrixProduct *)node->params)->is_transposed)
+        quant_tie_channels(state, node, 0, node->shape.channels);
+    return centre_operand(state, node->inputs[0]) && centre_operand(state, node->inputs[1]);
+}
+
+static void quantize(QuantState *state, Node *node) {
+    SumMeaning sum = {.unit = ((const MatrixProduct *)node->params)->gain,
+                      .magnitude = product_depth(node)};
+    for (int k = 0; k < 2; k++) {
+        const Grid *grid = grid_settle(quant_grid(state, node->inputs[k], 0));
+        sum.unit *= grid->scale;
+        sum.magnitude *= grid->zero;
+    }
+    for (int c = 0; c < node->shape.channels; c++)
+        quant_rescale(state, node, c, sum);
+}
+
 const Operator product_operator = {
     .name = "product",
     .input_count = 2,
@@ -77,5 +111,7 @@ const Operator product_operator = {
     .check = check,
     .prepare = prepare,
     .evaluate = evaluate,
+    .link = link,
+    .quantize = quantize,
     .kernel = &product_kernel,
 };

@@ -13,6 +13,10 @@
 
 enum { SOFTMAX_ONE_BIT = 22 }; // a power of 1 is 2^22
 
+// What stands for minus infinity in a mask that is added to the input. Its power is 0 beside that
+// of any real score, but sums and multiples of it stay finite.
+#define HIDDEN_SCORE (-1e30)
+
 typedef struct {
     bool logarithm;
     int fraction_bits;    // 1..12

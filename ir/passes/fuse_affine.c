@@ -6,6 +6,7 @@
 #include "ir/ops/gather.h"
 #include "ir/ops/lookup.h"
 #include "ir/ops/pool.h"
+#include "ir/ops/product.h"
 #include "ir/passes/rewrite.h"
 #include "ir/whole_inputs.h"
 
@@ -85,6 +86,10 @@ static bool scale_elementwise(Node *node, const Affine *affine) {
     return true;
 }
 
+static bool is_one_gain(const Affine *affine, int channels) {
+    return all_equal(affine->gain, channels) && all_are(affine->bias, channels, 0);
+}
+
 // Applies the affine's gain and bias to what the node yields before its clamp. Returns false, with
 // nothing changed, if the node cannot take them.
 static bool scale_result(Node *node, const Affine *affine) {
@@ -95,9 +100,10 @@ static bool scale_result(Node *node, const Affine *affine) {
         const Affine *own = node->params;
         for (int c = 0; c < channels; c++)
             scale_pair(own->gain, own->bias, c, affine->gain[c], affine->bias[c]);
-    } else if (node->op == &pool_operator && all_equal(affine->gain, channels) &&
-               all_are(affine->bias, channels, 0)) {
+    } else if (node->op == &pool_operator && is_one_gain(affine, channels)) {
         ((Pool *)node->params)->gain *= affine->gain[0];
+    } else if (node->op == &product_operator && is_one_gain(affine, channels)) {
+        ((MatrixProduct *)node->params)->gain *= affine->gain[0];
     } else {
         return node->op == &elementwise_operator && scale_elementwise(node, affine);
     }

@@ -1,5 +1,6 @@
 // Grids (state.h): a union-find over channels, and the steps by which a grid gets its scale and
 // zero point.
+#include "ir/ops/product.h"
 #include "ir/quant/constants/floating.h"
 #include "ir/quant/state.h"
 
@@ -29,6 +30,7 @@ bool grid_tie(Grid *a, Grid *b) {
     a->parent = b;
     b->use = MIN(a->use, b->use);
     b->top = MAX(a->top, b->top);
+    b->is_centred |= a->is_centred;
     b->required = range_join(a->required, b->required);
     return true;
 }
@@ -60,13 +62,23 @@ void grid_pin(Grid *grid, double scale, int32_t zero, int top) {
     grid->range = (Range){scale * -(double)zero, scale * ((double)top - zero)};
 }
 
+static int centred_bits(const Grid *grid) {
+    return grid->top > UINT8_MAX ? MAX_BITS : 8;
+}
+
+static double centred_scale(const Grid *grid) {
+    int zero = product_zero_code(centred_bits(grid));
+    int below = zero - product_least_code(centred_bits(grid));
+    return fmax(fmax(-grid->range.low / below, grid->range.high / (grid->top - zero)), 1e-30);
+}
+
 void grid_cover(Grid *grid, Range range) {
     if (grid->settled)
         return;
     grid->range = range_join(range, grid->required);
     // The second term keeps the zero point within 32 bits.
     double width = fmax(range_width(grid->range), range_magnitude(grid->range) / 4096);
-    grid->scale = fmax(width, 1e-30) / grid->top;
+    grid->scale = grid->is_centred ? centred_scale(grid) : fmax(width, 1e-30) / grid->top;
 }
 
 Grid *grid_settle_at(Grid *grid, double scale) {
@@ -81,11 +93,14 @@ Grid *grid_settle_at(Grid *grid, double scale) {
     grid->settled = true;
     grid->scale = scale;
     grid->zero = (int32_t)CLAMP(rint(-low / scale), -(1 << 30), 1 << 30);
+    if (grid->is_centred)
+        grid->zero = product_zero_code(centred_bits(grid));
     return grid;
 }
 
 Code grid_encode(const Grid *grid, double value) {
-    double level = range_nearest((Range){0, grid->top}, rint(value / grid->scale) + grid->zero);
+    int least = grid->is_centred ? product_least_code(centred_bits(grid)) : 0;
+    double level = range_nearest((Range){least, grid->top}, rint(value / grid->scale) + grid->zero);
     return grid_is_floating(grid) ? (Code)floating_pack((int64_t)level, FLOATING_MANTISSA_BITS)
                                   : (Code)level;
 }

@@ -75,6 +75,8 @@ static int link_nodes(QuantState *state, FormatChanges *conflicts) {
             node->op->sources(node, tie_to_source, &move);
         if (node->op->link)
             move.ok &= node->op->link(state, node);
+        if (node->needs.shares_scale)
+            quant_tie_channels(state, node, 0, node->shape.channels);
         conflicts[id] = (FormatChanges){.before = !move.ok};
         if (!move.ok)
             count++;

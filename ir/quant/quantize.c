@@ -219,7 +219,8 @@ Account *graph_quantize(Graph *graph, const QuantizeOptions *options, GError **e
             return NULL;
     }
     QuantState state = {.graph = graph, .options = options, .calibration = distinct_samples};
-    quant_prepare_graph(&state);
+    if (!quant_prepare_graph(&state, error))
+        return NULL;
     bool ok = run_rounds(&state, error) && graph_verify(graph, error);
     Account *account = ok ? quant_account(&state) : NULL;
     quant_free_tensors(&state);

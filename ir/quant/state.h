@@ -33,6 +33,7 @@ struct Grid {
     double headroom_limit; // if not 0: headroom should not make the range wider than this
     double exact_step;     // if not 0: the step of the exact sums; the scale is this times 2^n
     int top;               // the largest code
+    bool is_centred;       // of a product's operand, whose zero point is fixed (ir/ops/product.h)
     bool settled;          // scale and zero are final
     double scale;          // until it is settled, the finest that covers the range
     int32_t zero;

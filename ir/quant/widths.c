@@ -133,7 +133,8 @@ bool quant_choose_widths(QuantState *state, GError **error) {
         !check_width(options->activation_bits, error) || !check_width(options->output_bits, error))
         return false;
     for (guint id = 0; id < state->graph->nodes->len; id++) {
-        state->tensors[id].weight_bits = quant_default_bits(state, options->weight_bits);
+        state->tensors[id].weight_bits = MAX(quant_default_bits(state, options->weight_bits),
+                                             graph_node(state->graph, id)->needs.least_weight_bits);
         state->tensors[id].activation_bits = quant_default_bits(state, options->activation_bits);
     }
     quant_widen_memories(state);
@@ -143,7 +144,7 @@ bool quant_choose_widths(QuantState *state, GError **error) {
     return true;
 }
 
-int quant_tensor_bits(const QuantState *state, const Node *node) {
+static int bits_for_use(const QuantState *state, const Node *node) {
     const TensorState *tensor = quant_tensor(state, node);
     int bits = tensor->activation_bits;
     if (tensor->activation_is_pinned || tensor->use == USE_STORED)
@@ -154,6 +155,18 @@ int quant_tensor_bits(const QuantState *state, const Node *node) {
     if (tensor->use == USE_STREAMED)
         return CLAMP(bits + 2, 8, MAX_BITS);
     return CLAMP(bits + 4, 12, MAX_BITS);
+}
+
+int quant_tensor_bits(const QuantState *state, const Node *node) {
+    bool is_pinned = quant_tensor(state, node)->activation_is_pinned;
+    return MAX(bits_for_use(state, node), is_pinned ? 0 : node->needs.least_bits);
+}
+
+// A product multiplies whole bytes, so its operands may as well use all of their codes.
+static int largest_code(const Grid *grid, int bits) {
+    if (grid->is_centred)
+        bits = bits > 8 ? MAX_BITS : 8;
+    return (1 << bits) - 1;
 }
 
 static void take_width(TensorState *source, const TensorState *reader) {
@@ -179,9 +192,10 @@ static void pass_widths_back(QuantState *state) {
 // Layers that share a grid give it the least of their widths. The ends of a backward edge make no
 // codes, so they decide only for a channel that no layer ever writes.
 static void limit_tops(QuantState *state, const Node *node) {
-    int top = (1 << quant_tensor_bits(state, node)) - 1;
+    int bits = quant_tensor_bits(state, node);
     for (int c = 0; quant_is_free(state, node) && c < node->shape.channels; c++) {
         Grid *grid = quant_grid(state, node, c);
+        int top = largest_code(grid, bits);
         if (!grid->top || (top < grid->top && !node_traits(node).delays))
             grid->top = top;
     }

@@ -38,7 +38,7 @@ static const Value *wrapped(Importer *im, const Value *y) {
 
 static const Value *import_add(Importer *im) {
     const Value *a = first_operand(im, WIDE_INTEGER_BITS);
-    return wrapped(im, value_combine(im, COMBINE_ADD, a, second_operand(im, a)));
+    return wrapped(im, value_add(im, a, second_operand(im, a)));
 }
 
 static const Value *import_sub(Importer *im) {

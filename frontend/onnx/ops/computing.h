@@ -25,8 +25,15 @@ const Value *softmax(Importer *im, const Value *x, bool logarithm, int64_t opset
 // These read no attributes.
 
 const Value *value_concat(Importer *im, const Value *const *operands, int count, int64_t along);
-// gain * A * B, with the broadcasting of MatMul. One of the two must be constant.
+// gain * A * B, with the broadcasting of MatMul.
 const Value *matrix_product(Importer *im, const Value *a, const Value *b, double gain);
+const Value *softmax_along(Importer *im, const Value *x, int axis, bool logarithm);
+// The entries along an axis that a constant input of the node names, as in Gather.
+const Value *gather_by_constant(Importer *im, const Value *x, int axis, int indices_input);
+// (x - mean) / sqrt(variance + epsilon) over a set of axes (see `reduce`), without scale and bias.
+const Value *layer_normalized(Importer *im, const Value *x, unsigned axes, double epsilon);
+// x / sqrt(mean square + epsilon), in the same way.
+const Value *rms_normalized(Importer *im, const Value *x, unsigned axes, double epsilon);
 
 // A constant matrix, a product with which is a sliding sum of `taps` elements. Column j has
 // `weight` in those of the rows j + first .. j + first + taps - 1 that exist, and 0 elsewhere.

@@ -1,7 +1,9 @@
 // Gemm and MatMul. A product with a constant matrix is a 1x1 convolution, whose pixels are the rows
-// of the other matrix.
+// of the other matrix. One of two computed matrices is the operator `product`.
 #include "frontend/onnx/ops/image.h"
 #include "ir/ops/conv.h"
+#include "ir/ops/product.h"
+#include "ir/ops/softmax.h"
 
 // `x` is ... x (groups * inputs), and `weights` is (groups * outputs) x inputs.
 static const Value *add_dense(Importer *im, const Value *x, const Value *weights, int64_t groups,
@@ -63,10 +65,61 @@ static const Value *times_constant(Importer *im, const Value *a, const Value *b,
     return value_reshape(im, y, matrix_dims(stack, rows, outputs));
 }
 
+// Whether the elements of each row of a matrix lie closer together in its node than those of each
+// column, so that the rows can be pixels.
+static bool streams_by_rows(const Value *matrix) {
+    int64_t rows = matrix->dims.sizes[matrix->dims.rank - 2];
+    int64_t columns = matrix->dims.sizes[matrix->dims.rank - 1];
+    if (rows == 1 || columns == 1)
+        return rows == 1;
+    int64_t first = map_at(matrix->map, 0);
+    return llabs(map_at(matrix->map, 1) - first) <= llabs(map_at(matrix->map, columns) - first);
+}
+
+// A node whose rows are one sample's part of the stack of matrices.
+static Node *stream_matrices(Importer *im, const Value *matrix, Dims stack) {
+    int64_t count = axes_product(&stack, 0, stack.rank);
+    int64_t rows = matrix->dims.sizes[matrix->dims.rank - 2];
+    int64_t columns = matrix->dims.sizes[matrix->dims.rank - 1];
+    if (count % im->batch)
+        refuse_interacting_samples(im);
+    return value_stream(im, value_broadcast(im, matrix, matrix_dims(stack, rows, columns)),
+                        shape_checked(im, count / im->batch, rows, columns));
+}
+
+// gain * A * B for two computed operands, with two axes or more.
+static const Value *times_computed(Importer *im, const Value *a, const Value *b, double gain) {
+    Dims a_stack = leading_dims(a);
+    Dims b_stack = leading_dims(b);
+    Dims stack = dims_broadcast(im, &a_stack, &b_stack);
+    int64_t rows = a->dims.sizes[a_stack.rank], columns = b->dims.sizes[b_stack.rank + 1];
+    bool is_transposed = !streams_by_rows(b);
+    Node *operands[2];
+    operands[0] = stream_matrices(im, a, stack);
+    operands[1] = stream_matrices(im, is_transposed ? swap_last_axes(im, b) : b, stack);
+    Shape shape = shape_checked(im, operands[0]->shape.height, rows, columns);
+    Node *node = import_add_node(im, &product_operator, shape, operands, 2);
+    MatrixProduct *product = node->params;
+    product->is_transposed = is_transposed;
+    constant_to_floats(im, constant_scalar(im, gain), 1, &product->gain);
+    return value_of_node(im, node, a->type, matrix_dims(stack, rows, columns));
+}
+
+// Whether B' * A' suits better than A * B. A constant must come second. Attention's weights should
+// come first, and else the operand that need not be transposed for that.
+static bool is_better_reversed(const Value *a, const Value *b) {
+    if (!a->node || !b->node)
+        return b->node;
+    if (a->node->op == &softmax_operator || b->node->op == &softmax_operator)
+        return a->node->op != &softmax_operator;
+    return !streams_by_rows(a) && !streams_by_rows(b);
+}
+
+static const Value *times(Importer *im, const Value *a, const Value *b, double gain) {
+    return b->node ? times_computed(im, a, b, gain) : times_constant(im, a, b, gain);
+}
+
 const Value *matrix_product(Importer *im, const Value *a, const Value *b, double gain) {
-    if (a->node && b->node)
-        refuse(im, "one of its matrices must be constant; store it as an initializer, or end the "
-                   "network before this node");
     bool a_is_vector = a->dims.rank == 1, b_is_vector = b->dims.rank == 1;
     if (!a->dims.rank || !b->dims.rank || !value_size(a) || !value_size(b) ||
         a->dims.sizes[a->dims.rank - 1] != b->dims.sizes[MAX(b->dims.rank - 2, 0)])
@@ -77,11 +130,11 @@ const Value *matrix_product(Importer *im, const Value *a, const Value *b, double
     if (b_is_vector)
         b = value_reshape(im, b, DIMS(value_size(b), 1));
     const Value *y;
-    if (b->node) { // A * B is the transpose of B' * A'
-        y = times_constant(im, swap_last_axes(im, b), swap_last_axes(im, a), gain);
+    if (is_better_reversed(a, b)) { // A * B is the transpose of B' * A'
+        y = times(im, swap_last_axes(im, b), swap_last_axes(im, a), gain);
         y = swap_last_axes(im, y);
     } else {
-        y = times_constant(im, a, b, gain);
+        y = times(im, a, b, gain);
     }
     Dims dims = leading_dims(y);
     if (!a_is_vector)
@@ -127,13 +180,11 @@ static const Value *import_matmul(Importer *im) {
     return matrix_product(im, a, input(im, 1), 1);
 }
 
-#define NOTE "one of the two matrices is constant"
-
 const OperatorFamily dense_family = {
     "Dense layers",
     (const OnnxOperator[]){
-        {"Gemm", import_gemm, 3, "alpha beta broadcast transA transB", .note = NOTE},
-        {"MatMul", import_matmul, 2, .note = NOTE},
+        {"Gemm", import_gemm, 3, .attributes = "alpha beta broadcast transA transB"},
+        {"MatMul", import_matmul, .max_inputs = 2},
         {0},
     },
 };

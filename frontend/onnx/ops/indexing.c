@@ -26,21 +26,25 @@ static const Value *gather_by_computed(Importer *im, const Value *indices) {
     return y;
 }
 
-static const Value *import_gather(Importer *im) {
-    if (input_as_is(im, 1)->node)
-        return gather_by_computed(im, input(im, 1));
-    Integers given = integers_input(im, 1, "indices");
-    const Value *x = input_to_move(im, 0);
-    int axis = checked_axis(im, integer_attribute(im, "axis", 0), x->dims.rank);
+const Value *gather_by_constant(Importer *im, const Value *x, int axis, int indices_input) {
+    Integers given = integers_input(im, indices_input, "indices");
     int64_t *indices = import_new(im, int64_t, given.count);
     for (int64_t i = 0; i < given.count; i++)
         indices[i] = checked_index(im, given.at[i], x, axis);
-    const Dims *picked = &input(im, 1)->dims;
+    const Dims *picked = &input(im, indices_input)->dims;
     Dims dims = {0};
     append_axes(&dims, &x->dims, 0, axis);
     append_axes(&dims, picked, 0, picked->rank);
     append_axes(&dims, &x->dims, axis + 1, x->dims.rank);
     return value_reshape(im, value_select(im, x, axis, indices, given.count), dims);
+}
+
+static const Value *import_gather(Importer *im) {
+    if (input_as_is(im, 1)->node)
+        return gather_by_computed(im, input(im, 1));
+    const Value *x = input_to_move(im, 0);
+    int axis = checked_axis(im, integer_attribute(im, "axis", 0), x->dims.rank);
+    return gather_by_constant(im, x, axis, 1);
 }
 
 // The indices of GatherND and ScatterND. Each tuple has an index for each of the tensor's first

@@ -20,10 +20,13 @@ static const Value *channel_input(Importer *im, int index, const char *role, con
 }
 
 // 1 / sqrt(variance + epsilon)
-static const Value *inverse_deviation(Importer *im, const Value *variance) {
-    const Value *epsilon = constant_scalar(im, real_attribute(im, "epsilon", 1e-5));
-    return value_function_of_two(im, "Pow", value_affine(im, variance, NULL, epsilon),
-                                 constant_scalar(im, -0.5));
+static const Value *inverse_deviation(Importer *im, const Value *variance, double epsilon) {
+    variance = value_affine(im, variance, NULL, constant_scalar(im, epsilon));
+    return value_function_of_two(im, "Pow", variance, constant_scalar(im, -0.5));
+}
+
+static double epsilon_attribute(Importer *im) {
+    return real_attribute(im, "epsilon", 1e-5);
 }
 
 static const Value *import_batch_norm(Importer *im) {
@@ -31,7 +34,8 @@ static const Value *import_batch_norm(Importer *im) {
         (im->node->n_output > 1 && *im->node->output[1]))
         refuse(im, "it is in training mode; export the model in evaluation mode");
     const Value *x = require_channels(im, input(im, 0));
-    const Value *gain = inverse_deviation(im, channel_input(im, 4, "variance", x));
+    const Value *gain =
+        inverse_deviation(im, channel_input(im, 4, "variance", x), epsilon_attribute(im));
     gain = value_combine(im, COMBINE_MUL, gain, channel_input(im, 1, "scale", x));
     const Value *shift = value_combine(im, COMBINE_MUL, gain, channel_input(im, 3, "mean", x));
     return value_affine(im, x, gain, value_subtract(im, channel_input(im, 2, "bias", x), shift));
@@ -56,9 +60,19 @@ static const Value *import_lrn(Importer *im) {
     return value_combine(im, COMBINE_MUL, x, y);
 }
 
-static const Value *inverse_root_mean_square(Importer *im, const Value *x, unsigned axes) {
-    return inverse_deviation(im,
-                             reduce(im, REDUCE_MEAN, value_combine(im, COMBINE_MUL, x, x), axes));
+static const Value *inverse_root_mean_square(Importer *im, const Value *x, unsigned axes,
+                                             double epsilon) {
+    const Value *squares = value_combine(im, COMBINE_MUL, x, x);
+    return inverse_deviation(im, reduce(im, REDUCE_MEAN, squares, axes), epsilon);
+}
+
+const Value *rms_normalized(Importer *im, const Value *x, unsigned axes, double epsilon) {
+    return value_combine(im, COMBINE_MUL, x, inverse_root_mean_square(im, x, axes, epsilon));
+}
+
+const Value *layer_normalized(Importer *im, const Value *x, unsigned axes, double epsilon) {
+    return rms_normalized(im, value_subtract(im, x, reduce(im, REDUCE_MEAN, x, axes)), axes,
+                          epsilon);
 }
 
 // (x - mean) / deviation over `axes`. Also sets the node's second and third outputs, which only
@@ -66,7 +80,7 @@ static const Value *inverse_root_mean_square(Importer *im, const Value *x, unsig
 static const Value *standardized(Importer *im, const Value *x, unsigned axes) {
     const Value *mean = reduce(im, REDUCE_MEAN, x, axes);
     const Value *centred = value_subtract(im, x, mean);
-    const Value *gain = inverse_root_mean_square(im, centred, axes);
+    const Value *gain = inverse_root_mean_square(im, centred, axes, epsilon_attribute(im));
     set_output(im, 1, mean);
     set_output(im, 2, gain);
     return value_combine(im, COMBINE_MUL, centred, gain);
@@ -91,7 +105,7 @@ static const Value *import_rms_norm(Importer *im) {
     const Value *gain = constant_input(im, 1, "scale");
     const Value *x = input(im, 0);
     int axis = checked_axis(im, integer_attribute(im, "axis", -1), x->dims.rank);
-    x = value_combine(im, COMBINE_MUL, x, inverse_root_mean_square(im, x, AXES_FROM(axis)));
+    x = rms_normalized(im, x, AXES_FROM(axis), epsilon_attribute(im));
     return value_affine(im, x, gain, NULL);
 }
 

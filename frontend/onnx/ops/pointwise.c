@@ -69,7 +69,11 @@ static const Value *cast(Importer *im, const Value *x, int64_t to) {
         return value_retype(im, x, (int)to);
     if (!x->node)
         return constant_cast(im, x, (int)to);
-    if (to == TYPE_BOOL || (value_is_integer(x) && !integers_fit(x, type)))
+    if (to == TYPE_BOOL) {
+        const Value *sign = value_function(im, "Sign", value_retype(im, x, TYPE_FLOAT), 0, 0);
+        return value_retype(im, value_function(im, "Abs", sign, 0, 0), TYPE_BOOL);
+    }
+    if (value_is_integer(x) && !integers_fit(x, type))
         refuse(im,
                "it casts a computed tensor from %s to %s, which is not supported; end the "
                "network before it",
@@ -95,7 +99,7 @@ static const Value *import_cast_like(Importer *im) {
         name, import_function, 1, attributes, AXES_STAY, .defaults = { __VA_ARGS__ }               \
     }
 #define CAST_NOTE                                                                                  \
-    "not to bfloat16; a computed tensor not to bool or a narrower integer; float16 is not rounded"
+    "not to bfloat16; a computed tensor not to a narrower integer; float16 is not rounded"
 
 const OperatorFamily pointwise_family = {
     "Pointwise functions",

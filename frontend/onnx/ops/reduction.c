@@ -172,6 +172,14 @@ static const Value *import_argmin(Importer *im) {
     return index_of_largest(im, value_scale(im, input(im, 0), -1));
 }
 
+const Value *softmax_along(Importer *im, const Value *x, int axis, bool logarithm) {
+    const int64_t *arrival = axis_arrival(im, x, axis);
+    const Value *y = along_channels(im, &softmax_operator, value_by_arrival(im, x, axis, arrival),
+                                    axis, x->dims.sizes[axis]);
+    ((Softmax *)y->node->params)->logarithm = logarithm;
+    return value_undo_arrival(im, y, axis, arrival);
+}
+
 const Value *softmax(Importer *im, const Value *x, bool logarithm, int64_t opset) {
     Dims dims = x->dims;
     bool flattens = opset < 13;
@@ -181,11 +189,7 @@ const Value *softmax(Importer *im, const Value *x, bool logarithm, int64_t opset
                           DIMS(axes_product(&dims, 0, axis), axes_product(&dims, axis, dims.rank)));
         axis = 1;
     }
-    const int64_t *arrival = axis_arrival(im, x, axis);
-    const Value *y = along_channels(im, &softmax_operator, value_by_arrival(im, x, axis, arrival),
-                                    axis, x->dims.sizes[axis]);
-    ((Softmax *)y->node->params)->logarithm = logarithm;
-    return value_reshape(im, value_undo_arrival(im, y, axis, arrival), dims);
+    return value_reshape(im, softmax_along(im, x, axis, logarithm), dims);
 }
 
 static const Value *import_softmax(Importer *im) {

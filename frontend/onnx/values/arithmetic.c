@@ -3,6 +3,7 @@
 #include "ir/finish.h"
 #include "ir/ops/affine.h"
 #include "ir/ops/lookup.h"
+#include "ir/ops/softmax.h"
 
 #include <float.h>
 #include <math.h>
@@ -239,6 +240,29 @@ const Value *value_combine(Importer *im, Combine combine, const Value *a, const 
     x = combine == COMBINE_MAX ? value_clamp(im, x, bound, INFINITY)
                                : value_clamp(im, x, -INFINITY, bound);
     return broadcast_with(im, x, other);
+}
+
+static double finite_score(double score, double hidden) {
+    return score < -FLT_MAX ? hidden : score;
+}
+
+const Value *value_with_finite_mask(Importer *im, const Value *value) {
+    if (value->node || value_is_integer(value))
+        return value;
+    int64_t distinct = map_is_uniform(value->map) ? MIN(value_size(value), 1) : value_size(value);
+    import_charge(im, distinct);
+    for (int64_t i = 0; i < distinct; i++)
+        if (constant_at(value, i) < -FLT_MAX)
+            return constant_combine(im, finite_score, value->type, value,
+                                    constant_scalar(im, HIDDEN_SCORE));
+    return value;
+}
+
+const Value *value_add(Importer *im, const Value *a, const Value *b) {
+    if (!a->node && !b->node)
+        return value_combine(im, COMBINE_ADD, a, b);
+    a = value_with_finite_mask(im, a);
+    return value_combine(im, COMBINE_ADD, a, value_with_finite_mask(im, b));
 }
 
 const Value *value_subtract(Importer *im, const Value *a, const Value *b) {

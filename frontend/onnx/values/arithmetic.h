@@ -13,6 +13,11 @@ const Value *constant_combine(Importer *im, double (*combine)(double, double), i
 const Value *constant_cast(Importer *im, const Value *constant, int type);
 
 const Value *value_combine(Importer *im, Combine combine, const Value *a, const Value *b);
+// A sum in which a constant may be a mask: where that meets a computed tensor, its minus infinity
+// becomes HIDDEN_SCORE (ir/ops/softmax.h).
+const Value *value_add(Importer *im, const Value *a, const Value *b);
+// That replacement alone. Any other value is returned as it is.
+const Value *value_with_finite_mask(Importer *im, const Value *value);
 const Value *value_subtract(Importer *im, const Value *a, const Value *b);
 const Value *value_divide(Importer *im, const Value *a, const Value *b);
 const Value *value_scale(Importer *im, const Value *x, double gain);

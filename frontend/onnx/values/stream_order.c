@@ -1,6 +1,7 @@
 #include "frontend/onnx/values/stream_order.h"
 
 #include "base/integers.h"
+#include "ir/ops/product.h"
 
 #include <stdlib.h>
 
@@ -162,6 +163,11 @@ const Value *value_from_order(Importer *im, Node *node, int type, Dims dims,
 const Value *stream_leader(const Value *a, const Value *b) {
     if (!a->node || !b->node)
         return a->node ? a : b;
+    // But the rows of a product are heads, which the other operand has side by side.
+    bool is_by_heads = a->node->op == &product_operator;
+    if (shape_size(a->node->shape) == shape_size(b->node->shape) &&
+        is_by_heads != (b->node->op == &product_operator))
+        return is_by_heads ? b : a;
     int64_t lead = shape_pixels(a->node->shape) - shape_pixels(b->node->shape);
     if (lead == 0)
         lead = a->node->shape.channels - b->node->shape.channels;

@@ -242,6 +242,8 @@ static void cover_node(QuantState *state, const Node *node) {
     for (int c = 0; is_known && c < channels; c++)
         if (isfinite(range_width(tensor->bounds[c])))
             ranges[c] = tensor->bounds[c];
+    for (int c = 0; node->needs.low < node->needs.high && c < channels; c++)
+        ranges[c] = range_join(ranges[c], (Range){node->needs.low, node->needs.high});
     open_constant_channels(ranges, channels);
     for (int c = 0; c < channels; c++) {
         Grid *grid = quant_grid(state, node, c);

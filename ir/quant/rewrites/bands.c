@@ -7,10 +7,9 @@
 #include "ir/passes/rewrite.h"
 #include "ir/quant/constants/curves.h"
 #include "ir/quant/constants/floating.h"
-#include "ir/run/frame.h"
+#include "ir/quant/rewrites/survey.h"
 
 enum {
-    MOST_SAMPLES = 32,
     // The largest value over the cut. Just above the cut, the upper band's steps are then 1/64 of
     // the value, and the lower band's are 69 dB of power below the largest.
     CUT_RATIO = 128,
@@ -19,7 +18,7 @@ enum {
 
 // Whether the node is a conv without negative weights, whose input could have floating codes.
 static bool is_filter_bank(const Node *node) {
-    if (node->op != &conv_operator || node->quantizer)
+    if (node->op != &conv_operator || node->quantizer || node->needs.is_never_small)
         return false;
     const Conv *conv = node->params;
     for (int64_t i = 0; i < conv_depth(node) * node->shape.channels; i++)
@@ -31,29 +30,9 @@ static bool is_filter_bank(const Node *node) {
     return !conv->pad_values && !source->quantizer && node_traits(source).reads_floating;
 }
 
-// The range of each node on some of the samples, by id; NULL if they cannot be read.
-static Range *measure_ranges(const Graph *graph, const Samples *samples) {
-    g_autofree Range *ranges = g_new(Range, graph->nodes->len);
-    for (guint id = 0; id < graph->nodes->len; id++)
-        ranges[id] = EMPTY_RANGE;
-    g_autoptr(PreparedGraph) prepared_graph = prepared_graph_new(graph, IN_FLOAT);
-    for (int64_t sample = 0; sample < samples->count; sample += 1 + samples->count / MOST_SAMPLES) {
-        g_autoptr(Frame) frame = frame_new(prepared_graph);
-        if (!frame_load(frame, samples, sample, NULL))
-            return NULL;
-        for (guint id = 0; id < graph->nodes->len; id++) {
-            frame_step(frame, graph_node(graph, id));
-            const float *values = frame->values[id];
-            for (int64_t i = 0; i < shape_size(graph_node(graph, id)->shape); i++)
-                ranges[id] = range_include(ranges[id], values[i]);
-        }
-    }
-    return g_steal_pointer(&ranges);
-}
-
-// By id: whether the node's small values reach a steep lookup. Without `ranges`, any lookup counts
+// By id: whether the node's small values reach a steep lookup. Without `survey`, any lookup counts
 // that could be steep.
-static bool *find_paths_to_steep_lookups(const Graph *graph, const Range *ranges) {
+static bool *find_paths_to_steep_lookups(const Graph *graph, const Survey *survey) {
     bool *leads = g_new0(bool, graph->nodes->len);
     for (guint id = graph->nodes->len; id-- > 0;) {
         const Node *node = graph_node(graph, id);
@@ -61,20 +40,21 @@ static bool *find_paths_to_steep_lookups(const Graph *graph, const Range *ranges
             int input = node->inputs[k]->id;
             leads[input] |=
                 (leads[id] && keeps_values_small(node)) ||
-                lookup_is_steep(node, (Range){0, ranges ? ranges[input].high : FAR_INPUT});
+                lookup_is_steep(node, (Range){0, survey ? survey_range(survey, node->inputs[k]).high
+                                                        : FAR_INPUT});
         }
     }
     return leads;
 }
 
-static bool needs_bands(const Node *node, const Range *ranges) {
+static bool needs_bands(const Node *node, const Survey *survey) {
     const Conv *conv = node->params;
-    Range input = ranges[node->inputs[0]->id];
+    Range input = survey_range(survey, node->inputs[0]);
     float least_bias = INFINITY;
     for (int c = 0; c < node->shape.channels; c++)
         least_bias = fminf(least_bias, conv->bias[c]);
     return input.low >= 0 && input.high > 0 && isfinite(input.high) &&
-           WIDE_RATIO * least_bias < ranges[node->id].high;
+           WIDE_RATIO * least_bias < survey_range(survey, node).high;
 }
 
 // Adds a conv of the part of the node's input between `low` and `high`, without the bias.
@@ -119,15 +99,16 @@ void split_into_bands(Graph *graph, const Samples *samples) {
     bool has_candidates = false;
     for (guint id = 0; id < count; id++)
         has_candidates |= may_lead[id] && is_filter_bank(graph_node(graph, id));
-    g_autofree Range *ranges = has_candidates ? measure_ranges(graph, samples) : NULL;
-    if (!ranges)
+    g_autoptr(Survey) survey = has_candidates ? survey_new(graph, samples) : NULL;
+    if (!survey)
         return;
-    g_autofree bool *leads = find_paths_to_steep_lookups(graph, ranges);
+    g_autofree bool *leads = find_paths_to_steep_lookups(graph, survey);
     GPtrArray *order = g_ptr_array_new();
     for (guint id = 0; id < count; id++) {
         Node *node = graph_node(graph, id);
-        if (leads[id] && is_filter_bank(node) && needs_bands(node, ranges))
-            split_conv(graph, node, (float)(ranges[node->inputs[0]->id].high / CUT_RATIO), order);
+        if (leads[id] && is_filter_bank(node) && needs_bands(node, survey))
+            split_conv(graph, node, (float)(survey_range(survey, node->inputs[0]).high / CUT_RATIO),
+                       order);
         g_ptr_array_add(order, node);
     }
     graph_reorder(graph, order);

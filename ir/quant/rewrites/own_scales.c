@@ -32,7 +32,7 @@ double quant_bits_lost_by_sharing(const QuantState *state, const Node *node) {
 static bool needs_own_scales(const QuantState *state, const Node *node) {
     const TensorState *tensor = quant_tensor(state, node);
     return quant_grid(state, node, 0)->kind == GRID_FREE && tensor->use == USE_STORED &&
-           tensor->activation_bits < MAX_BITS &&
+           !quant_grid(state, node, 0)->is_centred && quant_tensor_bits(state, node) < MAX_BITS &&
            quant_bits_lost_by_sharing(state, node) > tolerated_bits;
 }
 

@@ -6,6 +6,7 @@
 #include "ir/quant/rewrites/comparisons.h"
 #include "ir/quant/rewrites/positions.h"
 #include "ir/quant/steps.h"
+#include "ir/quant/transformers/transformers.h"
 #include "ir/whole_inputs.h"
 
 // An input's range for made-up patterns. Only its order of magnitude matters here.
@@ -19,7 +20,7 @@ static Range rough_range(const QuantState *state, const Port *port) {
     return quant_guessed_range(port);
 }
 
-void quant_prepare_graph(const QuantState *state) {
+bool quant_prepare_graph(const QuantState *state, GError **error) {
     Graph *graph = state->graph;
     quant_find_masks(state);
     if (state->calibration)
@@ -28,6 +29,10 @@ void quant_prepare_graph(const QuantState *state) {
     for (guint i = 0; i < graph->inputs->len; i++)
         ranges[i] = rough_range(state, graph_input(graph, i));
     g_autoptr(Samples) patterns = synthetic_samples_new(graph, ranges);
-    split_into_bands(graph, state->calibration ? state->calibration : patterns);
+    const Samples *samples = state->calibration ? state->calibration : patterns;
+    if (!prepare_transformers(graph, samples, quant_can_validate(state), error))
+        return false;
+    split_into_bands(graph, samples);
     take_signs_early(graph);
+    return true;
 }

@@ -6,4 +6,4 @@
 
 // Comes before quant_lay_out. If a sample cannot be read, the rewrite is skipped, and calibration
 // reports the error later.
-void quant_prepare_graph(const QuantState *state);
+bool quant_prepare_graph(const QuantState *state, GError **error);
