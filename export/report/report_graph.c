@@ -1,6 +1,9 @@
 // Rows lie on one vertical line. An edge that skips rows runs beside it, in the nearest free lane.
 #include "export/report/report_graph.h"
 
+#include "ir/loops.h"
+#include "ir/ops/feedback.h"
+
 enum { MARGIN = 12, LANE_PIXELS = 11, WIDEST = 150 };
 
 typedef struct {
@@ -23,7 +26,7 @@ static void find_source_rows(const Graph *graph, const Schedule *schedule, int *
     }
 }
 
-// A detour is listed after the shared stage, so an edge may also lead upwards.
+// An edge may also lead upwards: to a feedback, or from a detour, which is listed after the engine.
 static void add_edge(GArray *edges, int from, int to) {
     if (from >= 0 && to >= 0 && from != to)
         g_array_append_vals(edges, &(Edge){MIN(from, to), MAX(from, to), 0}, 1);
@@ -37,11 +40,14 @@ static int compare_ends(const void *a, const void *b) {
 static GArray *find_edges(const Graph *graph, const Schedule *schedule) {
     g_autofree int *rows = g_new(int, graph->nodes->len);
     find_source_rows(graph, schedule, rows);
+    g_autofree Node **partners = graph_edge_partners(graph);
     GArray *edges = g_array_new(FALSE, FALSE, sizeof(Edge));
     for (guint id = 0; id < graph->nodes->len; id++) {
         const Node *node = graph_node(graph, id);
         for (int k = 0; k < node->input_count; k++)
             add_edge(edges, rows[node->inputs[k]->id], rows[id]);
+        if (node->op == &feedback_operator)
+            add_edge(edges, rows[partners[id]->id], rows[id]);
     }
     int first_output = (int)graph->inputs->len + schedule->layer_count;
     for (guint k = 0; k < graph->outputs->len; k++)

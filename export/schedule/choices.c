@@ -110,8 +110,7 @@ static int by_dsps_then_price(const void *a, const void *b, void *prices) {
     return (difference > 0) - (difference < 0);
 }
 
-// Drops each choice that has too many DSPs, or that another beats in both DSPs and price.
-static void keep_frontier(GArray *choices, Prices prices, double most_dsps) {
+void choices_keep_frontier(GArray *choices, Prices prices, double most_dsps) {
     g_array_sort_with_data(choices, by_dsps_then_price, &prices);
     guint kept = 0;
     double lowest = INFINITY;
@@ -150,6 +149,6 @@ GArray *layer_choices(const Problem *problem, const Layer *layer, ChoiceLimits l
             g_array_append_val(choices, choice);
         }
     }
-    keep_frontier(choices, problem->prices, limits.dsps);
+    choices_keep_frontier(choices, problem->prices, limits.dsps);
     return choices;
 }

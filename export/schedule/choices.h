@@ -19,3 +19,7 @@ typedef struct {
 
 // A GArray of Choice, in which each takes more DSPs than the one before it and has a lower price.
 GArray *layer_choices(const Problem *problem, const Layer *layer, ChoiceLimits limits);
+
+// Drops each choice that has too many DSPs, or that another beats in both DSPs and price, and puts
+// the others in that order.
+void choices_keep_frontier(GArray *choices, Prices prices, double most_dsps);

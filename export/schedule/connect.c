@@ -4,8 +4,10 @@
 // Between any two actors lies exactly one buffer: the reader's own store, the writer's own, or a
 // FIFO. A fork, or a gearbox that keeps up with the faster side of its buffer, is only a delay on
 // the way.
+#include "export/schedule/loops/round_trip.h"
 #include "export/schedule/network.h"
 #include "export/units/parts/links.h"
+#include "ir/loops.h"
 
 // Where a reader picks up a tensor.
 typedef struct {
@@ -14,8 +16,15 @@ typedef struct {
     bool is_elastic; // its actor reads a store for this reader alone, and may go at any pace
 } Outlet;
 
+// The last input of a feedback, which is connected once all layers are there.
+typedef struct {
+    Component *feedback;
+    guint edge;
+} OpenInput;
+
 typedef struct {
     Network *network;
+    GArray *open_inputs;
     int *readers;    // per node: how many it has
     Outlet *outlets; // per node: that of its next reader
 } Builder;
@@ -68,7 +77,7 @@ static int add_actor(Network *network, Actor actor, const PendingEdge *pending_e
         Edge edge = pending_edges[input].edge;
         edge.to = index;
         edge.input = input;
-        actor.may_wait &= timing_actor(&network->timing, edge.from)->may_wait;
+        actor.may_wait &= edge.delay || timing_actor(&network->timing, edge.from)->may_wait;
         g_array_append_val(network->timing.edges, edge);
         g_ptr_array_add(network->capacities, pending_edges[input].capacity);
     }
@@ -94,6 +103,7 @@ static Actor mover(const Node *node, Beat beat, int beat_cycles) {
                    .step_cycles =
                        steps_by_beats ? beat_cycles : pixel_cycles(node, beat, beat_cycles),
                    .elements = shape_size(node->shape),
+                   .beat = beat,
                    .step_codes = step_codes,
                    .lanes = 1,
                    .may_wait = true};
@@ -104,6 +114,7 @@ static void change_pace(Actor *actor, const Node *node, Beat beat, int beat_cycl
     Actor paced = mover(node, beat, beat_cycles);
     actor->steps = paced.steps;
     actor->step_cycles = paced.step_cycles;
+    actor->beat = paced.beat;
     actor->step_codes = paced.step_codes;
     actor->lanes = paced.lanes;
 }
@@ -188,8 +199,10 @@ static void add_layer(Builder *builder, int layer) {
     Unit *unit = &g_array_index(network->choices, Choice, layer).unit;
     const Node *node = unit->node;
     const Plan *plan = &unit->plan;
-    g_autofree PendingEdge *pending_edges = g_new(PendingEdge, node->input_count);
-    g_autofree int *streams = g_new(int, node->input_count);
+    unit->returned = problem_layer(network->problem, layer)->returned;
+    int input_count = node->input_count + (unit->returned != NULL);
+    g_autofree PendingEdge *pending_edges = g_new0(PendingEdge, input_count);
+    g_autofree int *streams = g_new0(int, input_count);
     for (int input = 0; input < node->input_count; input++) {
         bool has_store = plan->kind->frees != NULL;
         Reader reader = {.beat = unit_input_beat(unit, input),
@@ -199,14 +212,19 @@ static void add_layer(Builder *builder, int layer) {
                          .capacity = has_store ? &unit->capacities[input] : NULL};
         pending_edges[input] = connect(builder, node->inputs[input], reader, &streams[input]);
     }
-    add_component(network, COMPONENT_UNIT, layer, streams, node->input_count);
+    Component *component = add_component(network, COMPONENT_UNIT, layer, streams, input_count);
+    if (unit->returned) {
+        pending_edges[node->input_count].edge.delay = node_is_state(node) ? plan->steps : 1;
+        OpenInput open = {component, network->timing.edges->len + node->input_count};
+        g_array_append_val(builder->open_inputs, open);
+    }
     add_stream(network, node, plan->out);
     Actor steps = {.unit = unit,
                    .steps = plan->steps,
                    .step_cycles = (double)plan->step_cycles,
                    .latency = plan->latency,
                    .may_wait = true};
-    int actor = add_actor(network, steps, pending_edges, node->input_count);
+    int actor = add_actor(network, steps, pending_edges, input_count);
     if (plan->tile_pixels > 1) {
         // The results wait in the unit's own FIFOs, and a second actor reads them in pixel order.
         Actor reading = mover(node, plan->out, 1);
@@ -217,6 +235,23 @@ static void add_layer(Builder *builder, int layer) {
     }
     offer(builder, node, layer, actor, 1, plan->tile_pixels > 1);
     network->interval = MAX(network->interval, unit_cycles(unit));
+}
+
+static void close_loop(Builder *builder, OpenInput open) {
+    Network *network = builder->network;
+    const Unit *unit = component_unit(network, open.feedback);
+    Reader reader = {.beat = unit->plan.in, .beat_cycles = 1, .layer = open.feedback->layer};
+    int *stream = &open.feedback->inputs[unit->node->input_count];
+    PendingEdge pending = connect(builder, unit->returned, reader, stream);
+    Edge *edge = timing_edge(&network->timing, open.edge);
+    edge->from = pending.edge.from;
+    edge->latency = pending.edge.latency;
+    // A frame must be able to end before the next has come, so all that is delayed needs room to
+    // wait. State from the shared engine waits in its buffers in DRAM.
+    bool waits_in_dram = network->problem->is_part && node_is_state(unit->node) &&
+                         edge->from < (int)network->inputs->len;
+    edge->least_capacity = waits_in_dram ? 0 : edge->delay * unit->node->shape.channels;
+    network->capacities->pdata[open.edge] = pending.capacity;
 }
 
 static void add_output(Builder *builder, const Node *node) {
@@ -244,16 +279,19 @@ Network *network_new(const Problem *problem, const GArray *choices, int stream_b
                          .components = g_ptr_array_new_with_free_func(g_free),
                          .inputs = g_array_new(FALSE, FALSE, sizeof(int)),
                          .outputs = g_array_new(FALSE, FALSE, sizeof(int)),
-                         .timing = {g_array_new(FALSE, FALSE, sizeof(Actor)),
-                                    g_array_new(FALSE, FALSE, sizeof(Edge))},
+                         .timing = {.actors = g_array_new(FALSE, FALSE, sizeof(Actor)),
+                                    .edges = g_array_new(FALSE, FALSE, sizeof(Edge))},
                          .capacities = g_ptr_array_new()};
     g_autofree int *readers = g_new0(int, graph->nodes->len);
     g_autofree Outlet *outlets = g_new0(Outlet, graph->nodes->len);
-    Builder builder = {network, readers, outlets};
+    g_autoptr(GArray) open_inputs = g_array_new(FALSE, FALSE, sizeof(OpenInput));
+    Builder builder = {network, open_inputs, readers, outlets};
     for (guint layer = 0; layer < problem->layers->len; layer++) {
         const Node *node = problem_layer(problem, layer)->node;
         for (int input = 0; input < node->input_count; input++)
             readers[source_of(node->inputs[input])->id]++;
+        if (problem_layer(problem, layer)->returned)
+            readers[problem_layer(problem, layer)->returned->id]++;
     }
     for (guint i = 0; i < problem->outputs->len; i++)
         readers[source_of(port_node(problem->outputs, i))->id]++;
@@ -262,7 +300,11 @@ Network *network_new(const Problem *problem, const GArray *choices, int stream_b
         add_input(&builder, port_node(problem->inputs, i), i == 0);
     for (guint layer = 0; layer < problem->layers->len; layer++)
         add_layer(&builder, (int)layer);
+    for (guint i = 0; i < open_inputs->len; i++)
+        close_loop(&builder, g_array_index(open_inputs, OpenInput, i));
     for (guint i = 0; i < problem->outputs->len; i++)
         add_output(&builder, port_node(problem->outputs, i));
+    network->loop_interval = timing_run_loops(&network->timing);
+    network->interval = MAX(network->interval, network->loop_interval);
     return network;
 }

@@ -110,8 +110,10 @@ static bool try_speedup(Hastening *state, const Speedup *speedup, Outcome *outco
     g_autoptr(Network) network = network_new(problem, outcome->choices, state->start->stream_bits);
     for (guint i = 0; i < network->timing.actors->len; i++)
         state->work += 10 + (double)g_array_index(network->timing.actors, Actor, i).steps;
+    state->work += (double)network->timing.work;
     outcome->latency = network_latency(network, LATENCY_ROUGH);
-    return true;
+    // A faster plan may have a longer pipeline, which slows a loop down.
+    return network->interval <= state->start->interval;
 }
 
 // The share of the latency that is saved, over the share by which the price grows.

@@ -37,7 +37,8 @@ static double cycles_per_element(const Actor *producer) {
 
 static bool has_input(const ActorState *actors, EdgeState *state) {
     const ActorState *consumer = &actors[state->edge->to];
-    state->wanted = actor_needs(consumer->actor, state->edge->input, consumer->steps_done);
+    int64_t step = consumer->steps_done - state->edge->delay;
+    state->wanted = step < 0 ? 0 : actor_needs(consumer->actor, state->edge->input, step);
     return state->wanted <= actors[state->edge->from].made;
 }
 
@@ -142,7 +143,8 @@ static void join_states(const Timing *timing, LatencyModel model, ActorState *ac
         if (consumer->input_count == 0) // its other edges follow this one
             consumer->inputs = &states[e];
         consumer->input_count++;
-        if (model == LATENCY_DETAILED && !consumer->actor->is_sink) {
+        // The buffer of a delay is never full before its reader's turn has come.
+        if (model == LATENCY_DETAILED && !consumer->actor->is_sink && !edge->delay) {
             states[e].next_output = producer->outputs;
             producer->outputs = &states[e];
         }

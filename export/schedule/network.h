@@ -29,7 +29,8 @@ typedef struct {
     Prices prices;   // by which its memories are placed
     int stream_bits;
     int64_t interval;         // cycles per frame
-    GArray *streams;          // Stream, each after those that it is made from
+    int64_t loop_interval;    // those of its slowest loop alone, or 0
+    GArray *streams;          // Stream, each after those that it is made from, but for a feedback's
     GPtrArray *components;    // Component *
     GArray *inputs, *outputs; // int: the stream at each port
     Timing timing;

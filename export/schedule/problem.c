@@ -1,8 +1,11 @@
 #include "export/schedule/problem.h"
 
 #include "export/rtl/bus/shell_cost.h"
+#include "export/schedule/loops/members.h"
 #include "export/units/kinds.h"
+#include "ir/loops.h"
 #include "ir/ops/conv.h"
+#include "ir/ops/feedback.h"
 #include "ir/ops/input.h"
 #include "ir/ops/reshape.h"
 
@@ -21,7 +24,8 @@ static double usable_logic(const Family *family) {
 }
 
 static bool is_layer(const Node *node) {
-    return node->op != &input_operator && node->op != &reshape_operator;
+    return node->op != &input_operator && node->op != &reshape_operator &&
+           node->op != &carry_operator;
 }
 
 static GArray *list_plans(const Node *node, const DesignOptions *options) {
@@ -97,17 +101,42 @@ Problem problem_of_ports(const Graph *graph, const DesignOptions *options) {
                      .family = options->device->family};
 }
 
+static void clear_loop(void *pointer) {
+    const Loop *loop = pointer;
+    g_ptr_array_unref(loop->ladders);
+    g_array_unref(loop->layers);
+}
+
+// `number` is that of loop_numbers, which counts the loops in the order in which they start.
+static void join_loop(Problem *problem, int number, Layer *layer) {
+    if (number == (int)problem->loops->len) {
+        Loop loop = {g_array_new(FALSE, FALSE, sizeof(guint)), g_ptr_array_new()};
+        g_array_append_val(problem->loops, loop);
+    }
+    g_array_append_val(problem_loop(problem, number)->layers, problem->layers->len);
+    layer->is_in_loop = true;
+    keep_plans_for_loop(layer->node, layer->plans);
+}
+
 // Completes a problem that has its ports.
 static bool add_layers(Problem *problem, const GPtrArray *nodes, GError **error) {
     const DesignOptions *options = &problem->options;
     problem->limits = design_limits(options);
     problem->prices = design_prices(options);
     problem->layers = g_array_new(FALSE, FALSE, sizeof(Layer));
+    problem->loops = g_array_new(FALSE, FALSE, sizeof(Loop));
+    g_array_set_clear_func(problem->loops, clear_loop);
+    g_autofree Node **partners = graph_edge_partners(problem->graph);
+    g_autofree int *loops = loop_numbers(problem->graph, nodes);
     for (guint i = 0; i < nodes->len; i++) {
         const Node *node = g_ptr_array_index(nodes, i);
         if (!is_layer(node))
             continue;
-        Layer layer = {node, list_plans(node, options), NULL};
+        Layer layer = {.node = node, .plans = list_plans(node, options)};
+        if (node->op == &feedback_operator)
+            layer.returned = source_of(partners[node->id]->inputs[0]);
+        if (loops[node->id] != NO_LOOP)
+            join_loop(problem, loops[node->id], &layer);
         g_array_append_val(problem->layers, layer);
         if (!layer.plans->len)
             return fail(error,
@@ -151,7 +180,38 @@ bool problem_init_part(Problem *problem, const Subgraph *part, const DesignOptio
     return add_layers(problem, part->nodes, error);
 }
 
+Problem problem_of_loop(const Problem *problem, const Loop *loop) {
+    Problem part = *problem;
+    part.layers = g_array_new(FALSE, FALSE, sizeof(Layer));
+    part.loops = g_array_new(FALSE, FALSE, sizeof(Loop));
+    g_autofree bool *is_at_hand = g_new0(bool, problem->graph->nodes->len);
+    for (guint i = 0; i < loop->layers->len; i++) {
+        const Layer *layer = problem_layer(problem, g_array_index(loop->layers, guint, i));
+        g_array_ref(layer->plans);
+        g_array_append_vals(part.layers, layer, 1);
+        is_at_hand[layer->node->id] = true;
+    }
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+    for (guint i = 0; i < part.layers->len; i++) {
+        const Layer *layer = problem_layer(&part, i);
+        for (int k = 0; k <= layer->node->input_count; k++) {
+            const Node *source =
+                k < layer->node->input_count ? source_of(layer->node->inputs[k]) : layer->returned;
+            if (source && !is_at_hand[source->id]) {
+                g_ptr_array_add(inputs, (void *)source);
+                is_at_hand[source->id] = true;
+            }
+        }
+    }
+    part.inputs = ports_for(inputs);
+    part.outputs = g_ptr_array_new();
+    part.is_part = true;
+    part.options.bus = BUS_AXI_STREAM;
+    return part;
+}
+
 void problem_clear(Problem *problem) {
+    g_array_unref(problem->loops);
     for (guint i = 0; i < problem->layers->len; i++)
         g_array_unref(problem_layer(problem, i)->plans);
     g_array_unref(problem->layers);

@@ -15,9 +15,17 @@ enum { NARROWEST_BUS_BITS = 32, WIDEST_BUS_BITS = 128 }; // that are chosen unas
 // A node that is built as a unit.
 typedef struct {
     const Node *node;
-    GArray *plans;  // Plan, from list_all_plans
-    const Pin *pin; // or NULL
+    GArray *plans;        // Plan, from list_all_plans
+    const Pin *pin;       // or NULL
+    const Node *returned; // for a feedback: the node whose tensor it delays
+    bool is_in_loop;
 } Layer;
+
+// Layers that each depend on all the others, through one or more feedbacks.
+typedef struct {
+    GArray *layers;     // guint: their indices, in order
+    GPtrArray *ladders; // what loops/ladder.c has worked out so far
+} Loop;
 
 // What a design takes of each thing that can run short.
 typedef struct {
@@ -37,6 +45,7 @@ typedef struct {
     DesignOptions options;
     const Family *family;
     GArray *layers; // Layer, in the graph's order
+    GArray *loops;  // Loop
     Usage limits;
     Prices prices;
     bool allows_lut_multipliers; // only when the DSPs do not go round
@@ -58,6 +67,9 @@ bool problem_init_part(Problem *problem, const Subgraph *part, const DesignOptio
 void problem_clear(Problem *problem);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Problem, problem_clear)
 
+// The layers of a loop, as a part without outputs. It must be cleared before `problem`.
+Problem problem_of_loop(const Problem *problem, const Loop *loop);
+
 // Has only what the port_ functions below need, and must not be cleared.
 Problem problem_of_ports(const Graph *graph, const DesignOptions *options);
 
@@ -74,6 +86,15 @@ static inline const Node *port_node(const GPtrArray *ports, guint index) {
 
 static inline const Layer *problem_layer(const Problem *problem, guint index) {
     return &g_array_index(problem->layers, Layer, index);
+}
+
+static inline const Loop *problem_loop(const Problem *problem, guint index) {
+    return &g_array_index(problem->loops, Loop, index);
+}
+
+// A loop starts with a feedback.
+static inline const Node *loop_feedback(const Problem *problem, const Loop *loop) {
+    return problem_layer(problem, g_array_index(loop->layers, guint, 0))->node;
 }
 
 // An empty instance for the problem's family and options, which places memories by `prices`.

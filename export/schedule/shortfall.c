@@ -1,7 +1,7 @@
 #include "export/schedule/shortfall.h"
 
 #include "export/schedule/allocate.h"
-#include "export/schedule/choices.h"
+#include "export/schedule/loops/ladder.h"
 #include "export/schedule/schedule.h"
 
 #include <inttypes.h>
@@ -84,6 +84,16 @@ static const Layer *layer_beyond(const Problem *problem, int64_t cycles) {
     return NULL;
 }
 
+// The first loop that no number of DSPs would bring within `cycles`, or NULL.
+static const Loop *loop_beyond(const Problem *problem, int64_t cycles) {
+    Problem unlimited = *problem;
+    unlimited.limits.resources.dsps = INFINITY;
+    for (guint i = 0; i < problem->loops->len; i++)
+        if (!isfinite(loop_least_dsps(&unlimited, problem_loop(problem, i), cycles)))
+            return problem_loop(problem, i);
+    return NULL;
+}
+
 char *shortfall_speed_limit(const Network *network) {
     const Problem *problem = network->problem;
     if (problem->options.fps && network->interval <= allowed_cycles(&problem->options))
@@ -93,6 +103,9 @@ char *shortfall_speed_limit(const Network *network) {
     const Layer *layer = layer_beyond(problem, network->interval - 1);
     if (layer)
         return g_strdup_printf("%slayer '%s'", layer->pin ? "pinned " : "", layer->node->name);
+    const Loop *loop = loop_beyond(problem, network->interval - 1);
+    if (loop)
+        return g_strdup_printf("loop through '%s'", loop_feedback(problem, loop)->name);
     if (usage_within(network->faster_usage, problem->limits))
         return g_strdup(LIMITED_BY_DSPS);
     return g_strdup(scarcest(network->faster_usage, problem->limits)->unit);

@@ -61,6 +61,22 @@ static ScheduledLayer describe_layer(const Unit *unit, Allocations *allocations)
                             .cycles = unit_cycles(unit)};
 }
 
+// A feedback takes as long as its loop, whose turns pass through it.
+static void describe_loops(const Network *network, ScheduledLayer *layers,
+                           Allocations *allocations) {
+    for (guint i = 0; i < network->timing.actors->len; i++) {
+        const Actor *actor = timing_actor(&network->timing, (int)i);
+        if (!actor->unit || !actor->unit->returned || !actor->loop.cycles)
+            continue;
+        ScheduledLayer *layer = layers;
+        while (layer->node != actor->unit->node->id)
+            layer++;
+        layer->cycles = actor->loop.cycles;
+        layer->parallelism =
+            allocations_keep(allocations, g_strconcat(layer->parallelism, ", whole loop", NULL));
+    }
+}
+
 static void append_layers(const Network *network, Schedule *schedule, Allocations *allocations) {
     int count = (int)network->choices->len;
     g_autofree Tally *tallies = g_new0(Tally, count);
@@ -82,6 +98,8 @@ static void append_layers(const Network *network, Schedule *schedule, Allocation
         footprint_add(&layer->footprint, &tallies[i]);
         schedule->macs += layer->macs;
     }
+    if (network->loop_interval)
+        describe_loops(network, &schedule->layers[stage->layers[0]], allocations);
 }
 
 static int *consecutive_numbers(int first, int count, Allocations *allocations) {

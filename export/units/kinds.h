@@ -16,6 +16,7 @@
     apply(constant_unit)                                                                           \
     apply(elementwise_unit)                                                                        \
     apply(embedding_unit)                                                                          \
+    apply(feedback_unit)                                                                           \
     apply(gather_unit)                                                                             \
     apply(global_pool_unit)                                                                        \
     apply(lookup_unit)                                                                             \

@@ -98,6 +98,8 @@ typedef struct {
     int64_t capacities[MOST_STORES];
     // The same for results, in a unit with several tile_pixels, which must put them back in order.
     int64_t out_capacity;
+    // For a feedback: the node whose stream comes back to it. The scheduler sets this too.
+    const Node *returned;
 } Unit;
 
 // The parameter that names the weights' image. With loadable weights the image goes into the blob.
