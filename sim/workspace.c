@@ -98,8 +98,8 @@ static int64_t sample_of(const Workspace *workspace, int64_t frame) {
 }
 
 GPtrArray *workspace_trace(const Workspace *workspace, int64_t frame, GError **error) {
-    return graph_trace(workspace->folder->graph, workspace->simulation->samples,
-                       sample_of(workspace, frame), error);
+    return graph_trace_in_stream(workspace->folder->graph, workspace->simulation->samples,
+                                 sample_of(workspace, 0), frame, error);
 }
 
 static bool append_file(const Workspace *workspace, const ShellPort *port, const char *extension,
@@ -132,11 +132,12 @@ static bool append_values(const Workspace *workspace, const ShellPort *port, int
     return append_file(workspace, port, "f32", values, count * size * sizeof *values, error);
 }
 
-static bool append_samples(const Workspace *workspace, int64_t first, int64_t count,
-                           GError **error) {
+static bool append_samples(const Workspace *workspace, KeptState *kept, int64_t first,
+                           int64_t count, GError **error) {
     const Simulation *simulation = workspace->simulation;
-    g_autoptr(GPtrArray) frames = frames_compute(workspace->folder->graph, simulation->samples,
-                                                 sample_of(workspace, first), count, error);
+    g_autoptr(GPtrArray) frames =
+        frames_compute(workspace->folder->graph, kept, simulation->samples,
+                       sample_of(workspace, first), count, error);
     for (guint i = 0; frames && i < frames->len; i++) {
         const ShellPort *port = &workspace->shell->ports[i];
         size_t size = 0;
@@ -154,12 +155,16 @@ static bool add_samples(Workspace *workspace, GError **error) {
     enum { BATCH_BYTES = 8 << 20, LARGEST_BATCH = 4096 };
     const Simulation *simulation = workspace->simulation;
     int64_t batch = CLAMP(BATCH_BYTES / shell_sample_bytes(workspace->shell), 1, LARGEST_BATCH);
-    workspace->samples = MIN(simulation->frames, simulation->samples->count);
+    // With state, a sample that comes again has another result.
+    workspace->samples = workspace->shell->has_state
+                             ? simulation->frames
+                             : MIN(simulation->frames, simulation->samples->count);
+    g_autoptr(KeptState) kept = kept_state_new(workspace->folder->graph);
     for (int64_t first = 0; first < workspace->samples; first += batch) {
         progress_report(simulation->progress, "golden model", first, workspace->samples);
         if (!progress_check(simulation->progress, error))
             return false;
-        if (!append_samples(workspace, first, MIN(batch, workspace->samples - first), error))
+        if (!append_samples(workspace, kept, first, MIN(batch, workspace->samples - first), error))
             return false;
     }
     return true;

@@ -4,6 +4,7 @@
 #include "api/commands/record.h"
 #include "api/pipeline/data.h"
 #include "base/json_fields.h"
+#include "ir/loops.h"
 #include "ir/run/evaluate.h"
 #include "sim/junit.h"
 #include "sim/simulate.h"
@@ -134,6 +135,10 @@ static bool prepare(SimRun *run, GError **error) {
                                  "GTKWave's vcd2fst");
     if (!open_samples(run, error))
         return false;
+    if (options->sim.shard.is_given && options->sim.shard.parts > 1 &&
+        graph_has_state(run->folder->graph))
+        return fail_usage(error, "a design with state runs its frames as one stream, which --shard "
+                                 "cannot cut; simulate several --input files side by side instead");
     choose_frames(run);
     return make_room_for_results(run, error) && (!run->dataset || count_clipping(run, error));
 }

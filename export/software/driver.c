@@ -116,6 +116,7 @@ static void append_device_macros(GString *text, const Shell *shell) {
     define(text, shell, "WEIGHT_BLOB_BYTES",
            shell->weight_words ? 4 * (shell->weight_words + 2) : 0,
            "0 if the weights are in the bitstream");
+    define(text, shell, "HAS_STATE", shell->has_state, "a result depends on earlier frames");
     append_dram_macros(text, shell);
     g_string_append_printf(text,
                            "\n// As syn/vivado_zynq.tcl assigns them.\n"
@@ -303,7 +304,11 @@ static void append_self_test(GString *text, const Shell *shell, const Graph *gra
     g_string_append(text, "static const Pattern patterns[] = {\n");
     for (int k = 0; k < shell->input_count; k++)
         g_string_append_printf(text, "    {pattern%d, sizeof pattern%d},\n", k, k);
-    g_autoptr(GPtrArray) trace = graph_trace_codes(graph, (const Code *const *)inputs->pdata);
+    const Code *const *codes = (const Code *const *)inputs->pdata;
+    g_autoptr(KeptState) kept = kept_state_new(graph);
+    if (shell->has_state) // the sample then runs twice
+        g_ptr_array_unref(graph_continue_trace(graph, kept, codes));
+    g_autoptr(GPtrArray) trace = graph_continue_trace(graph, kept, codes);
     g_autoptr(GByteArray) outputs = g_byte_array_new();
     for (int k = 0; k < shell->output_count; k++)
         frame_append(outputs, graph_output(graph, k),

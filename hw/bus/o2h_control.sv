@@ -24,6 +24,8 @@ module o2h_control #(
 );
   logic [4:0] reset_age_q;  // stops at 16
   logic inputs_uneven, unused_done, unused_uneven;
+  logic [INPUTS-1:0] unused_input_leads;
+  logic [OUTPUTS-1:0] unused_output_leads;
 
   wire reset_starts = rst_i || soft_reset_i;
   wire resetting = reset_starts || !reset_age_q[4];
@@ -46,6 +48,7 @@ module o2h_control #(
       .port_done_i(input_done_i),
       .done_o(unused_done),
       .uneven_o(inputs_uneven),
+      .leads_o(unused_input_leads),
       .count_o(frames_in_o)
   );
 
@@ -57,6 +60,7 @@ module o2h_control #(
       .port_done_i(output_done_i),
       .done_o(frame_done_o),
       .uneven_o(unused_uneven),
+      .leads_o(unused_output_leads),
       .count_o(frames_out_o)
   );
 

@@ -13,6 +13,7 @@ module o2h_frame_in #(
     input logic clk_i,
     input logic rst_i,
     input logic unframed_i,
+    input logic hold_i,      // start no frame from the next cycle on
 
     input  logic                  tvalid_i,
     output logic                  tready_o,
@@ -48,6 +49,8 @@ module o2h_frame_in #(
   wire ends = unframed_i ? last : tlast_i;
   wire bytes_lack = !unframed_i && !(&tkeep_i[LAST_BYTES-1:0]);
   wire will_fill = step ? !last && (filling_q || ends) : filling_q;
+  wire will_drop = taken_o ? !tlast_i && !unframed_i && (dropping_q || last) : dropping_q;
+  wire will_hold = hold_i && !will_drop && (step ? last : position == '0);
   wire will_lack_room = valid_o && !ready_i && (!room || (step && code_complete));
   wire unused = &{tdata_i, tkeep_i, slots};
 
@@ -71,9 +74,9 @@ module o2h_frame_in #(
       short_o <= 1'b0;
       long_o <= 1'b0;
     end else begin
-      tready_o  <= !will_fill && !will_lack_room;
+      tready_o  <= !will_fill && !will_lack_room && !will_hold;
       filling_q <= will_fill;
-      if (taken_o) dropping_q <= !tlast_i && !unframed_i && (dropping_q || last);
+      dropping_q <= will_drop;
       done_o  <= step && last;
       short_o <= used && ends && (!last || bytes_lack);
       long_o  <= used && last && !ends;

@@ -152,11 +152,19 @@ GPtrArray *graph_trace_in_stream(const Graph *graph, const Samples *samples, int
 }
 
 GPtrArray *graph_trace_codes(const Graph *graph, const Code *const *inputs) {
+    g_autoptr(KeptState) kept = kept_state_new(graph);
+    return graph_continue_trace(graph, kept, inputs);
+}
+
+GPtrArray *graph_continue_trace(const Graph *graph, KeptState *kept, const Code *const *inputs) {
     g_autoptr(PreparedGraph) prepared_graph = prepared_graph_new(graph, IN_FIXED_POINT);
     g_autoptr(Frame) frame = frame_new(prepared_graph);
     for (guint i = 0; i < graph->inputs->len; i++) {
         const Node *node = graph_input(graph, i)->node;
         frame->values[node->id] = g_memdup2(inputs[i], shape_size(node->shape) * sizeof(Code));
     }
-    return trace_frame(frame);
+    kept_state_give(kept, frame->values);
+    GPtrArray *trace = trace_frame(frame);
+    kept_state_take(kept, trace->pdata, IN_FIXED_POINT);
+    return trace;
 }

@@ -41,3 +41,6 @@ GPtrArray *graph_trace_in_stream(const Graph *graph, const Samples *samples, int
 
 // The same as graph_trace, from the codes of each input port.
 GPtrArray *graph_trace_codes(const Graph *graph, const Code *const *inputs);
+
+// The same from the state in `kept`, which it updates.
+GPtrArray *graph_continue_trace(const Graph *graph, KeptState *kept, const Code *const *inputs);

@@ -29,6 +29,7 @@ static char *bench_parameters(const Shell *shell, int samples) {
                            samples, shell->bus != BUS_DNEURO, shell->bus == BUS_MEMORY_MAPPED,
                            shell->schedule->uses_dram, shell->weight_words, shell->build_hash,
                            shell_quiet_cycles(shell));
+    g_string_append_printf(text, "localparam HAS_STATE = %d;\n", shell->has_state);
     append_port_sizes(text, "INPUT", shell->ports, shell->input_count);
     append_port_sizes(text, "OUTPUT", shell->ports + shell->input_count, shell->output_count);
     registers_append_localparams(text);

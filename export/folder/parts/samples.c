@@ -49,7 +49,8 @@ int folder_add_samples(const FolderContents *contents, const Shell *shell, Files
     const Samples *samples = contents->examples ? contents->examples : &random.samples;
     int64_t affordable = BYTE_BUDGET / shell_sample_bytes(shell);
     int count = (int)MIN(samples->count, CLAMP(affordable, FEWEST_SAMPLES, MOST_SAMPLES));
-    g_autoptr(GPtrArray) frames = frames_compute(contents->graph, samples, 0, count, error);
+    g_autoptr(KeptState) kept = kept_state_new(contents->graph);
+    g_autoptr(GPtrArray) frames = frames_compute(contents->graph, kept, samples, 0, count, error);
     if (!frames)
         return 0;
     for (int i = 0; i < shell_port_count(shell); i++)

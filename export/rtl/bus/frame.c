@@ -26,13 +26,14 @@ static const Port *port_at(const Graph *graph, guint position) {
                              : graph_output(graph, position - inputs);
 }
 
-GPtrArray *frames_compute(const Graph *graph, const Samples *samples, int64_t first, int64_t count,
-                          GError **error) {
+GPtrArray *frames_compute(const Graph *graph, KeptState *kept, const Samples *samples,
+                          int64_t first, int64_t count, GError **error) {
     guint ports = graph->inputs->len + graph->outputs->len;
     g_autoptr(GPtrArray) codes = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < ports; i++)
         g_ptr_array_add(codes, g_new(Code, count * shape_size(port_at(graph, i)->node->shape)));
-    if (!graph_run_codes(graph, samples, first, count, (Code *const *)codes->pdata, error))
+    if (!graph_continue_codes(graph, kept, samples, first, count, (Code *const *)codes->pdata,
+                              error))
         return NULL;
     GPtrArray *frames = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     for (guint i = 0; i < ports; i++) {

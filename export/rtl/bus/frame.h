@@ -2,6 +2,7 @@
 // (low byte first) above 8 bits.
 #pragma once
 
+#include "ir/run/kept_state.h"
 #include "ir/samples.h"
 
 static inline int frame_code_bytes(const Port *port) {
@@ -16,6 +17,7 @@ void frame_append(GByteArray *frames, const Port *port, const Code *codes);
 void frame_read(const uint8_t *frame, const Port *port, Code *codes);
 
 // The golden model's frames for `count` samples from `first` on, starting over after the last: a
-// GBytes for each input, and then for each output.
-GPtrArray *frames_compute(const Graph *graph, const Samples *samples, int64_t first, int64_t count,
-                          GError **error);
+// GBytes for each input, and then for each output. They start from the state in `kept`, and update
+// it.
+GPtrArray *frames_compute(const Graph *graph, KeptState *kept, const Samples *samples,
+                          int64_t first, int64_t count, GError **error);

@@ -21,6 +21,7 @@ typedef struct {
     Copies copies;
     Presence presence;
     int dram_fields;       // so many of the last fields exist only in a design with DRAM
+    int state_fields;      // the same for a design with state
     const char *locked_by; // a wire; while it is high, writes are ignored
 } Register;
 
@@ -31,14 +32,16 @@ static const Register registers[] = {
     {0x04, "BUILD", READ, "hash of this build", WHOLE_WORD},
     {0x08, "SCRATCH", READ_WRITE, "no effect; tests the bus", WHOLE_WORD},
     {0x0C, "COMMAND", WRITE, "a 1 starts the action",
-     .fields = {{"RESET", 0, 1, "drop all frames and clear the counters; weights stay"}}},
+     .fields = {{"RESET", 0, 1, "drop all frames, and clear the counters and state; weights stay"},
+                {"CLEAR_STATE", 1, 1, "with state: let the frames inside finish, then reset"}},
+     .state_fields = 1},
     {0x10, "CONFIG", READ_WRITE, "settings",
      .fields = {{"UNFRAMED", 0, 1, "ignore TLAST and TKEEP of the inputs, and count beats"}}},
     {0x14, "STATUS", READ, "state of the core",
      .fields = {{"READY", 0, 1, "out of reset, with its weights"},
                 {"BUSY", 1, 1, "a frame is inside"},
                 {"LOAD_FAILED", 2, 1, "the weight blob was damaged or of another build"},
-                {"RESETTING", 3, 1, "a reset is under way"},
+                {"RESETTING", 3, 1, "a reset is under way, or CLEAR_STATE waits to start one"},
                 {"QUIET", 4, 1, "with DRAM: no burst is open"}},
      .dram_fields = 1},
     {0x18, "EVENTS", STICKY, "what has happened since it was cleared",
@@ -100,7 +103,11 @@ static int fields_in(const Shell *shell, const Register *reg) {
     int count = 0;
     while (reg->fields[count].width)
         count++;
-    return !shell || shell_uses_dram(shell) ? count : count - reg->dram_fields;
+    if (shell && !shell_uses_dram(shell))
+        count -= reg->dram_fields;
+    if (shell && !shell->has_state)
+        count -= reg->state_fields;
+    return count;
 }
 
 // The same for those that users see.

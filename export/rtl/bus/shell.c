@@ -3,6 +3,9 @@
 #include "base/integers.h"
 #include "export/rtl/bus/frame.h"
 #include "export/rtl/bus/masters.h"
+#include "export/schedule/subgraph.h"
+#include "ir/loops.h"
+#include "ir/ops/input.h"
 
 #include <zlib.h>
 
@@ -69,7 +72,9 @@ static void add_port(Shell *shell, const Graph *graph, int position) {
     name_signals(shell, port);
 }
 
-static void mark_constant_outputs(Shell *shell, const Graph *graph) {
+// A constant would repeat as fast as it is taken. And where the state can be cleared, no part of a
+// result may leave before its frame has come. An input that is passed on unchanged never does.
+static void mark_paced_outputs(Shell *shell, const Graph *graph) {
     g_autofree bool *varies = g_new0(bool, graph->nodes->len);
     for (int k = 0; k < shell->input_count; k++)
         varies[graph_input(graph, k)->node->id] = true;
@@ -78,8 +83,11 @@ static void mark_constant_outputs(Shell *shell, const Graph *graph) {
         for (int k = 0; k < node->input_count; k++)
             varies[id] |= varies[node->inputs[k]->id];
     }
-    for (int i = shell->input_count; i < shell_port_count(shell); i++)
-        shell->ports[i].is_constant = !varies[shell->ports[i].port->node->id];
+    for (int i = shell->input_count; i < shell_port_count(shell); i++) {
+        const Node *node = source_of(shell->ports[i].port->node);
+        shell->ports[i].is_paced =
+            !varies[node->id] || (shell->has_state && node->op != &input_operator);
+    }
 }
 
 static void add_pin(Shell *shell, const char *name, bool is_output, int width) {
@@ -129,6 +137,7 @@ Shell *shell_new(const Graph *graph, const Schedule *schedule, GError **error) {
     shell->macro = g_string_chunk_insert(shell->texts, macro);
     shell->bus = schedule->bus;
     shell->loadable_weights = schedule->loadable_weights;
+    shell->has_state = graph_has_state(graph);
     shell->data_length = schedule->data_length;
     shell->input_count = (int)graph->inputs->len;
     shell->output_count = (int)graph->outputs->len;
@@ -137,7 +146,7 @@ Shell *shell_new(const Graph *graph, const Schedule *schedule, GError **error) {
     shell->ports = g_new0(ShellPort, shell_port_count(shell));
     for (int i = 0; i < shell_port_count(shell); i++)
         add_port(shell, graph, i);
-    mark_constant_outputs(shell, graph);
+    mark_paced_outputs(shell, graph);
     add_pins(shell);
     return g_steal_pointer(&shell);
 }

@@ -11,7 +11,7 @@ enum { MAX_SHELL_PORTS = 128 }; // inputs, and outputs: the room for them in the
 typedef struct {
     const Port *port;
     bool is_output;
-    bool is_constant;     // an output that depends on no input
+    bool is_paced;        // an output whose frames wait for those of the first input to begin
     int index;            // among the inputs or the outputs
     int lanes, code_bits; // of the core's stream
     int lane_bits;  // on the dneuro bus: of each channel on the pins, at least those of a code
@@ -27,6 +27,7 @@ typedef struct {
     const char *macro; // the name in capitals
     Bus bus;
     bool loadable_weights;
+    bool has_state;  // that lasts from frame to frame
     int data_length; // G_DATA_LENGTH if the top level has generics, else 0
     int input_count, output_count;
     ShellPort *ports; // the inputs, then the outputs

@@ -90,7 +90,7 @@ static void append_core(GString *top, const Shell *shell) {
         g_autofree char *stream = g_strdup_printf("%s%d", side(port), port->index);
         g_string_append_printf(top, "  wire %s_valid, %s_ready;\n  wire [%d:0] %s_data;\n", stream,
                                stream, port->lanes * port->code_bits - 1, stream);
-        if (port->is_constant)
+        if (port->is_paced)
             append_pacing(top, shell, port);
     }
     g_string_append_printf(top,
@@ -101,7 +101,7 @@ static void append_core(GString *top, const Shell *shell) {
         const ShellPort *port = &shell->ports[i];
         g_autofree char *stream = g_strdup_printf("%s%d", side(port), port->index);
         char with = port->is_output ? 'o' : 'i', against = port->is_output ? 'i' : 'o';
-        g_autofree char *handshake = g_strconcat(stream, port->is_constant ? "_free" : "", NULL);
+        g_autofree char *handshake = g_strconcat(stream, port->is_paced ? "_free" : "", NULL);
         g_string_append_printf(top,
                                ",\n      .%s_valid_%c(%s_valid),\n      .%s_ready_%c(%s_ready),\n"
                                "      .%s_data_%c(%s_data)",
@@ -161,10 +161,11 @@ static void append_framing(GString *top, const Shell *shell, const ShellPort *po
                            answered, in_or_out, k, sent, in_or_out, k, answered, in_or_out, k);
     if (!port->is_output)
         g_string_append_printf(top,
-                               "      .unframed_i(%s),\n      .short_o(input_short[%d]),\n"
+                               "      .unframed_i(%s),\n      .hold_i(input_hold[%d]),\n"
+                               "      .short_o(input_short[%d]),\n"
                                "      .long_o(input_long[%d]),\n      .taken_o(input_taken[%d]),\n",
                                shell->bus == BUS_MEMORY_MAPPED ? "1'b1" : "config_unframed", k, k,
-                               k);
+                               k, k);
     g_string_append_printf(top,
                            "      .position_o(%sput_beats[%d+:31]),\n"
                            "      .done_o(%sput_done[%d])\n  );\n"
@@ -184,6 +185,16 @@ static void append_loading(GString *top, const Shell *shell) {
                            shell->weight_words, loader);
 }
 
+static void append_clearing(GString *top, const Shell *shell) {
+    if (!shell->has_state) {
+        g_string_append(top, "  assign clear_waits = 1'b0;\n  assign clear_reset = 1'b0;\n"
+                             "  assign input_hold = {INPUTS{1'b0}};\n\n");
+        return;
+    }
+    g_autofree char *clearing = template_renamed("export/templates/bus/state.vh", shell->name);
+    g_string_append_printf(top, "%s\n", clearing);
+}
+
 // Fills in the places where the control of a design with the shared engine differs.
 static void complete_control(GString *top, const Shell *shell) {
     static const struct {
@@ -191,7 +202,7 @@ static void complete_control(GString *top, const Shell *shell) {
     } places[] = {
         {"@ENGINE_WIRES@", "", ", engine_hold"},
         {"@ENGINE_RESET@", "", " || engine_hold"},
-        {"@RESETTING@", "  assign status_resetting = core_reset;\n", ""},
+        {"@RESETTING@", "  assign core_resetting = core_reset;\n", ""},
         {"@INTERRUPT@", "|(events & interrupts)",
          "|({events_bad_weights, events_bad_program,\n"
          "      events_bus_error, events} & {interrupts_engine, interrupts})"},
@@ -218,6 +229,7 @@ static void append_axi_body(GString *top, const Shell *shell) {
     g_string_replace(top, "@REGISTERS@", registers->str, 1);
     complete_control(top, shell);
     append_loading(top, shell);
+    append_clearing(top, shell);
     append_core(top, shell);
     for (int i = 0; i < shell_port_count(shell); i++) {
         if (shell->bus == BUS_MEMORY_MAPPED)
@@ -237,6 +249,8 @@ static void add_bus_modules(const Shell *shell, Files *files, GPtrArray *sources
         template_add_module(modules[i], shell->name, files, sources);
     if (shell->weight_words)
         template_add_module("loader", shell->name, files, sources);
+    if (shell->has_state)
+        template_add_module("state_clear", shell->name, files, sources);
     if (shell_uses_dram(shell))
         template_add_module("engine_control", shell->name, files, sources);
 }
@@ -280,7 +294,7 @@ void shell_emit(const Shell *shell, Files *files, GPtrArray *sources) {
         add_bus_modules(shell, files, sources);
     }
     for (int i = 0; i < shell_port_count(shell); i++)
-        if (shell->ports[i].is_constant)
+        if (shell->ports[i].is_paced)
             template_add_module("pace", shell->name, files, sources);
     g_string_append(top, "endmodule\n");
     files_add_text(files, g_string_free(top, FALSE), "rtl/%s.v", shell->name);

@@ -39,7 +39,8 @@
 
 @REGISTERS@
   wire core_reset, sending, loaded, loader_reset@ENGINE_WIRES@;
-  wire [INPUTS-1:0] input_taken, input_done, input_short, input_long;
+  wire core_resetting, clear_waits, clear_reset;
+  wire [INPUTS-1:0] input_taken, input_done, input_short, input_long, input_hold;
   wire [OUTPUTS-1:0] output_done;
 
   o2h_control #(
@@ -48,7 +49,7 @@
   ) control (
       .clk_i(aclk),
       .rst_i(!aresetn),
-      .soft_reset_i(command_reset || loader_reset@ENGINE_RESET@),
+      .soft_reset_i(command_reset || loader_reset || clear_reset@ENGINE_RESET@),
       .loaded_i(loaded),
       .core_reset_o(core_reset),
       .ready_o(status_ready),
@@ -66,7 +67,8 @@
 
   assign id = 32'h4F324857;
   assign build = BUILD_HASH;
-@RESETTING@  assign events_short_frame_set = |input_short;
+@RESETTING@  assign status_resetting = core_resetting || clear_waits;
+  assign events_short_frame_set = |input_short;
   assign events_long_frame_set = |input_long;
 
   wire [3:0] events = {events_data_lost, events_long_frame, events_short_frame, events_frame_done};

@@ -9,7 +9,7 @@
       .core_reset_i(core_reset),
       .quiet_i(status_quiet),
       .hold_o(engine_hold),
-      .resetting_o(status_resetting)
+      .resetting_o(core_resetting)
   );
 
   // After a short aresetn, the engine may show its old errors for a few cycles more.

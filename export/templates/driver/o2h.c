@@ -494,6 +494,43 @@ o2h_result o2h_infer(o2h_device *device, o2h_frame *frame, uint32_t timeout_us) 
     return result == O2H_OK ? o2h_collect(device, &frame, timeout_us) : result;
 }
 
+#if O2H_HAS_STATE
+static int has_open_transfers(const o2h_device *device) {
+    for (uint32_t port = 0; port < O2H_PORTS; port++)
+        if (device->finished[port] != device->submitted)
+            return 1;
+    return 0;
+}
+
+o2h_result o2h_clear_state(o2h_device *device, uint32_t timeout_us) {
+    const o2h_platform *platform = &device->platform;
+    for (uint32_t start = now(platform); has_open_transfers(device);) {
+        int is_late = now(platform) - start >= timeout_us;
+        o2h_result result = advance_ports(device);
+        if (result != O2H_OK)
+            return result;
+        if (is_late && has_open_transfers(device))
+            return recover(device, O2H_ERROR_TIMEOUT);
+    }
+    write_core(device, O2H_REG_COMMAND, O2H_COMMAND_CLEAR_STATE);
+    return o2h_await_clear(platform, platform->core + O2H_REG_STATUS, O2H_STATUS_RESETTING)
+               ? O2H_OK
+               : recover(device, O2H_ERROR_RESET);
+}
+
+// The second frame reads the state that the first has left.
+static o2h_result run_self_test(o2h_device *device, o2h_frame *frame, uint32_t timeout_us) {
+    o2h_result result = o2h_clear_state(device, timeout_us);
+    for (uint32_t i = 0; i < 2 && result == O2H_OK; i++)
+        result = o2h_infer(device, frame, timeout_us);
+    return result == O2H_OK ? o2h_clear_state(device, timeout_us) : result;
+}
+#else
+static o2h_result run_self_test(o2h_device *device, o2h_frame *frame, uint32_t timeout_us) {
+    return o2h_infer(device, frame, timeout_us);
+}
+#endif
+
 static uint32_t crc_of_outputs(const o2h_frame *frame) {
     uint32_t crc = 0;
     for (uint32_t k = 0; k < O2H_OUTPUTS; k++)
@@ -509,7 +546,7 @@ o2h_result o2h_self_test(o2h_device *device, o2h_frame *frame, uint32_t timeout_
     for (uint32_t k = 0; k < O2H_INPUTS; k++)
         for (uint32_t i = 0; i < o2h_inputs[k].bytes; i++)
             frame->bytes[o2h_inputs[k].offset + i] = patterns[k].bytes[i % patterns[k].size];
-    o2h_result result = o2h_infer(device, frame, timeout_us);
+    o2h_result result = run_self_test(device, frame, timeout_us);
     return result == O2H_OK && crc_of_outputs(frame) != KNOWN_ANSWER ? O2H_ERROR_SELF_TEST : result;
 }
 

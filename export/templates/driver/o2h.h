@@ -171,7 +171,7 @@ typedef struct {
 // Checks that the bitstream is this very build, and resets it. A shared engine is left stopped.
 O2H_CHECKED o2h_result o2h_open(o2h_device *device, const o2h_platform *platform,
                                 const o2h_backend *backend);
-// Drops all frames. Loaded weights stay, and so does the buffer.
+// Drops all frames, and any state. Loaded weights stay, and so does the buffer.
 O2H_CHECKED o2h_result o2h_reset(o2h_device *device);
 
 #if O2H_DRAM_BYTES
@@ -204,7 +204,8 @@ O2H_CHECKED o2h_result o2h_load_end(o2h_device *device);
 
 // Runs one frame. None may be queued.
 O2H_CHECKED o2h_result o2h_infer(o2h_device *device, o2h_frame *frame, uint32_t timeout_us);
-// Runs a built-in sample through `frame` and checks the result against the golden model's.
+// Runs a built-in sample through `frame` and checks the result against the golden model's. Any
+// state is cleared before and after.
 O2H_CHECKED o2h_result o2h_self_test(o2h_device *device, o2h_frame *frame, uint32_t timeout_us);
 
 // For the full frame rate, keep up to O2H_QUEUE_DEPTH frames submitted. They come back in order,
@@ -214,6 +215,13 @@ O2H_CHECKED o2h_result o2h_submit(o2h_device *device, o2h_frame *frame);
 O2H_CHECKED o2h_result o2h_poll(o2h_device *device, o2h_frame **frame);
 // Waits for the oldest frame.
 O2H_CHECKED o2h_result o2h_collect(o2h_device *device, o2h_frame **frame, uint32_t timeout_us);
+
+#if O2H_HAS_STATE
+// Starts a new stream: the next frame sees zero state. It waits for the frames that are submitted,
+// which keep the old state and can be collected afterwards. Every reset clears the state too, and
+// so does the recovery from an error.
+O2H_CHECKED o2h_result o2h_clear_state(o2h_device *device, uint32_t timeout_us);
+#endif
 
 // Lets the O2H_EVENTS_ bits in `events` raise irq, which o2h_poll lowers again. FRAME_DONE
 // comes as a frame leaves the core, so go on polling until the back end has delivered it.

@@ -1,6 +1,6 @@
 // A self-checking bench in plain Verilog. Run it from this folder; it prints PASS, or lines that
 // start with FAIL. Plusargs:
-//   +frames=N        frames to send back to back (default: one per sample)
+//   +frames=N        frames to send back to back (default: one per sample; with state, no more)
 //   +samples=N       samples in inputK.bin and outputK.bin
 //   +keep_sending    go on with more frames until those have come out, so the pipeline stays full
 //   +stall=N         withhold each valid and ready in N of 65536 cycles (default: a quarter)
@@ -39,6 +39,11 @@ module o2h_tb (
     if (!$value$plusargs("write_error=%d", write_error)) write_error = -1;
     keep_sending = $test$plusargs("keep_sending") != 0;
     log = $test$plusargs("log") != 0;
+    if (HAS_STATE && (frames > samples || short_frame >= 0 && short_frame != frames - 1)) begin
+      $display("FAIL: with state, results are known for %0d frames, and none after a short one",
+               samples);
+      $finish;
+    end
   end
 
   reg resetn = 0, report = 0;

@@ -240,6 +240,19 @@ class Platform : sc_core::sc_module {
                       "provoking a timeout", o2h_result_text(result));
     }
 
+    // Clears the state behind a frame in flight, and then leaves some for the self-test to clear.
+    bool disturb_state() {
+#if O2H_HAS_STATE
+        o2h_frame *done = nullptr;
+        return submit(0) &&
+               succeeds(o2h_clear_state(&device, timeout_us()), "clearing the state") &&
+               succeeds(o2h_collect(&device, &done, 0), "collecting behind the clearing") &&
+               succeeds(o2h_infer(&device, done, timeout_us()), "filling the state");
+#else
+        return true;
+#endif
+    }
+
     std::vector<float> values_of(const char *side, int k, const o2h_tensor &tensor, long frame) {
         std::vector<float> values(tensor.elements);
         size_t size = sizeof(float) * tensor.elements;
@@ -279,7 +292,7 @@ class Platform : sc_core::sc_module {
     void run_driver() {
         o2h_platform platform = hooks();
         if (!succeeds(o2h_open(&device, &platform, &O2H_BACKEND), "opening") || !start_engine() ||
-            !load_weights() || !provoke_engine_errors() || !provoke_timeout())
+            !load_weights() || !provoke_engine_errors() || !provoke_timeout() || !disturb_state())
             return;
         // After a wrong answer the samples still run, since they show where it comes from.
         o2h_result answer = o2h_self_test(&device, &frames[0], timeout_us());

@@ -36,11 +36,11 @@ def mask(register, *names):
 
 
 class Board:
-    def __init__(self, dut):
+    def __init__(self, dut, source):
         self.dut = dut
         logging.getLogger(f"cocotb.{dut._name}").setLevel(logging.WARNING)
         timing = (dut.aclk, dut.aresetn, False)
-        self.source = AxiStreamSource(AxiStreamBus.from_prefix(dut, "s_axis"), *timing)
+        self.source = AxiStreamSource(AxiStreamBus.from_prefix(dut, source), *timing)
         self.sink = AxiStreamSink(AxiStreamBus.from_prefix(dut, "m_axis"), *timing)
         self.master = AxiLiteMaster(AxiLiteBus.from_prefix(dut, "s_axi"), *timing)
         write, read = self.master.write_if, self.master.read_if
@@ -83,10 +83,10 @@ class Board:
         return {f["name"] for f in REGISTERS["EVENTS"]["fields"] if events >> f["bit"] & 1}
 
 
-async def start(dut):
+async def start(dut, source="s_axis"):
     dut.aresetn.value = 0
     cocotb.start_soon(Clock(dut.aclk, 10, "ns").start(start_high=False))
     await ClockCycles(dut.aclk, 2)
-    board = Board(dut)
+    board = Board(dut, source)
     await board.reset()
     return board

@@ -1,4 +1,4 @@
-"""Runs axi_bench.py and loading_bench.py on designs in Icarus Verilog."""
+"""Runs the benches of this folder on designs in Icarus Verilog."""
 
 import unittest
 
@@ -38,6 +38,10 @@ class IndependentBusModel(DesignCase):
         np.savez("data.npz", x=self.random.normal(size=(5, 3, 2, 6)).astype(np.float32))
         self.compile("--loadable-weights", "--dsps", 2)
         self.run_bench("loading_bench", 5)
+
+    def test_clearing_the_state(self):
+        self.accumulator()
+        self.run_bench("state_bench", 2)
 
 
 if __name__ == "__main__":

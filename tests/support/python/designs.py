@@ -58,6 +58,20 @@ class DesignCase(ToolCase):
         np.savez("data.npz", pixels=self.pixels(4, 3, 4, 5), offset=offset)
         return self.compile(*options, folder=folder)
 
+    def accumulator(self, *options, folder="design"):
+        """Adds two inputs to its state. Its result starts with the old state, which needs no input.
+        All samples are the same."""
+        nodes = [
+            helper.make_node("Add", ["a", "b"], ["both"]),
+            helper.make_node("Add", ["both", "state"], ["next"]),
+            helper.make_node("Concat", ["state", "next"], ["y"], axis=2),
+        ]
+        inputs = [(name, TensorProto.FLOAT, (3, 2, 3)) for name in ("a", "b", "state")]
+        save(nodes, inputs, ["y", "next"], {})
+        a, b = self.random.uniform(1, 2, size=(2, 1, 3, 2, 3)).astype(np.float32).repeat(12, 1)
+        np.savez("data.npz", a=a, b=b)
+        return self.compile("--state", "next=state", *options, folder=folder)
+
     def execute(self, *command, cwd=".", status=0):
         done = run_program(*command, cwd=cwd, status=status)
         return done.stdout + done.stderr
