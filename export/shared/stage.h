@@ -10,6 +10,7 @@ bool shared_can_build(const Node *node);
 typedef struct {
     const Graph *graph;    // quantized
     const bool *is_shared; // by node id; a constant that a shared node reads must be shared too
+                           // (a loop over steps is shared as a whole, and is then unrolled)
     const Family *family;
     Dram dram;
 

@@ -2,6 +2,7 @@
 
 #include "export/schedule/mixed/balance.h"
 #include "export/schedule/mixed/candidates.h"
+#include "export/schedule/mixed/step_loops.h"
 #include "export/schedule/shortfall.h"
 
 #include <float.h>
@@ -36,6 +37,7 @@ typedef struct {
     GArray *entries; // Entry, the best first
     Shortfall *shortfall;
     GError *first_error;
+    LoopPlace loops; // of the cuts that are being entered
 } Contest;
 
 static void clear_entry(void *entry) {
@@ -62,11 +64,12 @@ static bool refuse_engine(const MixContext *context, const Mixture *mixture, Sho
 // Returns the mixture's score, which is infinite if it is not built.
 static double enter(Contest *contest, int head_end, int tail_start) {
     MixContext *context = contest->context;
-    Cut *cut = cut_new(context->graph, head_end, tail_start);
+    Cut *cut = cut_new(context->graph, head_end, tail_start, contest->loops);
     if (!cut)
         return INFINITY;
     // Only the plainest cut says why nothing is built.
-    bool is_plain = head_end == 0 && tail_start == (int)context->graph->nodes->len;
+    bool is_plain =
+        head_end == 0 && tail_start == (int)context->graph->nodes->len && !contest->first_error;
     GError **error = is_plain ? &contest->first_error : NULL;
     Shortfall *shortfall = is_plain ? contest->shortfall : &(Shortfall){0};
     g_autoptr(Mixture) mixture = mixture_new(context, cut, shortfall, error);
@@ -93,7 +96,7 @@ static double block_bytes(const MixContext *context) {
 }
 
 // The tail is chosen first, since it is small and hardly depends on the head.
-static void enter_cuts(Contest *contest, bool tries_heads, double to_beat) {
+static void enter_heads_and_tails(Contest *contest, bool tries_heads, double to_beat) {
     const MixContext *context = contest->context;
     const Graph *graph = context->graph;
     int tail_start = (int)graph->nodes->len;
@@ -118,10 +121,26 @@ static void enter_cuts(Contest *contest, bool tries_heads, double to_beat) {
     }
 }
 
+// A step of an unrolled loop takes far longer than one in a dataflow stage, unless its weights
+// leave that stage no room. So it is only tried where it could win.
+static void enter_cuts(Contest *contest, bool tries_heads, double to_beat) {
+    static const double least_node_cycles = 30; // several nodes may share one instruction
+    const MixContext *context = contest->context;
+    g_autofree bool *is_unrollable = g_new0(bool, context->graph->nodes->len);
+    double nodes = (double)mark_unrollable_loops(context->graph, is_unrollable);
+    if (nodes == 0 || context->options.dram_use != DRAM_ON)
+        enter_heads_and_tails(contest, tries_heads, to_beat);
+    double most_cycles = context->options.fps ? (double)allowed_cycles(&context->options)
+                                              : fmin(best_score(contest), to_beat);
+    contest->loops = LOOPS_IN_ENGINE;
+    if (nodes > 0 && (!contest->entries->len || least_node_cycles * nodes < most_cycles))
+        enter_heads_and_tails(contest, tries_heads, to_beat);
+}
+
 static Contest contest_new(MixContext *context, Shortfall *shortfall) {
     GArray *entries = g_array_new(FALSE, FALSE, sizeof(Entry));
     g_array_set_clear_func(entries, clear_entry);
-    return (Contest){context, entries, shortfall, NULL};
+    return (Contest){context, entries, shortfall, NULL, LOOPS_IN_DATAFLOW};
 }
 
 static void contest_clear(Contest *contest) {
@@ -212,7 +231,7 @@ Mixture *mixture_choose(MixContext *context, const Network *rival, Shortfall *sh
 bool mixture_is_allowed(const Graph *graph, const DesignOptions *options) {
     if (!options->dram.ports || options->dram_use == DRAM_OFF || dram_obstacle(options))
         return false;
-    g_autoptr(Cut) cut = cut_new(graph, 0, (int)graph->nodes->len);
+    g_autoptr(Cut) cut = cut_new(graph, 0, (int)graph->nodes->len, LOOPS_IN_ENGINE);
     return cut != NULL;
 }
 

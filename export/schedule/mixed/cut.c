@@ -1,14 +1,18 @@
 #include "export/schedule/mixed/cut.h"
 
+#include "export/schedule/mixed/step_loops.h"
 #include "export/shared/stage.h"
+#include "ir/loops.h"
 #include "ir/ops/input.h"
 
 typedef struct {
     const Graph *graph;
     Cut *cut;
-    CutStage *head, *shared, *tail;
-    bool *is_copied;  // by id: each stage that reads the node builds it
-    CutStage **homes; // by id: where any other node is built; NULL for an input of the model
+    CutStage *head, *shared, *state, *tail;
+    const Node **leaders; // by id: the first node of its loop over steps, or NULL
+    bool *is_unrolled;    // by the id of such a leader
+    bool *is_copied;      // by id: each stage that reads the node builds it
+    CutStage **homes;     // by id: where any other node is built; NULL for an input of the model
 } Cutter;
 
 static CutStage *stage_new(const Graph *graph, Role role) {
@@ -39,24 +43,58 @@ static bool is_placed_by_cut(const Cutter *cutter, const Node *node) {
     return !cutter->is_copied[node->id] && node->op != &input_operator;
 }
 
-static bool reads_only_head(const Cutter *cutter, const Node *node) {
-    for (int k = 0; k < node->input_count; k++) {
-        const Node *source = source_of(node->inputs[k]);
-        if (is_placed_by_cut(cutter, source) && cutter->homes[source->id] != cutter->head)
-            return false;
+// Whether the node's place follows from that of its loop's leader.
+static bool is_led(const Cutter *cutter, const Node *node) {
+    return cutter->leaders[node->id] && cutter->leaders[node->id] != node;
+}
+
+// The node, and if it leads a loop, the others of that loop that the cut places.
+static GPtrArray *list_party(const Cutter *cutter, const Node *node) {
+    GPtrArray *party = g_ptr_array_new();
+    g_ptr_array_add(party, (void *)node);
+    for (guint id = node->id + 1; cutter->leaders[node->id] && id < cutter->graph->nodes->len; id++)
+        if (cutter->leaders[id] == node && !cutter->is_copied[id])
+            g_ptr_array_add(party, graph_node(cutter->graph, id));
+    return party;
+}
+
+static void set_home(Cutter *cutter, const GPtrArray *party, CutStage *home) {
+    for (guint i = 0; i < party->len; i++)
+        cutter->homes[((const Node *)party->pdata[i])->id] = home;
+}
+
+static bool reads_only_head(const Cutter *cutter, const GPtrArray *party) {
+    for (guint i = 0; i < party->len; i++) {
+        const Node *node = party->pdata[i];
+        for (int k = 0; k < node->input_count; k++) {
+            const Node *source = source_of(node->inputs[k]);
+            if (is_placed_by_cut(cutter, source) && cutter->homes[source->id] != cutter->head &&
+                cutter->leaders[source->id] != party->pdata[0])
+                return false;
+        }
     }
     return true;
+}
+
+// The head and the tail work on other frames than the engine, so no state may pass through them.
+// That follows by itself: the head reads no other stage, and no other stage reads the tail.
+static void place_state(Cutter *cutter) {
+    g_autofree Node **partners = graph_edge_partners(cutter->graph);
+    for (guint id = 0; id < cutter->graph->nodes->len; id++)
+        if (node_is_state(graph_node(cutter->graph, id)))
+            cutter->homes[id] = cutter->homes[partners[id]->id] = cutter->state;
 }
 
 static void place_head_and_shared(Cutter *cutter, int head_end, int tail_start) {
     for (int id = 0; id < tail_start; id++) {
         const Node *node = graph_node(cutter->graph, id);
-        if (!is_placed_by_cut(cutter, node))
+        if (!is_placed_by_cut(cutter, node) || is_led(cutter, node) || cutter->homes[id])
             continue;
-        if (id >= head_end && shared_can_build(node))
-            cutter->homes[id] = cutter->shared;
-        else if (reads_only_head(cutter, node))
-            cutter->homes[id] = cutter->head;
+        g_autoptr(GPtrArray) party = list_party(cutter, node);
+        if (id >= head_end && (shared_can_build(node) || cutter->is_unrolled[id]))
+            set_home(cutter, party, cutter->shared);
+        else if (reads_only_head(cutter, party))
+            set_home(cutter, party, cutter->head);
     }
 }
 
@@ -66,12 +104,19 @@ static void place_tail(Cutter *cutter) {
     g_autofree bool *is_read_earlier = g_new0(bool, count);
     for (guint id = count; id-- > 0;) {
         const Node *node = graph_node(cutter->graph, id);
-        if (!is_placed_by_cut(cutter, node))
+        if (!is_placed_by_cut(cutter, node) || is_led(cutter, node))
             continue;
-        if (!cutter->homes[id] && !is_read_earlier[id])
-            cutter->homes[id] = cutter->tail;
-        for (int k = 0; cutter->homes[id] != cutter->tail && k < node->input_count; k++)
-            is_read_earlier[source_of(node->inputs[k])->id] = true;
+        g_autoptr(GPtrArray) party = list_party(cutter, node);
+        bool is_free = !cutter->homes[id];
+        for (guint i = 0; i < party->len; i++)
+            is_free &= !is_read_earlier[((const Node *)party->pdata[i])->id];
+        if (is_free)
+            set_home(cutter, party, cutter->tail);
+        for (guint i = 0; !is_free && i < party->len; i++) {
+            const Node *reader = party->pdata[i];
+            for (int k = 0; k < reader->input_count; k++)
+                is_read_earlier[source_of(reader->inputs[k])->id] = true;
+        }
     }
 }
 
@@ -79,7 +124,7 @@ static void place_tail(Cutter *cutter) {
 static void place_detours(Cutter *cutter) {
     CutStage *detour = NULL;
     for (guint id = 0; id < cutter->graph->nodes->len; id++) {
-        if (cutter->homes[id] == cutter->shared)
+        if (cutter->homes[id] == cutter->shared && !is_led(cutter, graph_node(cutter->graph, id)))
             detour = NULL;
         if (cutter->homes[id] || !is_placed_by_cut(cutter, graph_node(cutter->graph, id)))
             continue;
@@ -87,7 +132,8 @@ static void place_detours(Cutter *cutter) {
             detour = stage_new(cutter->graph, ROLE_DETOUR);
             g_ptr_array_add(cutter->cut->stages, detour);
         }
-        cutter->homes[id] = detour;
+        g_autoptr(GPtrArray) party = list_party(cutter, graph_node(cutter->graph, id));
+        set_home(cutter, party, detour);
     }
 }
 
@@ -177,15 +223,22 @@ static bool builds_a_layer(const Cutter *cutter, const CutStage *stage) {
     return false;
 }
 
-Cut *cut_new(const Graph *graph, int head_end, int tail_start) {
+Cut *cut_new(const Graph *graph, int head_end, int tail_start, LoopPlace loops) {
     g_autoptr(Cut) cut = g_new(Cut, 1);
     g_autofree bool *is_copied = g_new0(bool, graph->nodes->len);
     g_autofree CutStage **homes = g_new0(CutStage *, graph->nodes->len);
+    g_autofree const Node **leaders = step_loop_leaders(graph);
+    g_autofree bool *is_unrolled = g_new0(bool, graph->nodes->len);
+    if (loops == LOOPS_IN_ENGINE)
+        mark_unrollable_loops(graph, is_unrolled);
     Cutter cutter = {.graph = graph,
                      .cut = cut,
                      .head = stage_new(graph, ROLE_HEAD),
                      .shared = stage_new(graph, ROLE_SHARED),
+                     .state = stage_new(graph, ROLE_STATE),
                      .tail = stage_new(graph, ROLE_TAIL),
+                     .leaders = leaders,
+                     .is_unrolled = is_unrolled,
                      .is_copied = is_copied,
                      .homes = homes};
     *cut = (Cut){g_ptr_array_new_with_free_func(stage_free), cutter.shared,
@@ -193,9 +246,11 @@ Cut *cut_new(const Graph *graph, int head_end, int tail_start) {
     g_ptr_array_add(cut->stages, cutter.head);
     g_ptr_array_add(cut->stages, cutter.shared);
     mark_copied_nodes(&cutter);
+    place_state(&cutter);
     place_head_and_shared(&cutter, head_end, tail_start);
     place_tail(&cutter);
     place_detours(&cutter);
+    g_ptr_array_add(cut->stages, cutter.state);
     g_ptr_array_add(cut->stages, cutter.tail);
     if (!builds_a_layer(&cutter, cutter.shared))
         return NULL;
@@ -221,6 +276,7 @@ const char *role_name(Role role) {
     static const char *const names[] = {[ROLE_HEAD] = "head",
                                         [ROLE_SHARED] = "shared",
                                         [ROLE_DETOUR] = "detour",
+                                        [ROLE_STATE] = "state",
                                         [ROLE_TAIL] = "tail"};
     return names[role];
 }

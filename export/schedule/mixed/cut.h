@@ -1,11 +1,12 @@
 // Cuts a graph into the stages of a design with a shared engine: a dataflow head, the shared stage,
-// dataflow detours for what the engine cannot build, and a dataflow tail. Only the shared stage is
-// always there. Every tensor between two stages passes through the engine.
+// dataflow detours for what the engine cannot build, a stage that turns one frame's state into the
+// next one's, and a dataflow tail. Only the shared stage is always there. Every tensor between two
+// stages passes through the engine.
 #pragma once
 
 #include "export/schedule/subgraph.h"
 
-typedef enum { ROLE_HEAD, ROLE_SHARED, ROLE_DETOUR, ROLE_TAIL } Role;
+typedef enum { ROLE_HEAD, ROLE_SHARED, ROLE_DETOUR, ROLE_STATE, ROLE_TAIL } Role;
 
 typedef struct {
     Role role;
@@ -30,9 +31,13 @@ typedef struct {
     GArray *crossings; // Crossing
 } Cut;
 
+// Where the loops over steps go. Those that the engine cannot unroll are in dataflow stages anyway.
+typedef enum { LOOPS_IN_DATAFLOW, LOOPS_IN_ENGINE } LoopPlace;
+
 // The head takes the nodes with ids below `head_end`, and the tail those from `tail_start` on. They
-// also take what the engine cannot build, where they can. NULL if nothing is left for the engine.
-Cut *cut_new(const Graph *graph, int head_end, int tail_start);
+// also take what the engine cannot build, where they can. A loop over steps goes where its first
+// node does. NULL if nothing is left for the engine.
+Cut *cut_new(const Graph *graph, int head_end, int tail_start, LoopPlace loops);
 void cut_free(Cut *cut);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cut, cut_free)
 

@@ -1,5 +1,7 @@
 #include "export/schedule/mixed/mixture.h"
 
+#include "ir/loops.h"
+
 #include <math.h>
 
 // With every DSP busy on two products, or the DRAM on the weights.
@@ -57,8 +59,10 @@ static int64_t crossing_dram_bytes(const MixContext *context, const Crossing *cr
     return (has_dma + has_buffer) * tensor_dram_bytes(crossing->node);
 }
 
+// The state leaves the engine and comes back too.
 static bool is_on_detour(const Crossing *crossing) {
-    return has_role(crossing->from, ROLE_DETOUR) || has_role(crossing->to, ROLE_DETOUR);
+    return has_role(crossing->from, ROLE_DETOUR) || has_role(crossing->to, ROLE_DETOUR) ||
+           has_role(crossing->from, ROLE_STATE) || has_role(crossing->to, ROLE_STATE);
 }
 
 Network *mixture_network(const Mixture *mixture, const CutStage *stage) {
@@ -88,6 +92,39 @@ static GArray *list_detours(const MixContext *context, const Mixture *mixture) {
     return detours;
 }
 
+// How long a tensor takes to stream through its feedback in the state's stage.
+static int64_t return_cycles(const Network *network, const Node *feedback) {
+    enum { LINK_CYCLES = 16 }; // about what the stage's links and the engine's streams add
+    int layer = 0;
+    while (network_choice(network, layer)->unit.node != feedback)
+        layer++;
+    return MAX(unit_cycles(&network_choice(network, layer)->unit),
+               port_frame_cycles(network->problem, feedback, network->stream_bits)) +
+           LINK_CYCLES;
+}
+
+// Each feedback of the state waits for the tensor of its carry, which streams through it.
+static GArray *list_returns(const MixContext *context, const Mixture *mixture) {
+    const Cut *cut = mixture->cut;
+    const Dram *dram = &context->options.dram;
+    g_autofree Node **partners = graph_edge_partners(context->graph);
+    GArray *returns = g_array_new(FALSE, FALSE, sizeof(Detour));
+    for (guint i = 0; i < cut->crossings->len; i++) {
+        const Crossing *back = cut_crossing(cut, i);
+        if (!has_role(back->from, ROLE_STATE) || !node_is_state(back->node))
+            continue;
+        int64_t cycles = return_cycles(mixture_network(mixture, back->from.stage), back->node) +
+                         2 * (int64_t)dram->latency;
+        for (guint k = 0; k < cut->crossings->len; k++) {
+            const Crossing *away = cut_crossing(cut, k);
+            if (away->to.stage == back->from.stage &&
+                away->node == source_of(partners[back->node->id]->inputs[0]))
+                g_array_append_val(returns, ((Detour){away->from.port, back->to.port, cycles}));
+        }
+    }
+    return returns;
+}
+
 static void pose_shared_problem(const MixContext *context, Mixture *mixture) {
     const Subgraph *part = &mixture->cut->shared->part;
     g_autofree bool *is_shared = g_new0(bool, context->graph->nodes->len);
@@ -97,6 +134,7 @@ static void pose_shared_problem(const MixContext *context, Mixture *mixture) {
         if (!is_on_detour(cut_crossing(mixture->cut, i)))
             mixture->stream_bytes += crossing_dram_bytes(context, cut_crossing(mixture->cut, i));
     g_autoptr(GArray) detours = list_detours(context, mixture);
+    g_autoptr(GArray) returns = list_returns(context, mixture);
     mixture->problem = shared_problem_new(&(SharedRequest){
         .graph = context->graph,
         .is_shared = is_shared,
@@ -107,7 +145,8 @@ static void pose_shared_problem(const MixContext *context, Mixture *mixture) {
         .input_count = (int)part->inputs->len,
         .output_count = (int)part->outputs->len,
         .stream_bytes = context->options.stream_bits / 8,
-        .surroundings = {(const Detour *)detours->data, (int)detours->len, mixture->stream_bytes},
+        .surroundings = {(const Detour *)detours->data, (int)detours->len, mixture->stream_bytes,
+                         (const Detour *)returns->data, (int)returns->len},
         .wants_headroom = context->options.dram_use == DRAM_ON,
     });
 }

@@ -3,6 +3,9 @@
 #include "export/schedule/schedule.h"
 #include "export/schedule/shortfall.h"
 
+#include "ir/loops.h"
+#include "ir/ops/input.h"
+
 #include <inttypes.h>
 
 #define NEW_BITSTREAM "compile with --dram on and without --reuse for a new bitstream"
@@ -12,7 +15,14 @@ static bool check_all_shared(const Graph *graph, const Cut *cut, GError **error)
         return true;
     for (guint id = 0; id < graph->nodes->len; id++) {
         const Node *node = graph_node(graph, id);
-        if (node->input_count && node->op != &reshape_operator && !shared_can_build(node))
+        if (node_is_state(node))
+            return fail(error,
+                        "the state '%s' needs a dataflow unit, and the reused design has only its "
+                        "shared engine; leave out --state, and feed the state back in software",
+                        node->name);
+        bool is_shared = cut ? g_ptr_array_find(cut->shared->part.nodes, node, NULL) : false;
+        bool is_layer = node->op != &input_operator && node->op != &reshape_operator;
+        if (is_layer && !is_shared && !shared_can_build(node))
             return fail(error,
                         "layer '%s' (%s) needs a dataflow unit, and the reused design has only its "
                         "shared engine; end the hardware before it with --stop-at",
@@ -65,7 +75,7 @@ static bool check_ports(const Graph *graph, const Schedule *reused, GError **err
 Mixture *mixture_for_reuse(MixContext *context, Shortfall *shortfall, GError **error) {
     const Graph *graph = context->graph;
     const DesignOptions *options = &context->options;
-    g_autoptr(Cut) cut = cut_new(graph, 0, (int)graph->nodes->len);
+    g_autoptr(Cut) cut = cut_new(graph, 0, (int)graph->nodes->len, LOOPS_IN_ENGINE);
     if (!check_all_shared(graph, cut, error) || !check_ports(graph, options->reused, error))
         return NULL;
     g_autoptr(Mixture) mixture = mixture_new(context, g_steal_pointer(&cut), shortfall, error);

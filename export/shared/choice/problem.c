@@ -2,6 +2,7 @@
 
 #include "export/shared/choice/needs.h"
 #include "export/shared/lowering/lower.h"
+#include "export/shared/unrolling/repeats.h"
 
 // Batches of a size that most engines allow.
 static const BatchLimits usual_batches = {.weight_rows = 512, .output_chunks = 64};
@@ -13,7 +14,6 @@ static void *copy_list(SharedProblem *problem, const void *items, size_t count, 
 SharedProblem *shared_problem_new(const SharedRequest *request) {
     SharedProblem *problem = g_new0(SharedProblem, 1);
     problem->allocations = allocations_new();
-    problem->lowering_memo = lowering_memo_new(request->graph);
     SharedRequest *own = &problem->request;
     *own = *request;
     own->is_shared = copy_list(problem, own->is_shared, own->graph->nodes->len, sizeof(bool));
@@ -21,6 +21,10 @@ SharedProblem *shared_problem_new(const SharedRequest *request) {
     own->outputs = copy_list(problem, own->outputs, own->output_count, sizeof(Node *));
     own->surroundings.detours = copy_list(problem, own->surroundings.detours,
                                           own->surroundings.detour_count, sizeof(Detour));
+    own->surroundings.returns = copy_list(problem, own->surroundings.returns,
+                                          own->surroundings.return_count, sizeof(Detour));
+    problem->unrolled = request_unroll(own);
+    problem->lowering_memo = lowering_memo_new(own->graph);
     return problem;
 }
 
@@ -30,6 +34,7 @@ void shared_problem_free(SharedProblem *problem) {
     for (int i = 0; i < WORD_SIZES; i++)
         task_list_free(problem->lists[i]);
     g_ptr_array_unref(problem->lowering_memo);
+    g_clear_pointer(&problem->unrolled, unrolled_free);
     g_ptr_array_unref(problem->allocations);
     g_free(problem);
 }
@@ -40,8 +45,11 @@ static int word_index(int word_bytes) {
 
 const TaskList *problem_tasks(SharedProblem *problem, int word_bytes) {
     TaskList **list = &problem->lists[word_index(word_bytes)];
-    if (!*list)
-        *list = lower_request(&problem->request, word_bytes, problem->lowering_memo);
+    if (*list)
+        return *list;
+    *list = lower_request(&problem->request, word_bytes, problem->lowering_memo);
+    if (problem->unrolled)
+        tasks_mark_repeats(*list, problem->unrolled->originals);
     return *list;
 }
 

@@ -3,12 +3,13 @@
 #pragma once
 
 #include "export/shared/planning/work.h"
-#include "export/shared/stage.h"
+#include "export/shared/unrolling/unroll.h"
 
 enum { WORD_SIZES = 3, MOST_FOLD_CHUNKS = 2, LANE_COUNTS = 4 }; // words of 4 to 16; 1 to 8 lanes
 
 struct SharedProblem {
     SharedRequest request;
+    Unrolled *unrolled; // the request's graph if that had loops; else NULL
     GPtrArray *lowering_memo;
     Allocations *allocations;
 

@@ -62,7 +62,8 @@ int64_t blob_add(Blob *blob, const uint8_t *data, int64_t bytes) {
 static bool reserve(Blob *blob, ItemKind kind, const Task *task, const void *details,
                     size_t detail_bytes, int64_t bytes, int64_t *address) {
     GByteArray *name = g_byte_array_new();
-    const int identity[] = {kind, task ? task->output_part : NONE};
+    int owner = !task ? NONE : task->constants_of == NONE ? task->output_part : task->constants_of;
+    const int identity[] = {kind, owner};
     g_byte_array_append(name, (const uint8_t *)identity, sizeof identity);
     if (details)
         g_byte_array_append(name, details, (guint)detail_bytes);

@@ -4,6 +4,7 @@
 #include "export/shared/lowering/layers.h"
 #include "export/shared/lowering/moves.h"
 #include "export/shared/lowering/sums.h"
+#include "export/shared/unrolling/unroll.h"
 #include "ir/ops/affine.h"
 #include "ir/ops/constant.h"
 #include "ir/ops/conv.h"
@@ -82,6 +83,16 @@ static void place_inputs(Lowering *lowering, const Node *node) {
         place_move_inputs(lowering, node);
     else if (node->op == &product_operator)
         lowering_forms(lowering, node->inputs[1])->needs_home = true;
+    else if (node->op == &step_operator)
+        lowering_forms(lowering, node->inputs[0])->needs_home = true;
+}
+
+static void lower_step(Lowering *lowering, const Node *node) {
+    Home home = lowering_forms(lowering, node->inputs[0])->home;
+    home.offset +=
+        ((const Step *)node->params)->pixel * shape_size(node->shape) * node_planes(node);
+    lowering_forms(lowering, node)->home = home;
+    lowering_finish_node(lowering, node);
 }
 
 static void lower_node(Lowering *lowering, const Node *node) {
@@ -90,6 +101,8 @@ static void lower_node(Lowering *lowering, const Node *node) {
         note_arrival(lowering, node);
         if (forms->home.region != NONE)
             lowering_finish_node(lowering, node);
+    } else if (node->op == &step_operator) {
+        lower_step(lowering, node);
     } else if (node_is_move(node)) {
         lower_move(lowering, node);
     } else if (!forms->is_done) {

@@ -57,6 +57,7 @@ Task task_new(TaskKind kind, const Node *node, const char *method) {
                   .operand.tensor = NONE,
                   .output.tensor = NONE,
                   .output_part = NONE,
+                  .constants_of = NONE,
                   .broadcast.region = NONE,
                   .window = POINT_WINDOW,
                   .row_phases = 1,

@@ -115,6 +115,7 @@ typedef struct {
     // Known once the list is finished.
     PartRead *reads;
     int read_count;
+    int constants_of;   // the output_part of an earlier task with the same constants, or NONE
     int earliest_start; // what it takes from DRAM is there once the tasks before this have ended
 } Task;
 

@@ -27,7 +27,8 @@ typedef struct {
     double bandwidth; // bytes per cycle that are left to the tracks' instructions
     double now, last_end;
     TrackState tracks[TRACK_COUNT];
-    double posted_at[MAX_ENGINE_STREAMS]; // INFINITY until then
+    double posted_at[MAX_ENGINE_STREAMS];   // INFINITY until then
+    double returned_at[MAX_ENGINE_STREAMS]; // by input: when the frame before brings it, or 0
 } Run;
 
 static const Demand *present_demand(const Run *run, Track track) {
@@ -42,6 +43,9 @@ static double arrival(const Run *run, uint32_t inputs) {
         if (inputs >> detour->input & 1)
             latest = MAX(latest, run->posted_at[detour->output] + (double)detour->cycles);
     }
+    for (int k = 0; k < MAX_ENGINE_STREAMS; k++)
+        if (inputs >> k & 1)
+            latest = MAX(latest, run->returned_at[k]);
     return latest;
 }
 
@@ -190,12 +194,26 @@ static double run_frame(Run *run) {
     return isinf(arrived_at) ? run->last_end : MAX(run->last_end, arrived_at);
 }
 
+// Makes the next run that of the frame after this one, which took `cycles`.
+static void pass_state_on(Run *run, double cycles) {
+    for (int k = 0; k < run->surroundings->return_count; k++) {
+        const Detour *state = &run->surroundings->returns[k];
+        if (isfinite(run->posted_at[state->output]))
+            run->returned_at[state->input] =
+                run->posted_at[state->output] + (double)state->cycles - cycles;
+    }
+}
+
 // A detour's stage reads its outputs' buffers and writes its inputs'.
 static int64_t detour_bytes(const SharedEngine *engine, const Surroundings *surroundings) {
     uint32_t outputs = 0, inputs = 0;
     for (int k = 0; k < surroundings->detour_count; k++) {
         outputs |= 1U << surroundings->detours[k].output;
         inputs |= 1U << surroundings->detours[k].input;
+    }
+    for (int k = 0; k < surroundings->return_count; k++) {
+        outputs |= 1U << surroundings->returns[k].output;
+        inputs |= 1U << surroundings->returns[k].input;
     }
     int64_t bytes = 0;
     for (int k = 0; k < MAX_ENGINE_STREAMS; k++)
@@ -233,6 +251,7 @@ Timeline *timeline_new(const Program *program, const SharedEngine *engine,
     double least_cycles = (double)(moved_bytes + steady_bytes) / bandwidth;
     run.bandwidth = bandwidth;
     double cycles = run_frame(&run);
+    pass_state_on(&run, cycles);
     if (moved_bytes > 0) {
         double busy_share = MIN(1, (double)moved_bytes / bandwidth / cycles);
         cycles = MAX(least_cycles, cycles + busy_share * (double)steady_bytes / bandwidth);

@@ -20,6 +20,8 @@ typedef struct {
     int detour_count;
     // Per frame, at an even pace: those of the other streams, and those of the bus's DMA.
     int64_t other_dram_bytes;
+    const Detour *returns; // of state: these outputs come back as inputs of the next frame
+    int return_count;
 } Surroundings;
 
 typedef struct {

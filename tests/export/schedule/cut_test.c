@@ -1,7 +1,10 @@
 // Every cut of seeded random networks must be a complete wiring of the graph.
 #include "export/schedule/mixed/candidates.h"
 #include "export/schedule/mixed/cut.h"
+#include "export/schedule/mixed/step_loops.h"
 #include "export/shared/stage.h"
+#include "ir/loops.h"
+#include "ir/ops/feedback.h"
 #include "tests/support/graph_checks.h"
 
 static bool holds(GPtrArray *nodes, const Node *node) {
@@ -20,9 +23,16 @@ static int count_crossings(const Cut *cut, Terminal terminal, bool is_sender, co
 
 static void check_stage(const Cut *cut, const CutStage *stage) {
     const Subgraph *part = &stage->part;
+    g_autofree Node **partners = graph_edge_partners(part->graph);
+    g_autofree const Node **leaders = step_loop_leaders(part->graph);
     for (guint i = 0; i < part->nodes->len; i++) {
         const Node *node = part->nodes->pdata[i];
-        cr_assert(stage != cut->shared || node->op == &reshape_operator || shared_can_build(node));
+        const Node *leader = leaders[node->id];
+        cr_assert(stage != cut->shared || node->op == &reshape_operator || shared_can_build(node) ||
+                  leader);
+        cr_assert(!leader || holds(part->nodes, leader));
+        cr_assert(!partners[node->id] || holds(part->nodes, partners[node->id]));
+        cr_assert(!node_is_state(node) || stage->role == ROLE_STATE);
         for (int k = 0; k < node->input_count; k++)
             cr_assert(holds(part->nodes, node->inputs[k]) != holds(part->inputs, node->inputs[k]));
     }
@@ -58,7 +68,7 @@ static void check_cut(const Graph *graph, const Cut *cut) {
         else if (!to)
             cr_assert(from->role == ROLE_TAIL || from->role == ROLE_SHARED);
         else if (from == cut->shared)
-            cr_assert(to->role == ROLE_DETOUR || to->role == ROLE_TAIL);
+            cr_assert(to->role > ROLE_SHARED);
         else
             cr_assert(to == cut->shared && from->role != ROLE_TAIL);
     }
@@ -76,17 +86,32 @@ static void add_random_softmaxes(Graph *graph, guint32 seed) {
     }
 }
 
+// Adds an output that sums up any node, over its pixels or else over the frames.
+static void add_random_loop(Graph *graph, guint32 seed) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    Node *source = graph_node(graph, g_rand_int_range(random, 0, (int)graph->nodes->len));
+    int pixels = (int)shape_pixels(source->shape);
+    int steps = pixels > 1 && g_rand_boolean(random) ? pixels : 0;
+    Node *feedback = graph_add_feedback(graph, "sum", source->shape, steps, NULL);
+    Node *sum = add_lookup(graph, add_elementwise(graph, COMBINE_ADD, feedback, source), "Tanh");
+    graph_add_carry(graph, feedback, sum);
+    add_output(graph, add_affine(graph, sum, 2, 0));
+}
+
 Test(cut, every_cut_is_a_complete_wiring) {
     int seen[ROLE_TAIL + 1] = {0};
     for (guint32 seed = 0; seed < 30; seed++) {
         g_autoptr(Graph) graph = random_network(seed);
         add_random_softmaxes(graph, seed);
+        if (seed % 3)
+            add_random_loop(graph, seed);
+        LoopPlace loops = seed % 2 ? LOOPS_IN_ENGINE : LOOPS_IN_DATAFLOW;
         simplify(graph);
         quantize_randomly(graph, 8, seed);
         int count = (int)graph->nodes->len;
         for (int head_end = 0; head_end <= count; head_end++)
             for (int tail_start = head_end; tail_start <= count; tail_start++) {
-                g_autoptr(Cut) cut = cut_new(graph, head_end, tail_start);
+                g_autoptr(Cut) cut = cut_new(graph, head_end, tail_start, loops);
                 if (cut)
                     check_cut(graph, cut);
                 for (guint i = 0; cut && i < cut->stages->len; i++)
