@@ -20,6 +20,15 @@ enum { LARGEST_SHARED_BLOCK = 1 << 10 };
 #endif
 enum { SLAB_BYTES = 1 << 16 };
 
+typedef struct {
+    void *object;
+    GDestroyNotify destroy;
+} OwnedObject;
+
+static void destroy_owned(void *owned) {
+    ((OwnedObject *)owned)->destroy(((OwnedObject *)owned)->object);
+}
+
 Importer *importer_new(const ModelFile *file, const ImportOptions *options) {
     Importer *im = g_new0(Importer, 1);
     im->file = file;
@@ -34,6 +43,8 @@ Importer *importer_new(const ModelFile *file, const ImportOptions *options) {
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     im->external_files = g_hash_table_new(g_str_hash, g_str_equal);
     im->blocks = g_ptr_array_new_with_free_func(g_free);
+    im->objects = g_array_new(FALSE, FALSE, sizeof(OwnedObject));
+    g_array_set_clear_func(im->objects, destroy_owned);
     im->budget = file->budget;
     return im;
 }
@@ -46,6 +57,7 @@ void importer_free(Importer *im) {
     g_hash_table_unref(im->functions);
     g_hash_table_unref(im->streams);
     g_hash_table_unref(im->external_files);
+    g_array_unref(im->objects);
     g_ptr_array_unref(im->blocks);
     g_free(im);
 }
@@ -91,6 +103,12 @@ void *import_alloc_for_graph(Importer *im, int64_t count, size_t size) {
 void *import_keep(Importer *im, void *block) {
     g_ptr_array_add(im->blocks, block);
     return block;
+}
+
+void *import_own(Importer *im, void *object, GDestroyNotify destroy) {
+    OwnedObject owned = {object, destroy};
+    g_array_append_val(im->objects, owned);
+    return object;
 }
 
 void *import_alloc(Importer *im, int64_t count, size_t size) {

@@ -32,6 +32,7 @@ typedef struct {
     // Samples in the file's tensors. The graph computes one of them; see values/stream.h.
     int64_t batch;
     bool samples_interact; // a step mixed samples, so the import must start again with a batch of 1
+    int edges;             // backward edges so far, which numbers them (ir/ops/feedback.h)
 
     // Tensor name -> const Value *. NULL for a tensor that an obstacle kept from being imported.
     GHashTable *values;
@@ -52,6 +53,7 @@ typedef struct {
     const char *reason; // why the step was refused
 
     GPtrArray *blocks; // all that is freed when the import ends
+    GArray *objects;   // likewise, those of import_own
     char *slab;        // small blocks are cut from its end
     size_t slab_left;
     int64_t budget; // bytes that may still be allocated
@@ -83,6 +85,8 @@ void *import_alloc(Importer *im, int64_t count, size_t size);
     ((Type *)import_alloc_for_graph(im, count, sizeof(Type)))
 // Frees g_malloc'ed memory when the import ends.
 void *import_keep(Importer *im, void *block);
+// The same for an object with its own way of being freed.
+void *import_own(Importer *im, void *object, GDestroyNotify destroy);
 // Formats text that lasts until the import ends.
 const char *import_text(Importer *im, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -9,8 +9,7 @@ const char *layer_name(const Onnx__NodeProto *node) {
     return "";
 }
 
-// The names of the tensors that a node reads, directly or in its subgraphs.
-static GPtrArray *find_reads(const Onnx__NodeProto *outer) {
+GPtrArray *node_reads(const Onnx__NodeProto *outer) {
     GPtrArray *reads = g_ptr_array_new();
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
     g_ptr_array_add(pending, (void *)outer);
@@ -38,7 +37,7 @@ static bool index_producers(NodeOrder *order, const Onnx__GraphProto *graph, GHa
         for (size_t i = 0; i < node->n_output; i++)
             if (*node->output[i] && !g_hash_table_insert(producers, node->output[i], entry))
                 return fail(error, "the file is damaged: two nodes yield '%s'", node->output[i]);
-        *entry = (OrderedNode){.proto = node, .reads = find_reads(node)};
+        *entry = (OrderedNode){.proto = node, .reads = node_reads(node)};
     }
     return true;
 }

@@ -29,3 +29,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(NodeOrder, node_order_free)
 
 // A layer is named after its first output.
 const char *layer_name(const Onnx__NodeProto *node);
+
+// The names of the tensors that a node reads, directly or in its subgraphs.
+GPtrArray *node_reads(const Onnx__NodeProto *outer);

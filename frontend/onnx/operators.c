@@ -21,6 +21,7 @@
     ROW(quantized_family)                                                                          \
     ROW(qonnx_family)                                                                              \
     ROW(constant_family)                                                                           \
+    ROW(loop_family)                                                                               \
     ROW(control_family)
 
 #define DECLARE(family) extern const OperatorFamily family;

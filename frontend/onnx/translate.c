@@ -17,6 +17,7 @@ typedef struct {
     const NodeOrder *order;
     int64_t opset;
     json_t *obstacles;
+    GHashTable *layers; // names of the tensors that --stop-at knows: none inside a branch or a body
     json_t *stop_tensors; // its keys are the last tensors computed before obstacles, for --stop-at
 } Attempt;
 
@@ -118,7 +119,8 @@ static void node_step(Importer *im, const void *subject) {
 // input's data.
 static bool note_stop_tensor(Attempt *attempt, const char *name) {
     const Value *value = g_hash_table_lookup(attempt->im->values, name);
-    if (value && value->node && value->node->op != &input_operator && !node_is_state(value->node))
+    if (g_hash_table_contains(attempt->layers, name) && value && value->node &&
+        value->node->op != &input_operator && !node_is_state(value->node))
         json_object_set_new(attempt->stop_tensors, name, json_true());
     return value ? value->node != NULL : g_hash_table_contains(attempt->im->computed, name);
 }
@@ -132,6 +134,8 @@ static void mark_lost(Importer *im, const char *name, bool computed) {
 
 static void translate_node(Attempt *attempt, const OrderedNode *node) {
     const Onnx__NodeProto *proto = node->proto;
+    for (size_t i = 0; i < proto->n_output; i++)
+        g_hash_table_add(attempt->layers, proto->output[i]);
     if (run_step(attempt, node_step, &(NodeStep){node, attempt->order->needed}, proto->op_type,
                  layer_name(proto)))
         return;
@@ -197,7 +201,8 @@ static bool try_batch(const ModelFile *file, const ImportOptions *options, const
     im->batch = batch;
     json_auto_t *stop_tensors = json_object();
     int64_t opset = onnx_opset(file->proto->opset_import, file->proto->n_opset_import);
-    Attempt attempt = {im, order, opset, json_array(), stop_tensors};
+    g_autoptr(GHashTable) layers = g_hash_table_new(g_str_hash, g_str_equal);
+    Attempt attempt = {im, order, opset, json_array(), layers, stop_tensors};
     translate(&attempt, inputs);
     json_t *stop_at = json_array();
     for (void *entry = json_object_iter(stop_tensors); entry;

@@ -73,7 +73,7 @@ static const Onnx__NodeProto *bound_node(Importer *im, const Onnx__NodeProto *no
     return copy;
 }
 
-static void import_body(Importer *im, Onnx__NodeProto *const *nodes, size_t count) {
+void import_body(Importer *im, Onnx__NodeProto *const *nodes, size_t count) {
     const Onnx__NodeProto *outer = im->node;
     if (++im->scope.depth > MAX_NESTING)
         refuse(im, "functions and branches are nested deeper than the limit of %d", MAX_NESTING);
@@ -125,6 +125,15 @@ bool function_import(Importer *im) {
     return true;
 }
 
+void add_initializers(Importer *im, const Onnx__GraphProto *graph) {
+    for (size_t i = 0; i < graph->n_initializer; i++) {
+        import_charge(im, sizeof(Value));
+        g_hash_table_insert(im->initializers,
+                            (char *)scoped(im, text_or_empty(graph->initializer[i]->name)),
+                            graph->initializer[i]);
+    }
+}
+
 static const Value *import_if(Importer *im) {
     if (g_hash_table_contains(im->computed,
                               scoped(im, im->node->n_input ? im->node->input[0] : "")) ||
@@ -136,12 +145,7 @@ static const Value *import_if(Importer *im) {
     const Onnx__GraphProto *branch = attribute(im, name, GRAPH)->g;
     if (!branch->n_output || branch->n_output != im->node->n_output)
         refuse(im, "its %s does not match its outputs", name);
-    for (size_t i = 0; i < branch->n_initializer; i++) {
-        import_charge(im, sizeof(Value));
-        g_hash_table_insert(im->initializers,
-                            (char *)scoped(im, text_or_empty(branch->initializer[i]->name)),
-                            branch->initializer[i]);
-    }
+    add_initializers(im, branch);
     import_body(im, branch->node, branch->n_node);
     for (size_t i = 1; i < branch->n_output; i++)
         set_output(im, (int)i, tensor_value(im, text_or_empty(branch->output[i]->name)));

@@ -8,7 +8,7 @@
 
 Node *add_state_feedback(Importer *im, Shape shape) {
     Node *node = import_add_node(im, &feedback_operator, shape, NULL, 0);
-    ((Feedback *)node->params)->edge = node->id; // as in add_step_feedback
+    ((Feedback *)node->params)->edge = im->edges++;
     return node;
 }
 

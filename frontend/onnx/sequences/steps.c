@@ -10,16 +10,20 @@ StepStart step_start(Importer *im, const Value *initial, Shape shape) {
     return (StepStart){value_stream(im, initial, (Shape){1, shape.height, shape.channels}), NULL};
 }
 
+void set_step_feedback(Importer *im, Node *node, StepStart start) {
+    Feedback *feedback = node->params;
+    feedback->edge = im->edges++;
+    feedback->steps = node->shape.width;
+    if (start.constant) {
+        feedback->initial = import_new_for_graph(im, float, node->shape.channels);
+        constant_to_floats(im, start.constant, node->shape.channels, feedback->initial);
+    }
+}
+
 Node *add_step_feedback(Importer *im, StepStart start, Shape shape) {
     Node *node =
         import_add_node(im, &feedback_operator, shape, &start.pixels, start.pixels ? 1 : 0);
-    Feedback *feedback = node->params;
-    feedback->edge = node->id; // nodes are only appended during an import, so no other has it
-    feedback->steps = shape.width;
-    if (start.constant) {
-        feedback->initial = import_new_for_graph(im, float, shape.channels);
-        constant_to_floats(im, start.constant, shape.channels, feedback->initial);
-    }
+    set_step_feedback(im, node, start);
     return node;
 }
 

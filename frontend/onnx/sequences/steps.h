@@ -14,6 +14,9 @@ typedef struct {
 StepStart step_start(Importer *im, const Value *initial, Shape shape);
 
 Node *add_step_feedback(Importer *im, StepStart start, Shape shape);
+// The same for a node that has just become a feedback. Its input is left to the caller.
+void set_step_feedback(Importer *im, Node *node, StepStart start);
+
 void add_carry(Importer *im, const Node *feedback, Node *source);
 
 // The value with an axis running backward.
