@@ -39,10 +39,19 @@ static void set_role(const Rolling *rolling, const char *name, Role role) {
     g_hash_table_insert(rolling->roles, (char *)text_or_empty(name), GINT_TO_POINTER(role));
 }
 
+// Whether a tensor from outside the body is a constant of integers, such as a list of indices.
+static bool lists_integers(Importer *im, const char *name) {
+    const char *key = scoped(im, name);
+    if (!g_hash_table_contains(im->values, key) && !g_hash_table_contains(im->initializers, key))
+        return false;
+    const Value *value = tensor_value(im, name);
+    return !value->node && value_is_integer(value);
+}
+
 static Role find_node_role(const Rolling *rolling, const Onnx__NodeProto *node) {
     if (g_strcmp0(node->op_type, "Gather") == 0 && node->n_input == 2 && node->n_output == 1 &&
         role_of(rolling, node->input[0]) == FIXED && role_of(rolling, node->input[1]) == COUNTED)
-        return TAKEN;
+        return lists_integers(rolling->im, node->input[0]) ? COUNTED : TAKEN;
     g_autoptr(GPtrArray) reads = node_reads(node);
     bool counts = false, steps = false;
     for (guint i = 0; i < reads->len; i++) {
