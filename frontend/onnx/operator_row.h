@@ -4,7 +4,14 @@
 
 #include "frontend/onnx/values/value.h"
 
-typedef enum { DOMAIN_ONNX, DOMAIN_MICROSOFT, DOMAIN_QONNX, DOMAIN_OTHER } Domain;
+typedef enum {
+    DOMAIN_ONNX,
+    DOMAIN_ML,
+    DOMAIN_MICROSOFT,
+    DOMAIN_QONNX,
+    DOMAIN_CHANNELS_LAST,
+    DOMAIN_OTHER,
+} Domain;
 
 // What an operator does with the axes of its first input. inputs.c follows this from each input of
 // the model to find its channels.

@@ -2,6 +2,7 @@
 
 #include "frontend/onnx/node_reader.h"
 #include "frontend/onnx/ops/control.h"
+#include "frontend/onnx/remedies.h"
 
 #define FAMILIES(ROW)                                                                              \
     ROW(convolution_family)                                                                        \
@@ -11,6 +12,7 @@
     ROW(attention_family)                                                                          \
     ROW(pooling_family)                                                                            \
     ROW(reduction_family)                                                                          \
+    ROW(top_k_family)                                                                              \
     ROW(normalization_family)                                                                      \
     ROW(binary_family)                                                                             \
     ROW(logic_family)                                                                              \
@@ -20,6 +22,10 @@
     ROW(resize_family)                                                                             \
     ROW(quantized_family)                                                                          \
     ROW(qonnx_family)                                                                              \
+    ROW(finn_family)                                                                               \
+    ROW(runtime_fused_family)                                                                      \
+    ROW(runtime_dynamic_family)                                                                    \
+    ROW(scikit_family)                                                                             \
     ROW(constant_family)                                                                           \
     ROW(loop_family)                                                                               \
     ROW(control_family)
@@ -37,6 +43,10 @@ Domain domain_of(const char *name) {
         return DOMAIN_ONNX;
     if (g_str_equal(name, "com.microsoft"))
         return DOMAIN_MICROSOFT;
+    if (g_str_equal(name, "ai.onnx.ml"))
+        return DOMAIN_ML;
+    if (g_str_equal(name, "qonnx.custom_op.channels_last"))
+        return DOMAIN_CHANNELS_LAST;
     return g_strv_contains(qonnx, name) ? DOMAIN_QONNX : DOMAIN_OTHER;
 }
 
@@ -47,13 +57,19 @@ int64_t onnx_opset(Onnx__OperatorSetIdProto *const *imports, size_t count) {
     return 0;
 }
 
-const OnnxOperator *operator_row(const Onnx__NodeProto *node) {
-    Domain domain = domain_of(node->domain);
+static const OnnxOperator *find_row(Domain domain, const char *name) {
     for (const OperatorFamily *const *family = families; *family; family++)
         for (const OnnxOperator *row = (*family)->rows; row->name; row++)
-            if (row->domain == domain && g_strcmp0(row->name, node->op_type) == 0)
+            if (row->domain == domain && g_strcmp0(row->name, name) == 0)
                 return row;
     return NULL;
+}
+
+const OnnxOperator *operator_row(const Onnx__NodeProto *node) {
+    Domain domain = domain_of(node->domain);
+    const OnnxOperator *row = find_row(domain, node->op_type);
+    // Older exports of Brevitas and FINN leave the domain of their operators empty.
+    return !row && domain == DOMAIN_ONNX ? find_row(DOMAIN_QONNX, node->op_type) : row;
 }
 
 static void check_attributes(Importer *im) {
@@ -68,26 +84,6 @@ static void check_attributes(Importer *im) {
     }
 }
 
-// What to do about an operator that has no row.
-static const char *remedy(const Onnx__NodeProto *node) {
-    static const struct {
-        const char *operators, *remedy;
-    } remedies[] = {
-        {"DynamicQuantizeLinear DynamicQuantizeMatMul MatMulIntegerToFloat",
-         "hardware needs fixed scales, so give the float model, or one from quantize_static"},
-        {"FusedConv FusedGemm FusedMatMul NhwcMaxPool QuickGelu ReorderInput ReorderOutput",
-         "ONNX Runtime's optimizer made it, so give the model as it was before"},
-        {"RandomNormal RandomNormalLike RandomUniform RandomUniformLike StatelessRandomUniformV2",
-         "export the model without its random layers, such as those for augmentation"},
-        {"PartitionedCall StatefulPartitionedCall",
-         "tf2onnx left a layer unconverted, such as a grouped convolution; replace that layer"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(remedies); i++)
-        if (word_index(remedies[i].operators, node->op_type) >= 0)
-            return remedies[i].remedy;
-    return "end the network before it, or replace it";
-}
-
 void operator_import(Importer *im, const Onnx__NodeProto *node) {
     im->node = node;
     im->row = operator_row(node);
@@ -97,7 +93,7 @@ void operator_import(Importer *im, const Onnx__NodeProto *node) {
         const char *domain = "";
         if (domain_of(node->domain) != DOMAIN_ONNX)
             domain = import_text(im, " of the domain %s", quoted(im, node->domain));
-        refuse(im, "this operator%s is not supported; %s", domain, remedy(node));
+        refuse(im, "this operator%s is not supported; %s", domain, remedy_for(node));
     }
     check_attributes(im);
     if (input_count(im) > im->row->max_inputs)

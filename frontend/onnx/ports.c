@@ -1,6 +1,7 @@
 #include "frontend/onnx/ports.h"
 
 #include "frontend/onnx/node_reader.h"
+#include "frontend/onnx/remedies.h"
 #include "frontend/onnx/sequences/state.h"
 #include "frontend/onnx/values/arithmetic.h"
 #include "ir/ops/input.h"
@@ -76,6 +77,12 @@ static void require_known_size(Importer *im, const ModelInput *input) {
         g_string_append(pattern, size ? import_text(im, "%" G_GINT64_FORMAT, size) : "?");
     }
     const char *shape = import_keep(im, g_string_free(pattern, FALSE));
+    // Hugging Face's exporters call the cache past_key_values, and ONNX Runtime's past_0 and so on.
+    if (!known && g_str_has_prefix(input->name, "past"))
+        refuse(im,
+               "its size is free, as that of a cache of keys and values: " GROWING_CACHE_REMEDY
+               ". If it is none, give its size as in --input-shape %s=%s",
+               quoted(im, input->name), shape);
     if (!known)
         refuse(im,
                "hardware needs its size, which the file leaves free; give it as in "

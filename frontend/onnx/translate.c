@@ -6,6 +6,7 @@
 #include "frontend/onnx/operators.h"
 #include "frontend/onnx/ops/control.h"
 #include "frontend/onnx/ops/tables/index_origins.h"
+#include "frontend/onnx/ops/tools/finn_types.h"
 #include "frontend/onnx/ports.h"
 #include "frontend/onnx/sequences/state.h"
 #include "ir/loops.h"
@@ -84,6 +85,10 @@ static void state_step(Importer *im, const void *input) {
     guint first = im->graph->nodes->len;
     close_state(im, input);
     number_intermediate_nodes(im, first, NULL, "~state");
+}
+
+static void types_step(Importer *im, const void *subject G_GNUC_UNUSED) {
+    apply_finn_types(im);
 }
 
 static void limits_step(Importer *im, const void *subject G_GNUC_UNUSED) {
@@ -175,6 +180,7 @@ static void translate(Attempt *attempt, const GArray *inputs) {
         if (!run_step(attempt, input_step, input, "input", input->name))
             mark_lost(im, input->name, true);
     }
+    run_step(attempt, types_step, NULL, "model", text_or_empty(graph->name));
     for (guint i = 0; i < attempt->order->nodes->len && !im->samples_interact; i++)
         translate_node(attempt, attempt->order->nodes->pdata[i]);
     for (guint i = 0; i < inputs->len && !im->samples_interact; i++) {

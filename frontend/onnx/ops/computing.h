@@ -40,6 +40,11 @@ const Value *rms_normalized(Importer *im, const Value *x, unsigned axes, double 
 const Value *band_matrix(Importer *im, int64_t rows, int64_t columns, int64_t first, int64_t taps,
                          double weight);
 
+// The index of the first largest entry along the axis, which stays with size 1.
+const Value *value_argmax(Importer *im, const Value *x, int axis);
+// `x` over its L1 or L2 norm along the axis, as `power` says. Zeros stay zeros.
+const Value *divided_by_norm(Importer *im, const Value *x, int axis, int power);
+
 // Returns `x`, or refuses it if it has no axis of channels after the batch.
 const Value *require_channels(Importer *im, const Value *x);
 

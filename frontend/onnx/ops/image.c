@@ -5,6 +5,12 @@
 
 const Value *as_image(Importer *im, const Value *value) {
     const int64_t *sizes = value->dims.sizes;
+    if (value->dims.rank == 5)
+        refuse(im,
+               "it is a 3-D convolution or pooling, on a tensor of shape %s, and only 1-D signals "
+               "and 2-D images are supported; make the depth part of the channels and use a 2-D "
+               "layer, or end the network before it",
+               shape_in_words(im, &value->dims));
     if (value->dims.rank != 3 && value->dims.rank != 4)
         refuse(im, "it takes 1-D signals and 2-D images, not a tensor of shape %s",
                shape_in_words(im, &value->dims));

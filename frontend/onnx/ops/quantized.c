@@ -1,6 +1,9 @@
 // ONNX's and ONNX Runtime's quantized operators. Each is its float operator between dequantizers
 // and a quantizer, which keep the file's scales in the graph.
-#include "frontend/onnx/ops/computing.h"
+#include "frontend/onnx/ops/quantized.h"
+
+#include "frontend/onnx/ops/tools/standard.h"
+#include "ir/ops/embedding.h"
 
 // Spreads a scale or zero point so that it broadcasts to `x`. One number becomes a scalar.
 static const Value *spread(Importer *im, const Value *parameter, const Value *x, int64_t axis) {
@@ -32,7 +35,7 @@ static const Value *zero_input(Importer *im, int index, const Value *x, int64_t 
 // The scale at input `index` and the zero point after it, for `x`. They may vary along `axis`.
 static QuantParams quant_params_inputs(Importer *im, int index, const Value *x, int64_t axis) {
     const Value *scale = spread(im, constant_input(im, index, "scale"), x, axis);
-    return (QuantParams){scale, zero_input(im, index + 1, x, axis)};
+    return (QuantParams){.scale = scale, .zero = zero_input(im, index + 1, x, axis)};
 }
 
 static bool same_constant(Importer *im, const Value *a, const Value *b) {
@@ -66,7 +69,7 @@ static const Value *dequantize_constant(Importer *im, const Value *integers, Qua
 static const Value *dequantize(Importer *im, const Value *x, QuantParams params) {
     if (!value_is_integer(x))
         refuse(im, "it takes integers, not %s", data_type_name(x->type));
-    if (!x->node)
+    if (!x->node && !x->fake_quant)
         return dequantize_constant(im, x, params);
     // The usual case: it undoes the quantizer before it, whose node already holds the real numbers.
     if (x->fake_quant && same_constant(im, x->fake_quant->scale, params.scale) &&
@@ -80,6 +83,9 @@ static const Value *dequantize(Importer *im, const Value *x, QuantParams params)
     const Value *bias =
         value_scale(im, value_combine(im, COMBINE_MUL, params.zero, params.scale), -1);
     x = value_retype(im, value_true_integers(im, x), TYPE_FLOAT);
+    // The rows of a quantized table are weights, and say nothing about the activations' formats.
+    if (x->node->op == &embedding_operator)
+        return value_affine(im, x, params.scale, bias);
     return value_round_to_levels(im, x, params.scale, bias, &levels);
 }
 
@@ -101,10 +107,17 @@ static const Value *quantize(Importer *im, const Value *x, QuantParams params, i
     return integers;
 }
 
+const Value *dequantized_input(Importer *im, int index, int scale_index, int zero_index,
+                               int64_t axis) {
+    const Value *x = input_as_is(im, index);
+    const Value *scale = spread(im, constant_input(im, scale_index, "scale"), x, axis);
+    return dequantize(im, x,
+                      (QuantParams){.scale = scale, .zero = zero_input(im, zero_index, x, axis)});
+}
+
 // Dequantizes the input at `index` by the scale and zero point in the two inputs that follow.
 static const Value *real_input(Importer *im, int index, int64_t axis) {
-    const Value *x = input_as_is(im, index);
-    return dequantize(im, x, quant_params_inputs(im, index + 1, x, axis));
+    return dequantized_input(im, index, index + 1, index + 2, axis);
 }
 
 // Quantizes by the scale at `index` and the zero point after it, whose type wins over `type`.
@@ -132,13 +145,11 @@ static const Value *import_dequantize(Importer *im) {
 }
 
 static const Value *channels_first(Importer *im, const Value *x) {
-    bool moves = flag_attribute(im, "channels_last", false) && x->dims.rank > 2;
-    return moves ? value_move_axis(im, x, x->dims.rank - 1, 1) : x;
+    return flag_attribute(im, "channels_last", false) ? to_channels_first(im, x) : x;
 }
 
 static const Value *channels_back(Importer *im, const Value *y) {
-    bool moves = flag_attribute(im, "channels_last", false) && y->dims.rank > 2;
-    return moves ? value_move_axis(im, y, 1, y->dims.rank - 1) : y;
+    return flag_attribute(im, "channels_last", false) ? to_channels_last(im, y) : y;
 }
 
 // The scale of an integer bias is that of the data, input 1, times that of the weights, input 4.
@@ -176,19 +187,26 @@ static const Value *import_qgemm(Importer *im) {
 // The input at `index` less its zero point, which comes two inputs later.
 static const Value *centred_input(Importer *im, int index, int64_t axis) {
     const Value *x = input_as_is(im, index);
-    return dequantize(im, x,
-                      (QuantParams){constant_scalar(im, 1), zero_input(im, index + 2, x, axis)});
+    return dequantize(
+        im, x,
+        (QuantParams){.scale = constant_scalar(im, 1), .zero = zero_input(im, index + 2, x, axis)});
+}
+
+// Sums of dynamically quantized numbers are real numbers here.
+static const Value *as_sums(Importer *im, const Value *y) {
+    const QuantParams *params = input_as_is(im, 0)->fake_quant;
+    return value_retype(im, y, params && params->is_dynamic ? TYPE_FLOAT : TYPE_INT32);
 }
 
 static const Value *import_conv_integer(Importer *im) {
     constant_input(im, 1, "weights");
     const Value *x = centred_input(im, 0, 1);
-    return value_retype(im, convolution(im, x, centred_input(im, 1, 0), NULL), TYPE_INT32);
+    return as_sums(im, convolution(im, x, centred_input(im, 1, 0), NULL));
 }
 
 static const Value *import_matmul_integer(Importer *im) {
     const Value *a = centred_input(im, 0, -2);
-    return value_retype(im, matrix_product(im, a, centred_input(im, 1, -1), 1), TYPE_INT32);
+    return as_sums(im, matrix_product(im, a, centred_input(im, 1, -1), 1));
 }
 
 static const Value *qlinear_combine(Importer *im, Combine combine) {

@@ -53,6 +53,18 @@ static const Value *pool_rows(Importer *im, Reduction reduction, const Value *x)
     return value_from_order(im, node, x->type, DIMS(x->dims.sizes[0], 1), &order);
 }
 
+// The product of each row of a computed matrix, column by column.
+static const Value *multiply_rows(Importer *im, const Value *x) {
+    enum { MOST_FACTORS = 8 };
+    if (x->dims.sizes[1] > MOST_FACTORS)
+        refuse(im, "it multiplies more than %d computed factors; sum their logarithms instead",
+               MOST_FACTORS);
+    const Value *y = value_slice(im, x, 1, 0, 1, 1);
+    for (int64_t column = 1; column < x->dims.sizes[1]; column++)
+        y = value_combine(im, COMBINE_MUL, y, value_slice(im, x, 1, column, 1, 1));
+    return y;
+}
+
 static bool has_axis(unsigned axes, int axis) {
     return axes >> axis & 1;
 }
@@ -77,6 +89,8 @@ const Value *reduce(Importer *im, Reduction reduction, const Value *x, unsigned 
     if (length == 1)
         return x;
     x = value_reshape(im, value_transpose(im, x, order), DIMS(rows, length));
+    if (x->node && reduction == REDUCE_PRODUCT)
+        return value_reshape(im, multiply_rows(im, x), dims);
     const Value *y = x->node ? pool_rows(im, reduction, x) : fold_rows(im, reduction, x);
     return value_reshape(im, y, dims);
 }
@@ -126,7 +140,7 @@ static const Value *import_min(Importer *im) {
 }
 
 static const Value *import_product(Importer *im) {
-    return reduce_as(im, REDUCE_PRODUCT, constant_input(im, 0, "input"));
+    return reduce_as(im, REDUCE_PRODUCT, input(im, 0));
 }
 
 static const Value *import_l1(Importer *im) {
@@ -142,6 +156,25 @@ static const Value *import_l2(Importer *im) {
     return value_function(im, "Sqrt", import_sum_square(im), 0, 0);
 }
 
+const Value *divided_by_norm(Importer *im, const Value *x, int axis, int power) {
+    const double least_sum = 1e-30; // keeps a sum of 0 from giving 0 / 0
+    const Value *terms =
+        power == 1 ? value_function(im, "Abs", x, 0, 0) : value_combine(im, COMBINE_MUL, x, x);
+    const Value *sum =
+        value_clamp(im, reduce(im, REDUCE_SUM, terms, 1U << axis), least_sum, INFINITY);
+    const Value *gain = value_function_of_two(im, "Pow", sum, constant_scalar(im, -1.0 / power));
+    return value_combine(im, COMBINE_MUL, x, gain);
+}
+
+static const Value *import_lp_normalization(Importer *im) {
+    int64_t power = integer_attribute(im, "p", 2);
+    if (power != 1 && power != 2)
+        refuse(im, "its p must be 1 or 2");
+    const Value *x = input(im, 0);
+    return divided_by_norm(im, x, checked_axis(im, integer_attribute(im, "axis", -1), x->dims.rank),
+                           (int)power);
+}
+
 // Adds a node that has the axis as its channels and yields `outputs` of them.
 static const Value *along_channels(Importer *im, const Operator *op, const Value *x, int axis,
                                    int64_t outputs) {
@@ -155,13 +188,17 @@ static const Value *along_channels(Importer *im, const Operator *op, const Value
     return value_from_order(im, node, x->type, dims, &order);
 }
 
-static const Value *index_of_largest(Importer *im, const Value *x) {
-    int axis = checked_axis(im, integer_attribute(im, "axis", 0), x->dims.rank);
+const Value *value_argmax(Importer *im, const Value *x, int axis) {
     if (x->dims.sizes[axis] > 1 << MAX_BITS)
         refuse(im, "it chooses among more entries than the limit of %d", 1 << MAX_BITS);
-    const Value *y = along_channels(im, &argmax_operator, x, axis, 1);
+    return value_retype(im, along_channels(im, &argmax_operator, x, axis, 1), TYPE_INT64);
+}
+
+static const Value *index_of_largest(Importer *im, const Value *x) {
+    int axis = checked_axis(im, integer_attribute(im, "axis", 0), x->dims.rank);
+    const Value *y = value_argmax(im, x, axis);
     ((ArgMax *)y->node->params)->last_wins = flag_attribute(im, "select_last_index", false);
-    return apply_keepdims(im, value_retype(im, y, TYPE_INT64), 1U << axis);
+    return apply_keepdims(im, y, 1U << axis);
 }
 
 static const Value *import_argmax(Importer *im) {
@@ -208,6 +245,7 @@ const OperatorFamily reduction_family = {
     (const OnnxOperator[]){
         {"ArgMax", import_argmax, 1, .attributes = "axis keepdims select_last_index"},
         {"ArgMin", import_argmin, 1, .attributes = "axis keepdims select_last_index"},
+        {"LpNormalization", import_lp_normalization, 1, "axis p", .axes = AXES_STAY},
         {"LogSoftmax", import_log_softmax, 1, "axis", .axes = AXES_STAY},
         {"Softmax", import_softmax, 1, "axis", .axes = AXES_STAY},
         REDUCE("ReduceL1", import_l1),
@@ -218,7 +256,7 @@ const OperatorFamily reduction_family = {
         REDUCE("ReduceSum", import_sum),
         REDUCE("ReduceSumSquare", import_sum_square),
         {"ReduceProd", import_product, 2, "axes keepdims noop_with_empty_axes",
-         .note = "constants only"},
+         .note = "of up to 8 factors, or of constants"},
         {0},
     },
 };

@@ -400,6 +400,9 @@ const Value *value_to_integers(Importer *im, const Value *x, int type) {
 const Value *value_true_integers(Importer *im, const Value *value) {
     if (!value->fake_quant)
         return value;
+    if (value->fake_quant->is_dynamic)
+        refuse(im, "it needs the integers of a DynamicQuantizeLinear, whose scale changes with "
+                   "each sample; give the float model, or one from quantize_static");
     Value *real = value_copy(im, value);
     real->fake_quant = NULL;
     QuantizedLevels integers = integers_of(im, value->type, ROUND_HALF_EVEN);

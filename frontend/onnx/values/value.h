@@ -42,6 +42,7 @@ typedef struct Value Value;
 // integer = real / scale + zero
 typedef struct {
     const Value *scale, *zero; // constants that broadcast to the value
+    bool is_dynamic; // the file chooses them for each sample, so here the integers are not rounded
 } QuantParams;
 
 struct Value {

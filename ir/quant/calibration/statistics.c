@@ -6,6 +6,7 @@
 #include "ir/finish.h"
 #include "ir/quant/calibration/quiet_channels.h"
 #include "ir/quant/calibration/synthetic.h"
+#include "ir/quant/calibration/unseen_rows.h"
 #include "ir/quant/calibration/variations.h"
 #include "ir/run/frame.h"
 #include "ir/run/sample_work.h"
@@ -180,17 +181,18 @@ static void reserve_for_unseen_inputs(RangeSurvey survey) {
                                 graph_node(graph, id)->shape.channels, weight);
 }
 
-// Sets each channel's `varied` range (variations.h), unless the model cannot be evaluated on the
-// variations.
-static void vary_constant_features(RangeSurvey survey) {
+// Widens each channel's `varied` range (variations.h), unless the model cannot be evaluated on the
+// variations. They may be NULL, and are freed.
+static void cover_variations(RangeSurvey survey, Samples *owned) {
     const Graph *graph = survey.state->graph;
-    g_autoptr(Samples) variations = variations_new(survey.state);
+    g_autoptr(Samples) variations = owned;
     survey.samples = variations;
     g_autoptr(GPtrArray) varied = variations ? find_extremes(survey, NULL) : NULL;
     for (guint id = 0; varied && id < graph->nodes->len; id++) {
         Statistics *statistics = survey.statistics->pdata[id];
         for (int c = 0; statistics && c < graph_node(graph, id)->shape.channels; c++)
-            statistics->channels[c].varied = channel_extremes(varied->pdata[id], c);
+            statistics->channels[c].varied =
+                range_join(statistics->channels[c].varied, channel_extremes(varied->pdata[id], c));
     }
 }
 
@@ -213,7 +215,8 @@ bool quant_gather_statistics(QuantState *state, GError **error) {
     }
     if (!state->calibration)
         return true;
-    vary_constant_features(survey);
+    cover_variations(survey, variations_new(state));
+    cover_variations(survey, unseen_rows_new(state));
     if (options->clipping == CLIP_NONE)
         return true;
     if (options->clipping == CLIP_DEFAULT && samples->count <= FEW_SAMPLES)

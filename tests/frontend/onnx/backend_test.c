@@ -153,7 +153,8 @@ static Outcome judge_refusal(const char *folder, const json_t *obstacles) {
         "not a tensor of a supported type|type \\w+, which is not|casts to "
         "(string|bfloat16)|training mode|"
         "1-D signals and 2-D images|its output .* is not supported|no elements|not finite|"
-        "must be constant|must be a single constant|computes in|depend on no input|"
+        "DynamicQuantizeLinear, whose scale|computed factors|must be constant|must be a single "
+        "constant|computes in|depend on no input|"
         "'(cubic|tf_crop_and_resize|add|mul)' is not supported|align_corners|--input-shape|"
         // Inputs without elements, whose first size of 0 is taken for a free batch.
         "the shape 3x4x0$|add up to its input of shape 1$";

@@ -94,7 +94,8 @@ class Graphs(NetworkCase):
             ("Expand", [[1 << 20, 1 << 20, 3, 4, 4]], {}, "limit is 2^30"),
             ("Reshape", [[1] * 12 + [48]], {}, "more axes than the limit of 12"),
             ("MaxPool", [], {"kernel_shape": [1, (1 << 24) + 1]}, "limit of 16777216"),
-            ("DynamicQuantizeLinear", [], {}, "quantize_static"),
+            ("NonZero", [], {}, "multiply by a mask"),
+            ("TopK", [[17]], {}, "from 1 to 16"),
             ("GatherND", [[[0, 3]]], {}, "out of range"),
             ("ScatterND", [[[0, 1]], kernel], {}, "shape 1x4x4"),
             ("Gather", [[3]], {"axis": 1}, "out of range"),
@@ -117,6 +118,17 @@ class Graphs(NetworkCase):
         third = net.add("Relu", [second], 0, leak=1)
         net.save(self.model, third)
         self.assert_refused("3 obstacles", first.name, second.name, third.name)
+
+    def test_three_dimensional_convolution(self):
+        net = Network()
+        net.save(self.model, net.add("Conv", [net.input(2, 4, 4, 4), np.ones((3, 2, 2, 2, 2))], 0))
+        self.assert_refused("3-D convolution", "depth part of the channels")
+
+    def test_cache_that_grows(self):
+        net = Network()
+        net.declared = [helper.make_tensor_value_info("past_key", 1, [1, 2, "tokens", 4])]
+        net.save(self.model, net.add("Relu", [Tensor("past_key", np.zeros(1))], 0))
+        self.assert_refused("cache", "use_cache=False")
 
     def test_choice_that_would_multiply_nan_by_zero(self):
         net = Network()

@@ -3,6 +3,7 @@
 #include "base/vectorized.h"
 #include "frontend/onnx/ops/computing.h"
 #include "frontend/onnx/ops/tables/index_origins.h"
+#include "frontend/onnx/ops/tables/index_wrapping.h"
 #include "ir/ops/embedding.h"
 
 // Codes have 16 bits, and a float holds whole numbers up to 2^24.
@@ -28,6 +29,8 @@ const Value *value_embedding(Importer *im, const Value *table, const Value *indi
                "its table has %" G_GINT64_FORMAT " rows, but may have 1 to %d; keep only the rows "
                "that you need, or look them up in software and make the result an input",
                rows, MAX_EMBEDDING_ROWS);
+    if (indices->node)
+        indices = without_index_wrapping(im, indices, (int)rows);
     int rank = indices->dims.rank;
     Dims dims = indices->dims;
     dims.sizes[dims.rank++] = 1;
