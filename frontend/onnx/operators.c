@@ -24,6 +24,7 @@
     ROW(qonnx_family)                                                                              \
     ROW(finn_family)                                                                               \
     ROW(runtime_fused_family)                                                                      \
+    ROW(runtime_transformer_family)                                                                \
     ROW(runtime_dynamic_family)                                                                    \
     ROW(scikit_family)                                                                             \
     ROW(constant_family)                                                                           \
