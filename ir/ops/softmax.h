@@ -14,8 +14,9 @@
 enum { SOFTMAX_ONE_BIT = 22 }; // a power of 1 is 2^22
 
 // What stands for minus infinity in a mask that is added to the input. Its power is 0 beside that
-// of any real score, but sums and multiples of it stay finite.
-#define HIDDEN_SCORE (-1e30)
+// of any real score, but sums and multiples of it stay finite. As a power of two, it cancels
+// exactly in (1 - mask) * HIDDEN_SCORE, however that is folded.
+#define HIDDEN_SCORE (-0x1p100)
 
 typedef struct {
     bool logarithm;

@@ -113,6 +113,13 @@ static void add_to_sharers(const FloatingSurvey *survey, const Node *node) {
     }
     for (int k = 0; !traits.moves && k < node->input_count; k++)
         sharers_of(survey, node->inputs[k])->must_be_linear |= !traits.reads_floating;
+    // The step of a given format, such as a mask's, is too coarse to align floating levels with.
+    if (node->op != &elementwise_operator ||
+        ((const Elementwise *)node->params)->combine == COMBINE_MUL)
+        return;
+    for (int k = 0; k < node->input_count; k++)
+        sharers_of(survey, node->inputs[k])->must_be_linear |=
+            quant_tensor(state, node->inputs[1 - k])->is_pinned;
 }
 
 static void find_sharers(const FloatingSurvey *survey) {

@@ -100,9 +100,10 @@ static const Value *keys_before(Importer *im, const Value *limits, int64_t keys)
     double *elements;
     const Value *negated_places = constant_new(im, TYPE_FLOAT, DIMS(keys), &elements);
     for (int64_t i = 0; i < keys; i++)
-        elements[i] = (double)-i;
+        elements[i] = -0.5 - (double)i; // halfway, where rounding cannot matter
     limits = value_reshape(im, value_retype(im, limits, TYPE_FLOAT), DIMS(value_size(limits), 1));
-    return value_clamp(im, value_affine(im, limits, NULL, negated_places), 0, 1);
+    const Value *leads = value_affine(im, limits, NULL, negated_places);
+    return value_clamp(im, value_function(im, "Sign", leads, 0, 0), 0, 1);
 }
 
 // Batch x keys, from the ends of the sequences, which may be followed by their starts.
@@ -117,7 +118,8 @@ static const Value *mask_from_places(Importer *im, const Value *places, int64_t 
     if (value_size(places) == batch)
         return mask;
     const Value *skipped = keys_before(im, value_slice(im, places, 0, batch, batch, 1), keys);
-    return value_clamp(im, value_subtract(im, mask, skipped), 0, 1);
+    return value_combine(im, COMBINE_MUL, mask,
+                         value_subtract(im, constant_scalar(im, 1), skipped));
 }
 
 // Shaped to broadcast to the scores.
@@ -162,6 +164,9 @@ static const Value *attended(Importer *im, const Value *const parts[3], Attentio
     if (has_input(im, where.mask))
         attention.visible = padding_mask(im, where.mask, parts[0]->dims.sizes[0], queries, keys);
     if (flag_attribute(im, "unidirectional", false)) {
+        if (queries != keys)
+            refuse(im, "it is unidirectional, but has more keys than queries or fewer; give the "
+                       "mask as its attention_bias instead");
         const Value *causal = band_mask(im, queries, keys, -queries, 0);
         attention.visible =
             attention.visible ? value_combine(im, COMBINE_MUL, attention.visible, causal) : causal;

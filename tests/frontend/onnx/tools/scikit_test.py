@@ -98,6 +98,18 @@ class Pipelines(NetworkCase):
             net.add("LpNormalization", [x], by_length),
         )
 
+    def test_probabilities_with_a_guard_against_a_sum_of_zero(self):
+        """As for SGDClassifier: a mask is added to both sides of a division."""
+        net = Network()
+        y = net.dense(net.input(value=net.weights(64, 4)), 3)
+        y = net.add("Sigmoid", [y], 1 / (1 + np.exp(-y.value)))
+        total = net.add("ReduceSum", [y, [1]], y.value.sum(1, keepdims=True))
+        guard = net.add("Cast", [net.add("Not", [net.add("Cast", [total], 1, to=9)], 0)], 0, to=1)
+        sides = [net.add("Add", [x, guard], x.value) for x in (y, total)]
+        y = net.add("Div", sides, y.value / total.value)
+        design = self.tool.compile(net.save(self.model, y), net.inputs, "--bits", 16)
+        self.assertGreater(snr_db(y.value, self.outputs(design, net.inputs)), 45)
+
     def test_label_lookups(self):
         net = Network()
         x = net.input(3)

@@ -84,6 +84,14 @@ class Transformer(NetworkCase):
             self_attention(net, x, causal.T[None], causal.T),
         )
 
+    def test_lengths_in_fixed_point(self):
+        net = Network()
+        lengths, mask = lengths_and_mask(net)
+        x = net.input(TOKENS, WIDTH)
+        y = self_attention(net, x, net.input(value=lengths), mask[:, None, None])
+        design = self.tool.compile(net.save(self.model, y), net.inputs, "--bits", 16)
+        self.assertGreater(snr_db(y.value, self.outputs(design, net.inputs)), 45)
+
     def test_cross_attention_and_packed_parts(self):
         net = Network()
         queries, keys, values = net.input(3, WIDTH), net.input(6, WIDTH), net.input(6, WIDTH)
