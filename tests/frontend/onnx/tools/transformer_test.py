@@ -48,7 +48,9 @@ def self_attention(net, x, mask, visible, sizes=(WIDTH,) * 3, **attributes):
 class Transformer(NetworkCase):
     def test_bert_layer(self):
         net = Network()
-        ids, segments = (net.input(value=net.random.integers(0, n, (SAMPLES, TOKENS))) for n in (30, 2))
+        ids, segments = (
+            net.input(value=net.random.integers(0, n, (SAMPLES, TOKENS))) for n in (30, 2)
+        )
         mask = net.input(value=lengths_and_mask(net)[1])
         words, positions, kinds = (net.weights(rows, WIDTH) for rows in (30, 9, 2))
         gain, bias, skip_bias = net.weights(3, WIDTH)
