@@ -83,7 +83,9 @@ static void step_rounded(const Trials *trials, Frame *frame, const Node *node) {
     const RoundedConv *rounded = &trials->rounded[node->id];
     float *result = g_new(float, shape_size(node->shape));
     frame->values[node->id] = result;
-    node->op->evaluate(rounded->prepared ? &rounded->node : node, rounded->prepared,
+    const void *prepared =
+        rounded->prepared ? rounded->prepared : trials->prepared_graph->prepared[node->id];
+    node->op->evaluate(rounded->prepared ? &rounded->node : node, prepared,
                        (const float **)inputs->pdata, result);
     finish_result(node, result);
     frame_release(frame, node);

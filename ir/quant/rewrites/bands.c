@@ -78,6 +78,7 @@ static Node *add_band(Graph *graph, const Node *node, const char *band_name, Ran
                    .weights = g_memdup2(whole->weights, conv_depth(node) * outputs * sizeof(float)),
                    .bias = g_new0(float, outputs)};
     Node *sums = graph_add(graph, &conv_operator, name, node->shape, &part, 1, conv);
+    sums->needs.least_weight_bits = node->needs.least_weight_bits;
     g_ptr_array_add(order, part);
     g_ptr_array_add(order, sums);
     return sums;

@@ -30,7 +30,7 @@ bool quant_prepare_graph(const QuantState *state, GError **error) {
         ranges[i] = rough_range(state, graph_input(graph, i));
     g_autoptr(Samples) patterns = synthetic_samples_new(graph, ranges);
     const Samples *samples = state->calibration ? state->calibration : patterns;
-    if (!prepare_transformers(graph, samples, quant_can_validate(state), error))
+    if (!prepare_transformers(state, samples, error))
         return false;
     split_into_bands(graph, samples);
     take_signs_early(graph);

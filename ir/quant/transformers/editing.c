@@ -99,6 +99,13 @@ Node *channel_mean_source(const Node *node) {
     return pools_channels && averages ? source : NULL;
 }
 
+int32_t *offsets_in_steps(int count, int step) {
+    int32_t *offsets = g_new(int32_t, count);
+    for (int i = 0; i < count; i++)
+        offsets[i] = i * step;
+    return offsets;
+}
+
 Node *append_node(Graph *graph, const Node *served, const char *suffix, const Operator *op,
                   Shape shape, Node *input, void *params) {
     g_autofree char *name = g_strconcat(served->name, "/", suffix, NULL);

@@ -32,6 +32,9 @@ bool is_pixel_broadcast(const Node *node);
 // If the node is the mean of each pixel's channels, as the importer spells that: whose. Else NULL.
 Node *channel_mean_source(const Node *node);
 
+// 0, step, 2 * step and so on, for a gather.
+int32_t *offsets_in_steps(int count, int step);
+
 Node *append_node(Graph *graph, const Node *served, const char *suffix, const Operator *op,
                   Shape shape, Node *input, void *params);
 

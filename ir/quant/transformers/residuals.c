@@ -5,9 +5,12 @@
 #include "ir/ops/conv.h"
 #include "ir/ops/embedding.h"
 #include "ir/ops/input.h"
+#include "ir/ops/lookup.h"
 #include "ir/ops/operator.h"
 #include "ir/quant/transformers/editing.h"
 #include "ir/quant/transformers/steps.h"
+
+enum { ACTIVATION_INPUT_BITS = 14 };
 
 // The mean of a normalisation, which is the only conv with weights of a set width.
 static bool is_mean(const Node *node) {
@@ -60,5 +63,28 @@ void widen_residuals(Graph *graph) {
                 copies[input->id] = append_copy(graph, input, "narrow");
             node->inputs[k] = copies[input->id];
         }
+    }
+}
+
+// An activation function's result, or the product of one with another tensor, as in SwiGLU.
+static bool is_activation(const Node *node) {
+    if (is_combination(node, COMBINE_MUL))
+        return node->inputs[0]->op == &lookup_operator || node->inputs[1]->op == &lookup_operator;
+    return node->op == &lookup_operator;
+}
+
+// Most results of a GELU lie between -0.17 and 0, and a few in the same channel reach 20. In
+// DeiT-Tiny, their 8-bit codes lose more than all other layers together.
+void widen_activations(Graph *graph) {
+    g_autofree bool *is_stream = find_stream(graph);
+    for (guint id = 0; id < graph->nodes->len; id++) {
+        const Node *node = graph_node(graph, id);
+        if (!is_stream[id] || node->op != &conv_operator || is_mean(node) ||
+            !is_activation(node->inputs[0]))
+            continue;
+        Node *activation = node->inputs[0];
+        activation->needs.least_bits = MAX_BITS;
+        for (int k = 0; k < activation->input_count; k++)
+            activation->inputs[k]->needs.least_bits = ACTIVATION_INPUT_BITS;
     }
 }

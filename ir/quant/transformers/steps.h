@@ -29,5 +29,12 @@ void spell_attention_softmax(Graph *graph);
 // normalization.c: takes the means over channels with convolutions.
 void spell_normalizations(Graph *graph);
 
+// selection.c: where only some tokens are read in the end, computes the last layers for those
+// alone.
+void select_tokens_early(Graph *graph);
+
 // residuals.c: keeps wide what adds up to the input of a normalisation.
 void widen_residuals(Graph *graph);
+
+// residuals.c: does the same for the activation functions in front of the layers that add to it.
+void widen_activations(Graph *graph);

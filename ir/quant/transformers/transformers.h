@@ -2,8 +2,8 @@
 // passes (docs/attention.md). The float model's results stay the same, but for its rounding.
 #pragma once
 
-#include "ir/samples.h"
+#include "ir/quant/state.h"
 
-// `is_typical` says that the samples stand for the data, and are no made-up patterns. Fails if the
-// graph holds a minus infinity that is no mask of attention.
-bool prepare_transformers(Graph *graph, const Samples *samples, bool is_typical, GError **error);
+// `samples` are those for calibration, or made-up patterns. Fails if the graph holds a minus
+// infinity that is no mask of attention.
+bool prepare_transformers(const QuantState *state, const Samples *samples, GError **error);

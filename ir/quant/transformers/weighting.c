@@ -17,6 +17,10 @@
 // The power of a score that lies so far below the maximum rounds to 0 at any width.
 enum { FARTHEST_BELOW = 20 };
 
+// A byte with its zero in the middle rounds powers below 1/254 to 0. Among more keys than these,
+// such powers add up to a good part of the sum.
+enum { FEW_KEYS = 16 };
+
 static Lookup *lookup_of(const char *function) {
     const FormulaStep steps[] = {{.function = scalar_function_find("x")},
                                  {.function = scalar_function_find(function)}};
@@ -25,20 +29,13 @@ static Lookup *lookup_of(const char *function) {
     return lookup;
 }
 
-static int32_t *multiples(int count, int step) {
-    int32_t *offsets = g_new(int32_t, count);
-    for (int i = 0; i < count; i++)
-        offsets[i] = i * step;
-    return offsets;
-}
-
 // Repeats each element of a tensor with one channel.
 static Node *append_broadcast(Graph *graph, Node *input, int channels) {
     Shape shape = {input->shape.height, input->shape.width, channels};
     Gather *gather = g_new0(Gather, 1);
-    gather->row_offsets = multiples(shape.height, shape.width);
-    gather->column_offsets = multiples(shape.width, 1);
-    gather->channel_offsets = multiples(channels, 0);
+    gather->row_offsets = offsets_in_steps(shape.height, shape.width);
+    gather->column_offsets = offsets_in_steps(shape.width, 1);
+    gather->channel_offsets = offsets_in_steps(channels, 0);
     return append_node(graph, input, "repeated", &gather_operator, shape, input, gather);
 }
 
@@ -71,7 +68,7 @@ static void become_powers(Graph *graph, Node *node) {
     lag->high = 0;
     rewrite_operator(node, &lookup_operator, lookup_of("Exp"));
     node->inputs[0] = lag;
-    node->needs.high = 1;
+    node->needs = (FormatNeeds){.least_bits = channels > FEW_KEYS ? MAX_BITS : 0, .high = 1};
     while (moves_whole_pixels(scores))
         scores = scores->inputs[0];
     scores->needs.least_bits = MAX_BITS;
