@@ -58,6 +58,19 @@ void instance_set_wide_member(Instance *instance, const char *group, const char 
         add_parameter(instance, group, member, decimal_literal("96'd", value));
 }
 
+Instance instance_trial(const Instance *instance) {
+    Instance trial = *instance;
+    trial.wants_contents = false;
+    trial.cost = (Resources){0};
+    return trial;
+}
+
+double instance_price(const Instance *instance) {
+    Resources cost = instance->cost;
+    return cost.luts + cost.ffs * LUTS_PER_FLIP_FLOP + cost.ram_blocks * instance->luts_per_block +
+           cost.large_ram_blocks * instance->luts_per_large_block;
+}
+
 void instance_set(Instance *instance, const char *name, int64_t value) {
     instance_set_member(instance, name, NULL, value);
 }

@@ -38,6 +38,13 @@ Instance instance_new(const Family *family, bool wants_contents);
 void instance_clear(Instance *instance);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Instance, instance_clear)
 
+// An empty instance with the same settings, on which to weigh one way of building a part. It wants
+// no contents, and needs no clearing.
+Instance instance_trial(const Instance *instance);
+
+// Its logic and memories, in LUTs.
+double instance_price(const Instance *instance);
+
 void instance_set(Instance *instance, const char *name, int64_t value);
 
 // Sets GROUP_MEMBER. A wide one is a parameter of 96 bits.

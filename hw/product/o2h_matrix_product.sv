@@ -1,13 +1,12 @@
 // Products of two matrices that both come as streams, the first one lowest in `in_data_i`:
-//   stores -> o2h_form_direct -> drain -> rescale -> queue
+//   stores -> array -> drain -> rescale -> queue
 // The first is ROWS x INNER, and the second INNER x COLUMNS, or COLUMNS x INNER if TRANSPOSED.
 //
 // In each cycle, TERMS codes of a row of the first meet TERMS x FOLD_COLUMNS codes of the second. A
 // fold of columns starts once that row and all of the second matrix are stored, and the queue has
 // room for its results. Nothing behind that point ever stops.
 //
-// To the array, the columns are pixels and the row is the weights of a single output. So with
-// PACK_COLUMNS = 2, two columns share each multiplier.
+// To the array, the row is a pixel and the second matrix is the weights.
 module o2h_matrix_product #(
     parameter int ROWS = 2,
     parameter int INNER = 3,
@@ -17,15 +16,16 @@ module o2h_matrix_product #(
     parameter int FOLD_COLUMNS = 2,
     // See o2h_matrix_store. To the first store, each row is a matrix.
     parameter int FIRST_BITS = 8,
-    parameter int FIRST_EXCESS = 0,
+    parameter int FIRST_ZERO = 128,
     parameter int FIRST_DEPTH = 4,
     parameter logic [8*16-1:0] FIRST_STYLE = "logic",
     parameter int SECOND_BITS = 8,
-    parameter int SECOND_EXCESS = 0,
+    parameter int SECOND_ZERO = 128,
+    parameter int SECOND_MEMORY_TERMS = 1,
     parameter int SECOND_DEPTH = 8,
     parameter logic [8*16-1:0] SECOND_STYLE = "logic",
     // See o2h_array.
-    parameter int PACK_COLUMNS = 1,
+    parameter int PACK_COLUMNS = 1,  // that share a multiplier
     parameter int PRODUCT_BITS = 16,
     parameter int RANK_TERMS = 2,
     `include "o2h_dot_declare.svh"
@@ -55,8 +55,6 @@ module o2h_matrix_product #(
 );
   localparam int CHUNKS = (INNER + TERMS - 1) / TERMS;  // the cycles of a fold
   localparam int FOLDS = DRAIN_FOLDS;
-  localparam int LAST_TERMS = INNER - (CHUNKS - 1) * TERMS;
-  localparam int LAST_COLUMNS = COLUMNS - (FOLDS - 1) * FOLD_COLUMNS;
   localparam int OFFSET_BITS = CHUNKS * FOLDS > 1 ? $clog2(CHUNKS * FOLDS) : 1;
   localparam int READ_STAGES = 3;  // of o2h_matrix_store
   localparam int BEATS = FOLD_COLUMNS / OUT_LANES;
@@ -88,60 +86,43 @@ module o2h_matrix_product #(
     else if (reads) offset_q <= offset_q + OFFSET_BITS'(FOLDS);
   end
 
-  logic [FIRST_WIDTH-1:0] row_codes;
-  logic [TERMS*FOLD_COLUMNS*SECOND_BITS-1:0] stored, column_codes;
+  // ---- The operands and the array. Idle terms add nothing, since the row has zeros there.
+
+  localparam int WEIGHT_BITS = SECOND_BITS + PACK_COLUMNS - 1;
+  logic [FIRST_WIDTH-1:0] row_values;
+  logic [TERMS*FOLD_COLUMNS*WEIGHT_BITS-1:0] weights;
   o2h_matrix_store #(
-      .BITS(FIRST_BITS), .EXCESS(FIRST_EXCESS), .LANES(TERMS), .LAST_LANES(LAST_TERMS),
-      .BEATS(CHUNKS), .LINES(1), .BANKS(1), .DEPTH(FIRST_DEPTH), .STYLE(FIRST_STYLE)
+      .BITS(FIRST_BITS), .ZERO(FIRST_ZERO), .PACK(1), .TERMS(TERMS), .COLUMNS(1),
+      .LINES_ARE_COLUMNS(1), .LINE_CODES(INNER), .LINES(1), .RANK_TERMS(TERMS),
+      .MEMORY_TERMS(TERMS), .DEPTH(FIRST_DEPTH), .STYLE(FIRST_STYLE)
   ) u_first (
       .clk_i, .rst_i, .in_valid_i(in_valid_i[0]), .in_ready_o(in_ready_o[0]),
       .in_data_i(in_data_i[FIRST_WIDTH-1:0]), .has_matrix_o(has_row), .offset_i(chunk),
-      .free_i(ends_row), .words_o(row_codes));
+      .free_i(ends_row), .values_o(row_values));
   o2h_matrix_store #(
-      .BITS(SECOND_BITS), .EXCESS(SECOND_EXCESS), .LANES(SECOND_LANES),
-      .LAST_LANES(TRANSPOSED != 0 ? LAST_TERMS : LAST_COLUMNS),
-      .BEATS(TRANSPOSED != 0 ? CHUNKS : FOLDS), .LINES(TRANSPOSED != 0 ? COLUMNS : INNER),
-      .BANKS(TRANSPOSED != 0 ? FOLD_COLUMNS : TERMS), .DEPTH(SECOND_DEPTH), .STYLE(SECOND_STYLE)
+      .BITS(SECOND_BITS), .ZERO(SECOND_ZERO), .PACK(PACK_COLUMNS), .TERMS(TERMS),
+      .COLUMNS(FOLD_COLUMNS), .LINES_ARE_COLUMNS(TRANSPOSED),
+      .LINE_CODES(TRANSPOSED != 0 ? INNER : COLUMNS), .LINES(TRANSPOSED != 0 ? COLUMNS : INNER),
+      .RANK_TERMS(RANK_TERMS), .MEMORY_TERMS(SECOND_MEMORY_TERMS), .DEPTH(SECOND_DEPTH),
+      .STYLE(SECOND_STYLE)
   ) u_second (
       .clk_i, .rst_i, .in_valid_i(in_valid_i[1]), .in_ready_o(in_ready_o[1]),
       .in_data_i(in_data_i[FIRST_WIDTH+:SECOND_LANES*SECOND_BITS]), .has_matrix_o(has_second),
-      .offset_i(offset_q), .free_i(ends_row && last_row), .words_o(stored));
+      .offset_i(offset_q), .free_i(ends_row && last_row), .values_o(weights));
 
-  // ---- The array. Idle terms add nothing, since the row has zeros there.
-
-  genvar c, t;
-  generate
-  if (TRANSPOSED != 0) begin : g_by_columns
-    assign column_codes = stored;
-  end else begin : g_by_terms
-    for (c = 0; c < FOLD_COLUMNS; c = c + 1) begin : g_column
-      for (t = 0; t < TERMS; t = t + 1) begin : g_term
-        assign column_codes[(c*TERMS+t)*SECOND_BITS+:SECOND_BITS] =
-            stored[(t*FOLD_COLUMNS+c)*SECOND_BITS+:SECOND_BITS];
-      end
-    end
-  end
-  endgenerate
-
-  localparam logic [FIRST_BITS-1:0] FIRST_ZERO = FIRST_BITS'(1) << (FIRST_BITS - 1);
-  logic [FIRST_WIDTH-1:0] row_values, weights;
   logic [FOLD_COLUMNS*SUM_BITS-1:0] results;
   logic busy, last, done;
   o2h_delay #(.WIDTH(2), .STAGES(READ_STAGES)) u_marks (
       .clk_i, .rst_i, .data_i({reads, last_chunk}), .data_o({busy, last}));
-  o2h_delay #(.WIDTH(FIRST_WIDTH), .STAGES(PACK_COLUMNS - 1)) u_while_packing (
-      .clk_i, .rst_i(1'b0), .data_i(row_codes ^ {TERMS{FIRST_ZERO}}), .data_o(row_values));
-  o2h_skew #(.WIDTH(FIRST_WIDTH), .RANK_BITS(RANK_TERMS * FIRST_BITS)) u_skew (
-      .clk_i, .word_i(row_values), .word_o(weights));
-  o2h_form_direct #(
-      .IN_BITS(SECOND_BITS), .LANES(TERMS), .PIXELS(FOLD_COLUMNS), .OUTPUTS(1),
-      .WEIGHT_BITS(FIRST_BITS), .PACK_PIXELS(PACK_COLUMNS), .PRODUCT_BITS(PRODUCT_BITS),
-      .RANK_TERMS(RANK_TERMS),
+  o2h_array #(
+      .OUTPUTS(FOLD_COLUMNS), .TERMS(TERMS), .RANK_TERMS(RANK_TERMS), .ACTIVATION_BITS(FIRST_BITS),
+      .ACTIVATION_PACK_BITS(FIRST_BITS), .WEIGHT_BITS(WEIGHT_BITS), .PACK_OUTPUTS(PACK_COLUMNS),
+      .PRODUCT_BITS(PRODUCT_BITS),
       `include "o2h_dot_forward.svh"
       .SUM_BITS(SUM_BITS)
-  ) u_form (
-      .clk_i, .rst_i, .valid_i(busy), .last_i(last), .codes_i(column_codes), .weights_i(weights),
-      .done_o(done), .results_o(results));
+  ) u_array (
+      .clk_i, .rst_i, .valid_i(busy), .last_i(last), .activations_i(row_values),
+      .weights_i(weights), .done_o(done), .sums_o(results));
 
   // ---- From sums to codes.
 

@@ -30,8 +30,9 @@ static void add_form_logic(const Unit *unit, Instance *instance) {
         int weight_bits = conv_terms(conv) * conv_outputs(plan) * conv_weight_bits(conv);
         instance_logic(instance, &register_bit, 2 * packs * code_bits + weight_bits);
         instance_logic(instance, &form_adder_bit, factor_bits + drained_bits);
-    } else if (conv->pack_pixels > 1) {
-        centre_add_cost(instance, code_bits, packs);
+    } else if (conv->pack_pixels > 1) { // only the upper code of a pack needs an adder
+        instance_logic(instance, &form_adder_bit, packs * (code_bits + 1));
+        instance_logic(instance, &register_bit, packs * code_bits);
     }
 }
 

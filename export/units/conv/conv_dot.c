@@ -15,8 +15,6 @@ enum { PRODUCT_STAGES = 2 };
 // A bit of an accumulator's adder, and of an adder of the tree.
 LOGIC_COST(dot_accumulator_bit, .luts = 1);
 LOGIC_COST(dot_tree_adder_bit, .luts = 1);
-// A bit of the adder of an o2h_centre, with its register.
-LOGIC_COST(centre_adder_bit, .luts = 1, .ffs = 1);
 // A bit of the count of wraps, at each DSP where it is updated.
 LOGIC_COST(dot_wrap_bit, .luts = 1.2);
 // In o2h_low_bits: one bit times another in a product, and a bit of the sum with its operands.
@@ -106,12 +104,6 @@ void dot_describe(const Dot *dot, int copies, Instance *instance) {
     } else {
         instance_dsp_multiply(instance, "DOT", dot->a_bits, dot->b_bits, multipliers);
     }
-}
-
-// Only the upper code of a pack needs an adder.
-void centre_add_cost(Instance *instance, int bits, int copies) {
-    instance_logic(instance, &centre_adder_bit, copies * (bits + 1));
-    instance_logic(instance, &register_bit, copies * bits);
 }
 
 static void add_wrap_logic(const Dot *dot, int product_bits, double chains, Instance *instance) {

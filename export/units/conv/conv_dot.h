@@ -44,6 +44,3 @@ void dot_describe(const Dot *dot, int copies, Instance *instance);
 
 // Adds the cost of the other logic of `copies` dots, whose products may be narrower than planned.
 void dot_add_logic(const Dot *dot, int product_bits, int copies, Instance *instance);
-
-// Adds the cost of `copies` o2h_centre that each pack two codes of `bits` bits.
-void centre_add_cost(Instance *instance, int bits, int copies);

@@ -47,16 +47,12 @@ static void add_storage_cost(Instance *instance, const Storage *storage) {
 }
 
 static double price(const Instance *instance, const Storage *storage) {
-    Instance trial = *instance;
-    trial.wants_contents = false;
-    trial.cost = (Resources){0};
+    Instance trial = instance_trial(instance);
     add_storage_cost(&trial, storage);
     // A ROM that is deeper than a LUT is slow, and grows when it is mapped for speed.
     if (storage->style == MEMORY_LOGIC && storage->depth > 1 << instance->family->lut_inputs)
         trial.cost.luts *= deep_lut_rom_price;
-    return trial.cost.luts + trial.cost.ffs * LUTS_PER_FLIP_FLOP +
-           trial.cost.ram_blocks * instance->luts_per_block +
-           trial.cost.large_ram_blocks * instance->luts_per_large_block;
+    return instance_price(&trial);
 }
 
 // Narrow memories skew their ranks for nothing, but may leave much of their blocks unused.

@@ -3,16 +3,22 @@
 
 #include "export/units/unit.h"
 
+// But for `held`, these are the template's parameters.
 typedef struct {
-    int bits;     // of a code
-    Beat beat;    // its period is a line
-    int lines;    // of a matrix
-    int banks;    // the lines that one read covers
+    int bits, pack;
+    int terms, columns, rank_terms;
+    bool lines_are_columns;
+    int line_codes, lines;
     int64_t held; // codes that it must be able to hold at once, from the start of a matrix on
 } MatrixStore;
 
-// Cycles from the last beat of a matrix to the first read of it, and from a read to its words.
+// Cycles from the last beat of a matrix to the first read of it, and from a read to its values.
 enum { MATRIX_START_CYCLES = 1, MATRIX_READ_CYCLES = 3 };
 
-// Sets NAME_BITS, NAME_EXCESS, NAME_DEPTH and NAME_STYLE, and adds the cost.
-void matrix_store_describe(Instance *instance, const char *name, const MatrixStore *store);
+static inline Beat matrix_store_beat(const MatrixStore *store) {
+    return (Beat){store->lines_are_columns ? store->terms : store->columns, store->line_codes};
+}
+
+// Sets NAME_BITS, NAME_ZERO, NAME_DEPTH and NAME_STYLE, and adds the cost. Returns the MEMORY_TERMS
+// that make it cheapest.
+int matrix_store_describe(Instance *instance, const char *name, const MatrixStore *store);

@@ -16,7 +16,7 @@ enum { FIRST, SECOND }; // the inputs
 // A few more columns than a number of folds needs may drain through far fewer lanes.
 enum { MOST_SPARE_PACKS = 3 };
 
-// The details of a plan are how it sums its products. There, the columns are the pixels.
+// The details of a plan are how it sums its products.
 static const Dot *plan_dot(const Plan *plan) {
     return plan->details;
 }
@@ -39,10 +39,10 @@ static Dot product_dot(const Node *node, int terms, int pack, const Family *fami
     int product_bits = signed_bits(-largest_product, largest_product);
     return dot_new((DotOperands){.products = terms,
                                  .run_beats = ceil_div(product_depth(node), terms),
-                                 .pack_pixels = pack,
-                                 .pack_outputs = 1,
-                                 .activation_bits = second_bits + pack - 1, // a pack may borrow
-                                 .weight_bits = first_bits,
+                                 .pack_pixels = 1,
+                                 .pack_outputs = pack,
+                                 .activation_bits = first_bits,
+                                 .weight_bits = second_bits + pack - 1, // a pack may borrow
                                  .product_bits = product_bits,
                                  .sum_bits = signed_bits(-largest_sum, largest_sum),
                                  .least_field_bits = product_bits},
@@ -59,17 +59,16 @@ static Plan plan_with_columns(const Node *node, const Dot *dot, int columns, int
                  .out = {drain_lanes(columns, 1, operands->run_beats), node->shape.channels},
                  .tile_pixels = 1,
                  .fold_channels = columns,
-                 .multipliers = operands->products * (columns / operands->pack_pixels),
+                 .multipliers = operands->products * (columns / operands->pack_outputs),
                  .details = dot};
-    int packing_cycles = operands->pack_pixels - 1;
-    plan.latency = MATRIX_START_CYCLES + MATRIX_READ_CYCLES + packing_cycles + dot->latency +
-                   drain_latency(&plan) + rescale_cycles + QUEUE_LATENCY;
+    plan.latency = MATRIX_START_CYCLES + MATRIX_READ_CYCLES + dot->latency + drain_latency(&plan) +
+                   rescale_cycles + QUEUE_LATENCY;
     return plan;
 }
 
 // For each number of folds: the fewest columns, and any that drain through fewer lanes than those.
 static void list_columns(const Node *node, const Dot *dot, int rescale_cycles, GArray *plans) {
-    int pack = dot->operands.pack_pixels;
+    int pack = dot->operands.pack_outputs;
     int all_packs = (int)ceil_div(node->shape.channels, pack);
     for (int least = 1, next; least; least = next) {
         next = more_lanes(least, all_packs);
@@ -98,27 +97,39 @@ static void list_plans(const Node *node, const PlanRules *rules, GArray *plans) 
     }
 }
 
+static MatrixStore operand_store(const Unit *unit, int input) {
+    const Node *operand = unit->node->inputs[input];
+    const Dot *dot = plan_dot(&unit->plan);
+    // To its store, each row of the first operand is a matrix of one column.
+    MatrixStore store = {.bits = operand->format.bits,
+                         .pack = 1,
+                         .terms = unit->plan.in.lanes,
+                         .columns = 1,
+                         .rank_terms = unit->plan.in.lanes,
+                         .lines_are_columns = true,
+                         .line_codes = operand->shape.channels,
+                         .lines = 1,
+                         .held = unit->capacities[input]};
+    if (input == SECOND) {
+        store.pack = dot->operands.pack_outputs;
+        store.columns = unit->plan.fold_channels;
+        store.rank_terms = dot_rank_products(dot);
+        store.lines_are_columns = is_transposed(unit->node);
+        store.lines = operand->shape.width;
+    }
+    return store;
+}
+
 static Beat input_beat(const Unit *unit, int input) {
-    if (input == FIRST || is_transposed(unit->node))
-        return unit->plan.in;
-    return (Beat){unit->plan.fold_channels, unit->node->shape.channels};
+    MatrixStore store = operand_store(unit, input);
+    return matrix_store_beat(&store);
 }
 
 static void describe_stores(const Unit *unit, Instance *instance) {
-    const Node *node = unit->node;
-    MatrixStore first = {.bits = node->inputs[FIRST]->format.bits,
-                         .beat = input_beat(unit, FIRST),
-                         .lines = 1,
-                         .banks = 1,
-                         .held = unit->capacities[FIRST]};
-    MatrixStore second = {.bits = node->inputs[SECOND]->format.bits,
-                          .beat = input_beat(unit, SECOND),
-                          .lines = node->inputs[SECOND]->shape.width,
-                          .banks =
-                              is_transposed(node) ? unit->plan.fold_channels : unit->plan.in.lanes,
-                          .held = unit->capacities[SECOND]};
+    MatrixStore first = operand_store(unit, FIRST), second = operand_store(unit, SECOND);
     matrix_store_describe(instance, "FIRST", &first);
-    matrix_store_describe(instance, "SECOND", &second);
+    int memory_terms = matrix_store_describe(instance, "SECOND", &second);
+    instance_set(instance, "SECOND_MEMORY_TERMS", memory_terms);
 }
 
 static void describe_loops(const Unit *unit, Instance *instance) {
@@ -141,22 +152,16 @@ static void describe_array(const Unit *unit, Instance *instance) {
     const Dot *dot = plan_dot(&unit->plan);
     const DotOperands *operands = &dot->operands;
     int64_t terms = operands->products, rank_terms = dot_rank_products(dot);
-    int pack = operands->pack_pixels;
-    int dots = unit->plan.fold_channels / pack;
-    int first_bits = operands->weight_bits, second_bits = unit->node->inputs[SECOND]->format.bits;
-    int pack_bits = pack * second_bits + pack - 1;
-    instance_set(instance, "PACK_COLUMNS", pack);
+    int dots = unit->plan.fold_channels / operands->pack_outputs;
+    instance_set(instance, "PACK_COLUMNS", operands->pack_outputs);
     instance_set(instance, "PRODUCT_BITS", operands->product_bits);
     instance_set(instance, "RANK_TERMS", rank_terms);
     instance_set(instance, "SUM_BITS", operands->sum_bits);
     dot_describe(dot, dots, instance);
     dot_add_logic(dot, operands->product_bits, dots, instance);
     instance_logic(instance, &register_bit, dot->latency); // the marks of a run
-    skew_add_cost(instance, terms * first_bits, rank_terms * first_bits, 1);
-    skew_add_cost(instance, terms * pack_bits, rank_terms * pack_bits, dots);
-    delay_describe(instance, (double)(terms * first_bits), pack - 1);
-    if (pack > 1)
-        centre_add_cost(instance, second_bits, unit->plan.multipliers);
+    skew_add_cost(instance, terms * operands->activation_bits,
+                  rank_terms * operands->activation_bits, 1);
 }
 
 static void describe(const Unit *unit, Instance *instance) {

@@ -68,7 +68,29 @@ Test(units, lookup) {
 }
 
 Test(units, product) {
-    check_random_nodes(&product_maker, 14);
+    check_random_nodes(&product_maker, 10);
+}
+
+// Long cascades of packed products, whose memories are read at different times.
+Test(units, product_with_many_terms_a_cycle) {
+    const Family *family = family_find("xc7");
+    for (int seed = 0; seed < seed_count(2); seed++) {
+        g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+        g_autoptr(Graph) graph = graph_new();
+        bool is_transposed = seed % 2;
+        int depth = between(rand, 20, 40), columns = between(rand, 3, 7);
+        Shape second = is_transposed ? (Shape){2, columns, depth} : (Shape){2, depth, columns};
+        Node *inputs[] = {product_operand(graph, (Shape){2, between(rand, 1, 4), depth}, 8),
+                          product_operand(graph, second, 8)};
+        Unit unit = {.node = random_product(graph, rand, inputs, is_transposed)};
+        g_autoptr(GArray) plans = unit_plans(unit.node, product_maker.kind, family);
+        do
+            unit.plan = random_plan(plans, rand);
+        while (unit.plan.in.lanes < 7 ||
+               2 * unit.plan.multipliers != unit.plan.in.lanes * unit.plan.fold_channels);
+        g_autofree char *label = g_strdup_printf("packed product, seed %d", seed);
+        check_unit(&unit, family, rand, label);
+    }
 }
 
 Test(units, repeat) {
