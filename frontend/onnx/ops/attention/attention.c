@@ -47,6 +47,11 @@ static const Value *add_to_scores(Importer *im, const Value *scores, const Value
     return value_add(im, scores, value_broadcast(im, term, scores->dims));
 }
 
+const Value *hiding_bias(Importer *im, const Value *visible) {
+    return value_affine(im, value_retype(im, visible, TYPE_FLOAT),
+                        constant_scalar(im, -HIDDEN_SCORE), constant_scalar(im, HIDDEN_SCORE));
+}
+
 AttentionSteps attend(Importer *im, const Attention *attention) {
     const Value *queries = attention->queries;
     require_rank(im, queries, 4);
@@ -62,12 +67,8 @@ AttentionSteps attend(Importer *im, const Attention *attention) {
     steps.masked = steps.capped;
     if (attention->bias)
         steps.masked = add_to_scores(im, steps.masked, attention->bias);
-    if (attention->visible) {
-        const Value *penalty =
-            value_affine(im, value_retype(im, attention->visible, TYPE_FLOAT),
-                         constant_scalar(im, -HIDDEN_SCORE), constant_scalar(im, HIDDEN_SCORE));
-        steps.masked = add_to_scores(im, steps.masked, penalty);
-    }
+    if (attention->visible)
+        steps.masked = add_to_scores(im, steps.masked, hiding_bias(im, attention->visible));
     steps.weights = softmax_along(im, steps.masked, 3, false);
     steps.result = matrix_product(im, steps.weights, repeat_heads(im, attention->values, heads), 1);
     return steps;

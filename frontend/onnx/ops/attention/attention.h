@@ -26,6 +26,9 @@ typedef struct {
 
 AttentionSteps attend(Importer *im, const Attention *attention);
 
+// The `bias` that has the effect of `visible`.
+const Value *hiding_bias(Importer *im, const Value *visible);
+
 // A constant for `visible`, queries x keys. Query i sees the keys from i + first to i + last.
 const Value *band_mask(Importer *im, int64_t queries, int64_t keys, int64_t first, int64_t last);
 

@@ -125,9 +125,6 @@ static const Value *mask_from_places(Importer *im, const Value *places, int64_t 
 // Shaped to broadcast to the scores.
 static const Value *padding_mask(Importer *im, int index, int64_t batch, int64_t queries,
                                  int64_t keys) {
-    if (real_attribute(im, "mask_filter_value", -10000) > -1000)
-        refuse(im, "its mask_filter_value is too small to hide a key; give the model as it was "
-                   "before it was optimized");
     const Value *mask = g_hash_table_lookup(im->values, mask_name(im, im->node->input[index]));
     mask = mask ? mask : input(im, index);
     if (mask->dims.rank <= 1)
@@ -141,6 +138,20 @@ static const Value *padding_mask(Importer *im, int index, int64_t batch, int64_t
     if (mask->dims.rank != 4 || sizes[2] < queries || sizes[3] < keys)
         refuse(im, "its mask of shape %s does not suit its input", shape_in_words(im, &mask->dims));
     return value_slice(im, value_slice(im, mask, 2, 0, queries, 1), 3, 0, keys, 1);
+}
+
+// The mask as a bias. All layers with the same mask share one, as they did in the model.
+static const Value *padding_bias(Importer *im, int index, int64_t batch, int64_t queries,
+                                 int64_t keys) {
+    if (real_attribute(im, "mask_filter_value", -10000) > -1000)
+        refuse(im, "its mask_filter_value is too small to hide a key; give the model as it was "
+                   "before it was optimized");
+    const char *name = scoped(
+        im, import_text(im, "%s~bias%dx%d", im->node->input[index], (int)queries, (int)keys));
+    if (!g_hash_table_contains(im->values, name))
+        g_hash_table_insert(im->values, (char *)name,
+                            (void *)hiding_bias(im, padding_mask(im, index, batch, queries, keys)));
+    return g_hash_table_lookup(im->values, name);
 }
 
 // Where an operator has the inputs that all kinds of attention share.
@@ -161,15 +172,15 @@ static const Value *attended(Importer *im, const Value *const parts[3], Attentio
                            .bias = optional_input(im, where.bias),
                            .scale = real_attribute(im, "scale", 0)};
     int64_t queries = parts[0]->dims.sizes[2], keys = parts[1]->dims.sizes[2];
-    if (has_input(im, where.mask))
-        attention.visible = padding_mask(im, where.mask, parts[0]->dims.sizes[0], queries, keys);
+    if (has_input(im, where.mask)) {
+        const Value *padding = padding_bias(im, where.mask, parts[0]->dims.sizes[0], queries, keys);
+        attention.bias = attention.bias ? value_add(im, padding, attention.bias) : padding;
+    }
     if (flag_attribute(im, "unidirectional", false)) {
         if (queries != keys)
             refuse(im, "it is unidirectional, but has more keys than queries or fewer; give the "
                        "mask as its attention_bias instead");
-        const Value *causal = band_mask(im, queries, keys, -queries, 0);
-        attention.visible =
-            attention.visible ? value_combine(im, COMBINE_MUL, attention.visible, causal) : causal;
+        attention.visible = band_mask(im, queries, keys, -queries, 0);
     }
     return merge_heads(im, attend(im, &attention).result);
 }
