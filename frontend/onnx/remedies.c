@@ -13,7 +13,7 @@ static const struct {
      "GreedySearch GroupQueryAttention PagedAttention Sampling TensorScatter WhisperBeamSearch",
      GROWING_CACHE_REMEDY},
     {"BiasSoftmax FusedMatMulActivation NhwcConv NhwcFusedConv PackedAttention "
-     "PackedMultiHeadAttention QEmbedLayerNormalization RemovePadding RestorePadding",
+     "PackedMultiHeadAttention RemovePadding RestorePadding",
      "ONNX Runtime's optimizer made it, so give the model as it was before"},
     {"NonZero Compress Unique",
      "the size of its result depends on the data, but hardware has fixed sizes; multiply by a mask "

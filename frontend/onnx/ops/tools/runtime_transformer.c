@@ -18,10 +18,8 @@ static double read_epsilon(Importer *im) {
     return real_attribute(im, "epsilon", 1e-12);
 }
 
-// LayerNormalization over the last axis. Its scale is the input at `index`, and its bias the next.
-static const Value *normalized(Importer *im, const Value *x, int index) {
-    const Value *gain = constant_input(im, index, "gamma");
-    const Value *bias = optional_constant(im, index + 1, "beta");
+// LayerNormalization over the last axis. `bias` may be NULL.
+static const Value *normalized(Importer *im, const Value *x, const Value *gain, const Value *bias) {
     return value_affine(im, layer_normalized(im, x, last_axis_of(im, x), read_epsilon(im)), gain,
                         bias);
 }
@@ -34,7 +32,9 @@ static const Value *skip_sum(Importer *im, int bias_index) {
 }
 
 static const Value *import_skip_layer_norm(Importer *im) {
-    return normalized(im, skip_sum(im, 4), 2);
+    const Value *gain = constant_input(im, 2, "gamma");
+    const Value *bias = optional_constant(im, 3, "beta");
+    return normalized(im, skip_sum(im, 4), gain, bias);
 }
 
 static const Value *import_skip_rms_norm(Importer *im) {
@@ -55,44 +55,70 @@ static const char *mask_name(Importer *im, const char *tensor) {
     return scoped(im, import_text(im, "%s~mask", tensor));
 }
 
-static const Value *table_input(Importer *im, int index) {
-    const Value *table = constant_input(im, index, "table");
+static const Value *checked_table(Importer *im, const Value *table) {
     if (table->dims.rank != 2)
         refuse(im, "its tables must have two axes");
     return table;
 }
 
-static const Value *rows_of(Importer *im, int table_index, int ids_index) {
-    const Value *table = table_input(im, table_index);
+static const Value *table_input(Importer *im, int index) {
+    return checked_table(im, constant_input(im, index, "table"));
+}
+
+static const Value *rows_of(Importer *im, const Value *table, int ids_index) {
     const Value *ids = input(im, ids_index);
     return ids->node ? value_embedding(im, table, ids)
                      : gather_by_constant(im, table, 0, ids_index);
 }
 
-static const Value *import_embed_layer_norm(Importer *im) {
-    enum { IDS, SEGMENT_IDS, WORDS, POSITIONS, SEGMENTS, GAMMA, BETA, MASK, POSITION_IDS };
-    const Value *sum = rows_of(im, WORDS, IDS);
-    if (sum->dims.rank != 3 || sum->dims.sizes[1] > table_input(im, POSITIONS)->dims.sizes[0])
-        refuse(im, "it needs batch x tokens ids, and no more tokens than it has positions; check "
-                   "the input's size");
-    if (has_input(im, SEGMENT_IDS))
-        sum = value_add(im, sum, rows_of(im, SEGMENTS, SEGMENT_IDS));
-    const Value *positions =
-        has_input(im, POSITION_IDS)
-            ? rows_of(im, POSITIONS, POSITION_IDS)
-            : value_slice(im, table_input(im, POSITIONS), 0, 0, sum->dims.sizes[1], 1);
-    sum = value_add(im, sum, positions);
-    set_output(im, 2, sum);
+// The inputs of EmbedLayerNormalization.
+enum { IDS, SEGMENT_IDS, WORDS, POSITIONS, SEGMENTS, GAMMA, BETA, MASK, POSITION_IDS };
 
-    Dims batch = DIMS(sum->dims.sizes[0]);
-    const Value *count = value_broadcast(im, constant_scalar(im, 0), batch);
+// Its quantized form has no POSITION_IDS, but scales for WORDS to BETA, and then their zero points.
+static const Value *embedding_constant(Importer *im, int index, bool is_quantized) {
+    const int scale_index = MASK + 1 + index - WORDS, count = BETA + 1 - WORDS;
+    const Value *constant = constant_input(im, index, "tables and parameters");
+    if (is_quantized)
+        constant = dequantized_input(im, index, scale_index, scale_index + count, -1);
+    return index < GAMMA ? checked_table(im, constant) : constant;
+}
+
+static void set_token_count(Importer *im, int64_t batch) {
+    const Value *count = value_broadcast(im, constant_scalar(im, 0), DIMS(batch));
     if (has_input(im, MASK) && im->node->n_output > 1) {
         const Value *mask = input(im, MASK);
         g_hash_table_insert(im->values, (char *)mask_name(im, im->node->output[1]), (void *)mask);
-        count = value_reshape(im, reduce(im, REDUCE_SUM, mask, AXES_FROM(1)), batch);
+        count = value_reshape(im, reduce(im, REDUCE_SUM, mask, AXES_FROM(1)), DIMS(batch));
     }
     set_output(im, 1, value_retype(im, count, TYPE_INT32));
-    return normalized(im, sum, GAMMA);
+}
+
+static const Value *embedded(Importer *im, bool is_quantized) {
+    const Value *sum = rows_of(im, embedding_constant(im, WORDS, is_quantized), IDS);
+    const Value *positions = embedding_constant(im, POSITIONS, is_quantized);
+    if (sum->dims.rank != 3 || sum->dims.sizes[1] > positions->dims.sizes[0])
+        refuse(im, "it needs batch x tokens ids, and no more tokens than it has positions; check "
+                   "the input's size");
+    if (has_input(im, SEGMENT_IDS))
+        sum = value_add(im, sum,
+                        rows_of(im, embedding_constant(im, SEGMENTS, is_quantized), SEGMENT_IDS));
+    if (!is_quantized && has_input(im, POSITION_IDS))
+        positions = rows_of(im, positions, POSITION_IDS);
+    else
+        positions = value_slice(im, positions, 0, 0, sum->dims.sizes[1], 1);
+    sum = value_add(im, sum, positions);
+    set_output(im, 2, sum);
+    set_token_count(im, sum->dims.sizes[0]);
+    const Value *gain = embedding_constant(im, GAMMA, is_quantized);
+    return normalized(im, sum, gain, embedding_constant(im, BETA, is_quantized));
+}
+
+static const Value *import_embed_layer_norm(Importer *im) {
+    return embedded(im, false);
+}
+
+static const Value *import_quantized_embed_layer_norm(Importer *im) {
+    return embedded(im, true);
 }
 
 // Batch x keys: 1 for the keys before the place that `limits` holds for each sample.
@@ -272,7 +298,7 @@ static const Value *import_multi_head_attention(Importer *im) {
 static const Value *angles_for(Importer *im, int index, int64_t tokens) {
     const Value *table = table_input(im, index), *angles;
     if (input(im, 1)->dims.rank == 2) {
-        angles = rows_of(im, index, 1);
+        angles = rows_of(im, table, 1);
     } else {
         double first = scalar_input(im, 1, "first position", 0);
         if (!(first >= 0 && first + (double)tokens <= (double)table->dims.sizes[0]))
@@ -318,6 +344,8 @@ const OperatorFamily runtime_transformer_family = {
         RUNTIME("QAttention", import_quantized_attention, 9, PROJECTED_ATTRIBUTES, AXES_CHANGE,
                 ATTENTION_NOTE),
         RUNTIME("EmbedLayerNormalization", import_embed_layer_norm, 9, "epsilon mask_index_type",
+                AXES_CHANGE, NULL),
+        RUNTIME("QEmbedLayerNormalization", import_quantized_embed_layer_norm, 18, "epsilon",
                 AXES_CHANGE, NULL),
         RUNTIME("RotaryEmbedding", import_rotary_embedding, 4,
                 "interleaved is_packed_batching num_heads rotary_embedding_dim scale", AXES_CHANGE,

@@ -120,6 +120,21 @@ class Transformer(NetworkCase):
         operands = [integers, weights, bias, scale, 0.005, None, zero]
         self.assert_computes(net, net.add("QAttention", operands, value, RUNTIME, num_heads=HEADS))
 
+    def test_quantized_embedding(self):
+        net = Network()
+        ids = net.input(value=net.random.integers(0, 30, (SAMPLES, TOKENS), np.int32))
+        shapes = (30, WIDTH), (9, WIDTH), WIDTH, WIDTH
+        integers = [net.random.integers(0, 256, shape, np.uint8) for shape in shapes]
+        scales, zeros = [0.01, 0.02, 0.03, 0.04], np.array([128, 100, 0, 90], np.uint8)
+        words, positions, gain, bias = (
+            (x - float(zero)) * scale for x, scale, zero in zip(integers, scales, zeros, strict=True)
+        )
+        operands = [ids, None, *integers[:2], None, *integers[2:], None]
+        for parameters in (scales, zeros):  # none for the segments
+            operands += [*parameters[:2], None, *parameters[2:]]
+        value = layer_norm(words[ids.value] + positions[:TOKENS], gain, bias)
+        self.assert_computes(net, net.add("QEmbedLayerNormalization", operands, value, RUNTIME))
+
     def test_simplified_norms(self):
         net = Network()
         x, skip = net.input(TOKENS, WIDTH), net.input(TOKENS, WIDTH)
