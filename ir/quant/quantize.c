@@ -81,6 +81,7 @@ static bool make_fixed_point(QuantState *state, bool has_new_samples, GError **e
         if (node->op->claim)
             node->op->claim(state, node);
     }
+    quant_narrow_gate_terms(state);
     set_widths(state);
     quantize_nodes(state, false);
     quantize_nodes(state, true);

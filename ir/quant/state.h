@@ -71,6 +71,8 @@ typedef struct {
     bool keeps_weights;                          // the file's integer weights stay as they are
     Range *bounds;                               // [channel]: what no input can exceed
     Range unsaturated;                           // values beyond it saturate on purpose, at no loss
+    bool is_memory;                              // a loop accumulates it; see memories.c
+    bool is_sum_in_loop;                         // likewise
     bool is_score;           // a sigmoid or the like near an output; see calibration/scores.c
     Range transition;        // the values over which a score that reads it goes from low to high
     ChannelProfile *profile; // [channel]

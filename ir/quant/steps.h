@@ -27,8 +27,11 @@ void quant_find_uses(QuantState *state);
 int quant_default_bits(const QuantState *state, int option);
 bool quant_choose_widths(QuantState *state, GError **error);
 
-// memories.c: gives all bits to the values that a loop accumulates.
-void quant_widen_memories(QuantState *state);
+// memories.c: gives all bits to the values that a loop accumulates, and to the terms of its gates.
+void quant_widen_loops(QuantState *state);
+
+// memories.c: narrows the ranges of those terms, once the lookups have made their claims.
+void quant_narrow_gate_terms(QuantState *state);
 
 // widths.c: the bits of a node's results, by the chosen width and by how they are used.
 int quant_tensor_bits(const QuantState *state, const Node *node);
@@ -56,6 +59,9 @@ bool quant_profile(QuantState *state, GError **error);
 
 // profile.c: the range that the samples gave, over all channels.
 Range quant_seen_range(const QuantState *state, const Node *node);
+
+// profile.c: the width of the range that the samples gave its median channel.
+double quant_median_width(const QuantState *state, const Node *node);
 
 // profile.c: per sample, the squared variation of some channels about their means, or of all if
 // `channels` is NULL. If they do not vary, it is their squared level.

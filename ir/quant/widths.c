@@ -137,7 +137,7 @@ bool quant_choose_widths(QuantState *state, GError **error) {
                                              graph_node(state->graph, id)->needs.least_weight_bits);
         state->tensors[id].activation_bits = quant_default_bits(state, options->activation_bits);
     }
-    quant_widen_memories(state);
+    quant_widen_loops(state);
     for (int i = 0; i < options->layer_bits_count; i++)
         if (!pin_layer(state, &options->layer_bits[i], error))
             return false;

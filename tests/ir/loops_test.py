@@ -8,7 +8,7 @@ from network_case import NetworkCase
 from recurrence import add_layer, new_layer, random_stack, run_layer, streaming_lstm
 from tool import run_program, snr_db
 
-SMALL = ["--dsps", "0"]  # the hardware is not looked at here
+SMALL = ["--dsps", "64"]  # the hardware is not looked at here
 
 
 class Loops(NetworkCase):

@@ -36,53 +36,29 @@ static const Value *activate(Importer *im, Activation activation, const Value *x
     return value_function(im, activation.name, x, activation.alpha, activation.beta);
 }
 
-static const Value *input_part(Importer *im, const Cell *cell, int gate) {
-    if (cell->projections[gate])
-        return cell->projections[gate];
-    name_next_nodes(im, cell, cell->kind->gates[gate], "/input");
-    return add(im, matrix_product(im, cell->input, cell->input_weights[gate], 1),
-               cell->input_biases[gate]);
-}
-
 static const Value *hidden_part(Importer *im, const Cell *cell, int gate, const Value *hidden) {
     name_next_nodes(im, cell, cell->kind->gates[gate], "/hidden");
-    return add(im, matrix_product(im, hidden, cell->hidden_weights[gate], 1),
-               cell->hidden_biases[gate]);
+    return matrix_product(im, hidden, cell->hidden_weights[gate], 1);
 }
 
-void cell_project_input(Importer *im, Cell *cell) {
-    for (int gate = 0; cell->kind->gates[gate]; gate++)
-        cell->projections[gate] = input_part(im, cell, gate);
-}
-
-static const Value *join(Importer *im, const Value *first, const Value *second, int axis) {
-    return value_concat(im, (const Value *[]){first, second}, 2, axis);
-}
-
-// What the gates of one step read. Without a loop, one layer takes the input and the hidden state
-// side by side, which saves a layer and a sum for each gate.
-typedef struct {
-    const Value *hidden;
-    const Value *joined; // NULL if the two are weighted apart
-} GateInputs;
-
-static GateInputs gate_inputs(Importer *im, const Cell *cell, const Value *hidden) {
-    bool joins = !cell->projections[0] && cell->input->node && hidden->node;
-    name_next_nodes(im, cell, 'h', "/joined");
-    return (GateInputs){hidden, joins ? join(im, cell->input, hidden, 1) : NULL};
-}
-
-static const Value *gate_sum(Importer *im, const Cell *cell, int gate, GateInputs inputs) {
-    if (!inputs.joined) {
-        const Value *from_input = input_part(im, cell, gate);
-        const Value *from_hidden = hidden_part(im, cell, gate, inputs.hidden);
-        name_next_nodes(im, cell, cell->kind->gates[gate], "/sum");
-        return add(im, from_input, from_hidden);
+// Both biases go with the input, but for one that the reset gate multiplies.
+void cell_project_input(Importer *im, Cell *cell, const Value *input) {
+    for (int gate = 0; cell->kind->gates[gate]; gate++) {
+        const Value *bias = cell->input_biases[gate];
+        if (!cell->linear_before_reset || gate != HIDDEN_GATE)
+            bias = add(im, bias, cell->hidden_biases[gate]);
+        name_next_nodes(im, cell, cell->kind->gates[gate], "/input");
+        cell->projections[gate] =
+            add(im, matrix_product(im, input, cell->input_weights[gate], 1), bias);
     }
+}
+
+// The input and the hidden state have layers of their own even without a loop. In one layer, their
+// weights would share a scale, and those of the finer codes would lose most of their bits.
+static const Value *gate_sum(Importer *im, const Cell *cell, int gate, const Value *hidden) {
+    const Value *from_hidden = hidden_part(im, cell, gate, hidden);
     name_next_nodes(im, cell, cell->kind->gates[gate], "/sum");
-    const Value *weights = join(im, cell->input_weights[gate], cell->hidden_weights[gate], 0);
-    return add(im, matrix_product(im, inputs.joined, weights, 1),
-               add(im, cell->input_biases[gate], cell->hidden_biases[gate]));
+    return add(im, cell->projections[gate], from_hidden);
 }
 
 static const Value *open_gate(Importer *im, const Cell *cell, int gate, int activation,
@@ -93,9 +69,9 @@ static const Value *open_gate(Importer *im, const Cell *cell, int gate, int acti
     return activate(im, cell->activations[activation], sum);
 }
 
-static const Value *lstm_gate(Importer *im, const Cell *cell, int gate, GateInputs inputs,
+static const Value *lstm_gate(Importer *im, const Cell *cell, int gate, const Value *hidden,
                               const Value *memory) {
-    const Value *sum = gate_sum(im, cell, gate, inputs);
+    const Value *sum = gate_sum(im, cell, gate, hidden);
     name_next_nodes(im, cell, cell->kind->gates[gate], "/peephole");
     if (cell->peepholes[gate])
         sum = add(im, sum, multiply(im, memory, cell->peepholes[gate]));
@@ -116,16 +92,16 @@ static const Value *update(Importer *im, const Cell *cell, char letter, const Va
 
 static void step_lstm(Importer *im, const Cell *cell, const Value *const *before,
                       const Value **after) {
-    GateInputs inputs = gate_inputs(im, cell, before[HIDDEN]);
-    const Value *input_gate = lstm_gate(im, cell, INPUT_GATE, inputs, before[MEMORY]);
+    const Value *hidden = before[HIDDEN];
+    const Value *input_gate = lstm_gate(im, cell, INPUT_GATE, hidden, before[MEMORY]);
     const Value *forget_gate = cell->couples_gates
                                    ? complement(im, input_gate)
-                                   : lstm_gate(im, cell, FORGET_GATE, inputs, before[MEMORY]);
-    const Value *candidate = lstm_gate(im, cell, CELL_GATE, inputs, before[MEMORY]);
+                                   : lstm_gate(im, cell, FORGET_GATE, hidden, before[MEMORY]);
+    const Value *candidate = lstm_gate(im, cell, CELL_GATE, hidden, before[MEMORY]);
     name_next_nodes(im, cell, 'c', "/new");
     after[MEMORY] =
         update(im, cell, 'c', forget_gate, before[MEMORY], multiply(im, input_gate, candidate));
-    const Value *output_gate = lstm_gate(im, cell, OUTPUT_GATE, inputs, after[MEMORY]);
+    const Value *output_gate = lstm_gate(im, cell, OUTPUT_GATE, hidden, after[MEMORY]);
     name_next_nodes(im, cell, 'c', "/shown");
     const Value *shown = activate(im, cell->activations[2], after[MEMORY]);
     name_next_nodes(im, cell, 'h', "");
@@ -136,35 +112,34 @@ static const Value *gru_candidate_sum(Importer *im, const Cell *cell, const Valu
                                       const Value *hidden) {
     if (!cell->linear_before_reset) {
         name_next_nodes(im, cell, 'n', "/reset");
-        return gate_sum(im, cell, HIDDEN_GATE,
-                        (GateInputs){multiply(im, reset_gate, hidden), NULL});
+        return gate_sum(im, cell, HIDDEN_GATE, multiply(im, reset_gate, hidden));
     }
-    const Value *from_input = input_part(im, cell, HIDDEN_GATE);
-    const Value *from_hidden = hidden_part(im, cell, HIDDEN_GATE, hidden);
+    const Value *from_hidden =
+        add(im, hidden_part(im, cell, HIDDEN_GATE, hidden), cell->hidden_biases[HIDDEN_GATE]);
     name_next_nodes(im, cell, 'n', "/reset");
     from_hidden = multiply(im, reset_gate, from_hidden);
     name_next_nodes(im, cell, 'n', "/sum");
-    return add(im, from_input, from_hidden);
+    return add(im, cell->projections[HIDDEN_GATE], from_hidden);
 }
 
 static void step_gru(Importer *im, const Cell *cell, const Value *const *before,
                      const Value **after) {
-    GateInputs inputs = gate_inputs(im, cell, before[HIDDEN]);
+    const Value *hidden = before[HIDDEN];
     const Value *update_gate =
-        open_gate(im, cell, UPDATE_GATE, 0, gate_sum(im, cell, UPDATE_GATE, inputs));
+        open_gate(im, cell, UPDATE_GATE, 0, gate_sum(im, cell, UPDATE_GATE, hidden));
     const Value *reset_gate =
-        open_gate(im, cell, RESET_GATE, 0, gate_sum(im, cell, RESET_GATE, inputs));
-    const Value *candidate = open_gate(im, cell, HIDDEN_GATE, 1,
-                                       gru_candidate_sum(im, cell, reset_gate, before[HIDDEN]));
+        open_gate(im, cell, RESET_GATE, 0, gate_sum(im, cell, RESET_GATE, hidden));
+    const Value *candidate =
+        open_gate(im, cell, HIDDEN_GATE, 1, gru_candidate_sum(im, cell, reset_gate, hidden));
     name_next_nodes(im, cell, 'h', "/new");
     const Value *fresh = multiply(im, complement(im, update_gate), candidate);
-    after[HIDDEN] = update(im, cell, 'h', update_gate, before[HIDDEN], fresh);
+    after[HIDDEN] = update(im, cell, 'h', update_gate, hidden, fresh);
 }
 
 static void step_rnn(Importer *im, const Cell *cell, const Value *const *before,
                      const Value **after) {
-    GateInputs inputs = gate_inputs(im, cell, before[HIDDEN]);
-    after[HIDDEN] = open_gate(im, cell, 0, 0, gate_sum(im, cell, 0, inputs));
+    const Value *hidden = before[HIDDEN];
+    after[HIDDEN] = open_gate(im, cell, 0, 0, gate_sum(im, cell, 0, hidden));
 }
 
 const CellKind lstm_cell = {"iofg", "hc", "Sigmoid Tanh Tanh", 3, step_lstm};

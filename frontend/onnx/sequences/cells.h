@@ -28,9 +28,7 @@ typedef struct {
     bool couples_gates;       // LSTM: the forget gate is 1 less the input gate
     bool linear_before_reset; // GRU
 
-    const Value *input;
-    // By gate: the input times its weights, if that has been made ahead of the loop.
-    const Value *projections[MOST_GATES];
+    const Value *projections[MOST_GATES]; // the input times its weights
 } Cell;
 
 struct CellKind {
@@ -44,5 +42,5 @@ struct CellKind {
 
 extern const CellKind lstm_cell, gru_cell, rnn_cell;
 
-// Fills in `projections`, which depend on no state.
-void cell_project_input(Importer *im, Cell *cell);
+// Fills in `projections`, which depend on no state and so stay outside the loop.
+void cell_project_input(Importer *im, Cell *cell, const Value *input);

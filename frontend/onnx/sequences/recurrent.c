@@ -197,13 +197,13 @@ static const Value *in_step_order(Importer *im, const RecurrentLayer *layer, con
     return rows_of_node(im, layer, value_stream(im, value, shape));
 }
 
-static void run_loop(Importer *im, const RecurrentLayer *layer, Cell *cell,
+static void run_loop(Importer *im, const RecurrentLayer *layer, const Cell *cell,
                      const Value *const *initial, const Value **after) {
     Shape shape = loop_shape(im, layer, layer->units);
     StepStart starts[MOST_STATES] = {0};
+    im->step_name = import_text(im, "%s/initial", cell->name);
     for (int state = 0; state < layer->states; state++)
         starts[state] = step_start(im, initial[state], shape);
-    cell_project_input(im, cell);
     Node *feedbacks[MOST_STATES] = {0};
     const Value *before[MOST_STATES] = {0};
     for (int state = 0; state < layer->states; state++) {
@@ -226,13 +226,15 @@ static void run_direction(Importer *im, const RecurrentLayer *layer, int directi
     bool is_backward = layer->direction == REVERSE || direction == 1;
     Cell cell = read_cell(im, layer, direction);
     cell.name = direction ? import_text(im, "%s/backward", name) : name;
-    cell.input = in_step_order(im, layer, is_backward ? value_reversed(im, layer->x, 1) : layer->x);
+    const Value *x =
+        in_step_order(im, layer, is_backward ? value_reversed(im, layer->x, 1) : layer->x);
     const Value *initial[MOST_STATES] = {0}, *after[MOST_STATES] = {0};
     for (int state = 0; state < layer->states; state++) {
         initial[state] = initial_state(im, layer, state, direction);
         if (layer->steps == 1 && initial[state]->node)
             initial[state] = in_step_order(im, layer, initial[state]);
     }
+    cell_project_input(im, &cell, x);
     if (layer->steps > 1)
         run_loop(im, layer, &cell, initial, after);
     else

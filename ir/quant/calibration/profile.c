@@ -99,6 +99,19 @@ Range quant_seen_range(const QuantState *state, const Node *node) {
     return seen;
 }
 
+static int compare_doubles(const void *a, const void *b) {
+    return compare_numbers(*(const double *)a, *(const double *)b);
+}
+
+double quant_median_width(const QuantState *state, const Node *node) {
+    int channels = node->shape.channels;
+    g_autofree double *widths = g_new(double, channels);
+    for (int c = 0; c < channels; c++)
+        widths[c] = range_width(quant_tensor(state, node)->profile[c].seen);
+    qsort(widths, channels, sizeof *widths, compare_doubles);
+    return widths[channels / 2];
+}
+
 double quant_signal(const QuantState *state, const Node *node, const bool *channels) {
     const ChannelProfile *profile = quant_tensor(state, node)->profile;
     double variation = 0;

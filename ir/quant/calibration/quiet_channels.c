@@ -2,6 +2,7 @@
 
 #include "ir/ops/elementwise.h"
 #include "ir/ops/lookup.h"
+#include "ir/quant/steps.h"
 
 #include <stdlib.h>
 
@@ -79,6 +80,9 @@ void reserve_by_sensitivity(const QuantState *state, const Node *node) {
     double widest = 0;
     for (int c = 0; c < channels; c++)
         widest = fmax(widest, used_width(tensor, c));
+    // The widest channels of a memory only count steps, and say nothing of what the others may do.
+    if (tensor->is_memory)
+        widest = quant_median_width(state, node);
     g_autofree double *fair = fair_widths(tensor, channels);
     for (int c = 0; c < channels; c++) {
         double *unseen = &tensor->statistics->channels[c].unseen;

@@ -8,6 +8,9 @@
 // A loss of fewer bits is not worth a rescale unit.
 static const double tolerated_bits = 0.75;
 
+// A memory keeps one scale unless its range is this many times that of its median channel.
+static const double tolerated_spread = 8;
+
 // The bits by which the noise that reaches the outputs grows, if the node's channels have the
 // `given` widths in place of those of the values that they hold.
 static double lost_bits(const QuantState *state, const Node *node, const double *given) {
@@ -36,6 +39,16 @@ static bool needs_own_scales(const QuantState *state, const Node *node) {
            quant_bits_lost_by_sharing(state, node) > tolerated_bits;
 }
 
+// Some channels of an LSTM's memory count up to hundreds, and those that matter stay near 1. They
+// have the most bits already, and need them all. A rescale lengthens the loop, though, so it is
+// kept for a memory whose shared steps would be much coarser than its channels need.
+static bool memory_needs_own_scales(const QuantState *state, const Node *node) {
+    const TensorState *tensor = quant_tensor(state, node);
+    return tensor->is_memory && quant_grid(state, node, 0)->kind == GRID_FREE &&
+           range_width(quant_seen_range(state, node)) >
+               tolerated_spread * quant_median_width(state, node);
+}
+
 bool quant_give_own_scales(QuantState *state) {
     Graph *graph = state->graph;
     g_autofree FormatChanges *changes = g_new0(FormatChanges, graph->nodes->len);
@@ -44,7 +57,8 @@ bool quant_give_own_scales(QuantState *state) {
         const Node *node = graph_node(graph, id);
         if (node->op != &lookup_operator)
             continue;
-        changes[id] = (FormatChanges){.before = needs_own_scales(state, node->inputs[0]),
+        changes[id] = (FormatChanges){.before = needs_own_scales(state, node->inputs[0]) ||
+                                                memory_needs_own_scales(state, node->inputs[0]),
                                       .after = needs_own_scales(state, node)};
         any |= changes[id].before || changes[id].after;
     }
