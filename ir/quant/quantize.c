@@ -140,6 +140,8 @@ static bool study_and_adapt(Rounds *rounds, GError **error) {
         return true;
     if (quant_split_bends(state, 0) && !study(rounds, error))
         return false;
+    if (quant_raise_faint_bins(state) && !study(rounds, error))
+        return false;
     if (quant_give_own_scales(state) && !study(rounds, error))
         return false;
     return true;
@@ -161,6 +163,9 @@ static bool must_widen(const QuantState *state) {
 // Widens layers until the accuracy is beyond doubt or none is left.
 static bool widen(Rounds *rounds, Round round, const Samples *measured, GError **error) {
     QuantState *state = rounds->state;
+    if (quant_widen_stream(state) &&
+        (!make_fixed_point(state, false, error) || !quant_measure(state, round, measured, error)))
+        return false;
     while (must_widen(state)) {
         if (!rounds->widener)
             rounds->widener = widener_new(

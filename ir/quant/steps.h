@@ -79,6 +79,10 @@ double quant_bits_lost_by_sharing(const QuantState *state, const Node *node);
 // states.
 bool quant_split_bends(QuantState *state, int least_bits);
 
+// magnitudes.c: gives the faint bins of a spectrum's magnitude a gain. If it returns true it has
+// done so, and has freed the tensors' states.
+bool quant_raise_faint_bins(QuantState *state);
+
 // own_scales.c: puts rescales beside the lookups that need them. If it returns true it has done
 // so, and has freed the tensors' states.
 bool quant_give_own_scales(QuantState *state);
@@ -118,6 +122,10 @@ bool quant_check_accuracy(const QuantState *state, GError **error);
 
 // account.c: the result of graph_quantize.
 struct Account *quant_account(const QuantState *state);
+
+// widen.c: gives all bits to the activations of a stream whose accuracy has little to spare.
+// Returns whether that changed anything.
+bool quant_widen_stream(QuantState *state);
 
 enum { WIDE_BITS = 12 }; // what a layer gets when it is first widened
 

@@ -59,7 +59,7 @@ class Loops(NetworkCase):
                 hidden = add_layer(net, layer, net.input(value=self.drifting(net, 8, 4000)))[0]
                 design = self.tool.compile(net.save(self.model, hidden), net.inputs, *SMALL, "--bits", "8")
                 x = self.drifting(net, 2, 4000)
-                results = self.outputs(design, {"x": x}, "--allow-clipping")
+                results = self.outputs(design, {"x": x})
                 print(kind, snr_db(run_layer(layer, x)[0][:, -1000:], results[:, -1000:]))
                 self.assertGreater(snr_db(run_layer(layer, x)[0][:, -1000:], results[:, -1000:]), 25)
 
@@ -70,7 +70,7 @@ class Loops(NetworkCase):
         calibration = {"x": self.drifting(net, 1, 6000).reshape(-1, 1, 2)}
         design = self.tool.compile(self.model, calibration, *SMALL, *options, "--bits", "8")
         x = self.drifting(net, 1, 20000)
-        results = self.outputs(design, {"x": x.reshape(-1, 1, 2)}, "--allow-clipping")
+        results = self.outputs(design, {"x": x.reshape(-1, 1, 2)})
         print(snr_db(run_layer(layer, x)[0][0, -5000:], results[-5000:, 0]))
         self.assertGreater(snr_db(run_layer(layer, x)[0][0, -5000:], results[-5000:, 0]), 25)
 

@@ -1,5 +1,6 @@
 // Mixed precision: gives more bits to the layers that remove the most noise for their cost, as the
 // trials (trials.h) have measured it.
+#include "ir/loops.h"
 #include "ir/ops/conv.h"
 #include "ir/quant/accuracy/metric.h"
 #include "ir/quant/accuracy/trials.h"
@@ -9,6 +10,10 @@ enum { SELECTIVE_STEPS = 6 }; // after these, all layers are widened
 
 // The noise of layers does not add up exactly, so the aim lies this far above the requirement.
 static const double spare_db = 1;
+
+// The samples of a stream are one short stretch of it, and an error lingers in the state for many
+// frames. So a stream should have this much more than is required.
+static const double stream_spare_db = 10;
 
 struct Widener {
     QuantState *state;
@@ -107,4 +112,23 @@ bool widener_step(Widener *widener) {
     widener->steps++;
     return changed || widen_nodes(state, 0, state->graph->nodes->len, WIDE_BITS) ||
            widen_nodes(state, 0, state->graph->nodes->len, MAX_BITS);
+}
+
+// The weights stay as they are. A stream's frames are small, so weights are what fills the part,
+// and quiet passages are lost in the activations.
+bool quant_widen_stream(QuantState *state) {
+    if (!quant_guards_accuracy(state) || !graph_has_state(state->graph))
+        return false;
+    double shortfall = -INFINITY;
+    for (guint r = 0; r < state->metrics->len; r++)
+        shortfall = fmax(shortfall, metric_estimated_shortfall_db(quant_metric(state, r)));
+    bool changed = false;
+    for (guint id = 0; shortfall > -stream_spare_db && id < state->graph->nodes->len; id++) {
+        TensorState *tensor = &state->tensors[id];
+        if (!tensor->activation_is_pinned && tensor->activation_bits < MAX_BITS) {
+            tensor->activation_bits = MAX_BITS;
+            changed = true;
+        }
+    }
+    return changed;
 }

@@ -108,19 +108,31 @@ Samples *selection_of_distinct(const Samples *all, const Graph *graph, const Pro
     return NULL;
 }
 
+// A frame resembles its neighbours, so a stream holds out stretches: the end of each of its halves.
+// All frames are taken, since they all have to run for the sake of the state.
+static Samples *part_of_stream(const Selection *stream, bool is_held_out) {
+    Selection *part = selection_new(stream->all, true);
+    int64_t count = stream->base.count, stretch = MAX(count / HOLD_OUT_GROUP / 2, 1);
+    for (int64_t frame = 0; frame < count; frame++) {
+        int64_t end = frame < count / 2 ? count / 2 : count;
+        if ((frame >= end - stretch) == is_held_out)
+            select_sample(part, frame);
+    }
+    return &part->base;
+}
+
 static Samples *part_of(const Samples *selection, bool is_held_out) {
     const Selection *whole = (const Selection *)selection;
-    Selection *part = selection_new(whole->all, whole->is_stream);
+    if (whole->is_stream)
+        return part_of_stream(whole, is_held_out);
+    Selection *part = selection_new(whole->all, false);
     int64_t places = HOLD_OUT_GROUP * MIN(selection->count / HOLD_OUT_GROUP, MOST_GROUPS);
     for (int64_t place = 0; place < places; place++) {
         // Classes often come in turn, so the member that is held out must not follow a period. The
         // multiples of an irrational number have none.
         int64_t group = place / HOLD_OUT_GROUP;
         int64_t held_out = (int64_t)((double)(group + 1) * G_PI * G_PI) % HOLD_OUT_GROUP;
-        // A frame resembles its neighbours, so a stream holds out the end of each of its halves.
-        bool ends_half = place * 2 * HOLD_OUT_GROUP / places % HOLD_OUT_GROUP == HOLD_OUT_GROUP - 1;
-        bool takes_stretches = whole->is_stream && places > HOLD_OUT_GROUP;
-        if ((takes_stretches ? ends_half : place % HOLD_OUT_GROUP == held_out) == is_held_out)
+        if ((place % HOLD_OUT_GROUP == held_out) == is_held_out)
             select_sample(part, selection_origin(selection, place * selection->count / places));
     }
     return &part->base;
