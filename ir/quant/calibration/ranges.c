@@ -4,6 +4,7 @@
 // view.
 #include "base/integers.h"
 #include "ir/finish.h"
+#include "ir/loops.h"
 #include "ir/ops/embedding.h"
 #include "ir/quant/calibration/quiet_channels.h"
 #include "ir/quant/steps.h"
@@ -252,6 +253,18 @@ static void cover_node(QuantState *state, const Node *node) {
     }
 }
 
+// A long stream takes its state where the samples did not. So state that has bounds, as an LSTM's
+// hidden state has, gets codes for all of them, if that costs its widest channel at most two bits.
+static void cover_state(QuantState *state, const Node *node) {
+    const TensorState *tensor = quant_tensor(state, node);
+    double affordable = 4 * range_width(quant_seen_range(state, node));
+    for (int c = 0; c < node->shape.channels; c++) {
+        Grid *grid = quant_grid(state, node, c);
+        if (range_width(tensor->bounds[c]) <= affordable)
+            grid_cover(grid, range_join(grid->range, tensor->bounds[c]));
+    }
+}
+
 // Lets scores (scores.c) reach their bounds, unless they are stored, where bits are expensive.
 static void cover_scores(QuantState *state, const Node *node) {
     const TensorState *tensor = quant_tensor(state, node);
@@ -271,4 +284,7 @@ void quant_cover_ranges(QuantState *state) {
             cover_node(state, graph_node(state->graph, id));
     for (guint id = 0; id < state->graph->nodes->len; id++)
         cover_scores(state, graph_node(state->graph, id));
+    for (guint id = 0; id < state->graph->nodes->len; id++)
+        if (node_is_state(graph_node(state->graph, id)))
+            cover_state(state, graph_node(state->graph, id));
 }
