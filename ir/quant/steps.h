@@ -27,8 +27,11 @@ void quant_find_uses(QuantState *state);
 int quant_default_bits(const QuantState *state, int option);
 bool quant_choose_widths(QuantState *state, GError **error);
 
-// memories.c: gives all bits to the values that a loop accumulates.
-void quant_widen_memories(QuantState *state);
+// memories.c: gives all bits to the values that a loop accumulates, and to the terms of its gates.
+void quant_widen_loops(QuantState *state);
+
+// memories.c: narrows the ranges of those terms, once the lookups have made their claims.
+void quant_narrow_gate_terms(QuantState *state);
 
 // widths.c: the bits of a node's results, by the chosen width and by how they are used.
 int quant_tensor_bits(const QuantState *state, const Node *node);
@@ -57,6 +60,9 @@ bool quant_profile(QuantState *state, GError **error);
 // profile.c: the range that the samples gave, over all channels.
 Range quant_seen_range(const QuantState *state, const Node *node);
 
+// profile.c: the width of the range that the samples gave its median channel.
+double quant_median_width(const QuantState *state, const Node *node);
+
 // profile.c: per sample, the squared variation of some channels about their means, or of all if
 // `channels` is NULL. If they do not vary, it is their squared level.
 double quant_signal(const QuantState *state, const Node *node, const bool *channels);
@@ -72,6 +78,10 @@ double quant_bits_lost_by_sharing(const QuantState *state, const Node *node);
 // `least_bits` if that is more. If it returns true it has done so, and has freed the tensors'
 // states.
 bool quant_split_bends(QuantState *state, int least_bits);
+
+// magnitudes.c: gives the faint bins of a spectrum's magnitude a gain. If it returns true it has
+// done so, and has freed the tensors' states.
+bool quant_raise_faint_bins(QuantState *state);
 
 // own_scales.c: puts rescales beside the lookups that need them. If it returns true it has done
 // so, and has freed the tensors' states.
@@ -112,6 +122,10 @@ bool quant_check_accuracy(const QuantState *state, GError **error);
 
 // account.c: the result of graph_quantize.
 struct Account *quant_account(const QuantState *state);
+
+// widen.c: gives all bits to the activations of a stream whose accuracy has little to spare.
+// Returns whether that changed anything.
+bool quant_widen_stream(QuantState *state);
 
 enum { WIDE_BITS = 12 }; // what a layer gets when it is first widened
 
