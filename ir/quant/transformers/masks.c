@@ -137,12 +137,43 @@ static void tame_numbers(const MaskWork *work, MaskNumbers numbers) {
             double factor = work->penalty / fabsf(numbers.gains[i]);
             numbers.gains[i] = (float)copysign(work->penalty, numbers.gains[i]);
             // The bias may hold a second mask beside the part that goes with the gain.
-            if (bias <= -least_mask)
+            if (fabs(bias) >= least_mask)
                 numbers.biases[i] = (float)fmax(bias * factor, 2 * least);
         } else if (bias <= -least_mask) {
             numbers.biases[i] = (float)least;
         }
     }
+}
+
+// Whether the node makes a mask as a multiple of a clipped tensor, which has fused into one clamp.
+static bool clips_to_mask(const MaskWork *work, const Node *node) {
+    bool clips = isfinite(node->low) && node->low <= -least_mask && !work->roles[node->id].is_learnt;
+    for (int k = 0; k < node->input_count; k++)
+        clips &= !work->roles[node->inputs[k]->id].size;
+    return clips;
+}
+
+static void scale_numbers(MaskNumbers numbers, double factor) {
+    for (int64_t i = 0; i < numbers.count; i++) {
+        numbers.gains[i] = (float)(numbers.gains[i] * factor);
+        numbers.biases[i] = (float)(numbers.biases[i] * factor);
+    }
+}
+
+static void shrink_masks(const MaskWork *work, Node *node) {
+    MaskNumbers numbers[2];
+    int count = list_numbers(node, numbers);
+    if (count == 0 || !clips_to_mask(work, node)) {
+        for (int k = 0; k < count; k++)
+            tame_numbers(work, numbers[k]);
+        return;
+    }
+    double factor = work->penalty / -node->low;
+    bool is_one_factor_enough = count == 2 && ((Elementwise *)node->params)->combine == COMBINE_MUL;
+    for (int k = 0; k < (is_one_factor_enough ? 1 : count); k++)
+        scale_numbers(numbers[k], factor);
+    node->low = (float)-work->penalty;
+    node->high = (float)(node->high * factor);
 }
 
 // An input that holds the huge numbers itself gets a clamp, at which the host then saturates them.
@@ -164,9 +195,7 @@ static void clamp_input(const MaskWork *work, Node *input, Range seen) {
 // Samples may never hide some keys, or never show them, so each channel gets codes for both.
 static void tame_node(const MaskWork *work, Node *node) {
     const MaskRole *role = &work->roles[node->id];
-    MaskNumbers numbers[2];
-    for (int k = 0, count = list_numbers(node, numbers); k < count; k++)
-        tame_numbers(work, numbers[k]);
+    shrink_masks(work, node);
     if (node_traits(node).moves)
         return;
     node->needs =

@@ -211,6 +211,20 @@ static void check_manual(const char *section, const char *text) {
         cr_expect(g_str_equal(page, updated), "%s is stale; it should have\n%s", path, text);
 }
 
+// Runs the cases in a folder, and appends their row to a table.
+static void run_suite(const char *suite, GString *table) {
+    g_autoptr(GDir) cases = g_dir_open(suite, 0, NULL);
+    cr_assert_not_null(cases, "%s is missing; install libonnx-testdata", suite);
+    int counts[OUTCOMES] = {0}, total = 0;
+    for (const char *name; (name = g_dir_read_name(cases)); total++) {
+        g_autofree char *folder = g_build_filename(suite, name, NULL);
+        counts[run_case(folder)]++;
+    }
+    g_autofree char *name = g_path_get_basename(suite);
+    g_string_append_printf(table, "| %s | %d | %d | %d | %d | %d |\n", name, total, counts[COMPUTED],
+                           counts[FOLDED], counts[OUTSIDE_LIMITS], counts[UNSUPPORTED]);
+}
+
 Test(backend, every_case_is_right_or_clearly_refused) {
     static const char *const suites[] = {"node", "pytorch-converted", "pytorch-operator"};
     g_autoptr(GString) table = g_string_new(
@@ -218,18 +232,19 @@ Test(backend, every_case_is_right_or_clearly_refused) {
         "refused: other operators |\n|---|---|---|---|---|---|\n");
     for (size_t i = 0; i < G_N_ELEMENTS(suites); i++) {
         g_autofree char *suite = g_build_filename(TEST_DATA, suites[i], NULL);
-        g_autoptr(GDir) cases = g_dir_open(suite, 0, NULL);
-        cr_assert_not_null(cases, "install libonnx-testdata");
-        int counts[OUTCOMES] = {0}, total = 0;
-        for (const char *name; (name = g_dir_read_name(cases)); total++) {
-            g_autofree char *folder = g_build_filename(suite, name, NULL);
-            counts[run_case(folder)]++;
-        }
-        g_string_append_printf(table, "| %s | %d | %d | %d | %d | %d |\n", suites[i], total,
-                               counts[COMPUTED], counts[FOLDED], counts[OUTSIDE_LIMITS],
-                               counts[UNSUPPORTED]);
+        run_suite(suite, table);
     }
     check_manual("backend tests", table->str);
     g_autofree char *operators = onnx_operator_tables();
     check_manual("operator tables", operators);
+}
+
+// The cases of operators that are newer than the packaged data, which newer_cases.py writes.
+Test(backend, newer_cases_are_right_or_clearly_refused) {
+    const char *suite = g_getenv("ONNX2HW_NEWER_CASES");
+    if (!suite)
+        cr_skip_test("ONNX2HW_NEWER_CASES names no folder");
+    g_autoptr(GString) table = g_string_new(NULL);
+    run_suite(suite, table);
+    cr_log_warn("%s", table->str);
 }
