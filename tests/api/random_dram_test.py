@@ -55,11 +55,13 @@ def write_board(path, network):
 def check_network(tool, network, outputs):
     model = network.save(tool.folder / "model.onnx", *outputs)
     design = tool.folder / "design"
+    board = write_board(tool.folder / "board.json", network)
+    port_bits = json.loads(board.read_text())["dram"]["port_bits"]
     plan = tool.report(
         *(model, "-o", design, "--calib", tool.save(network.inputs), "--dram", "on"),
-        *("--board", write_board(tool.folder / "board.json", network)),
+        *("--board", board),
         *("--bits", network.pick([4, 8, 8, 8, 12, 16])),
-        *("--stream-bits", network.pick([8, 32, 64, 128])),
+        *("--stream-bits", min(network.pick([8, 32, 64, 128]), port_bits)),
     )
     # A mismatch or a deadlock fails the command.
     simulate = ("sim", design, "--frames", FRAMES)
