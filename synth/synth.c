@@ -52,6 +52,13 @@ static json_t *count_layers(const Schedule *schedule, const Resources *unit_coun
     return result;
 }
 
+static void put_engine(json_t *findings, const Schedule *schedule, const Resources *unit_counts) {
+    for (int i = 0; i < schedule->unit_count; i++)
+        if (g_str_equal(schedule->units[i].instance, ENGINE_INSTANCE))
+            json_object_set_new(findings, "engine",
+                                compared(unit_counts[i], schedule->shared.footprint.resources));
+}
+
 static json_t *synthesize(const Synthesis *synthesis, GError **error) {
     const Schedule *schedule = synthesis->folder->schedule;
     g_autofree Resources *units = g_new0(Resources, schedule->unit_count);
@@ -70,10 +77,12 @@ static json_t *synthesize(const Synthesis *synthesis, GError **error) {
     if (schedule->has_capacity)
         json_object_set_new(findings, "capacity", resources_put(json_object(), schedule->capacity));
     json_object_set_new(findings, "clock_mhz", json_real(schedule->clock_mhz));
-    if (synthesis->options->flat)
+    if (synthesis->options->flat) {
         json_object_set_new(findings, "lut_cells", json_integer((json_int_t)counts.lut_cells));
-    else
+    } else {
         json_object_set_new(findings, "layers", count_layers(schedule, units));
+        put_engine(findings, schedule, units);
+    }
     if (synthesis->family->has_cell_delays &&
         !structure_measure(synthesis, &counts, findings, error))
         return NULL;

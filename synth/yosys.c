@@ -1,5 +1,6 @@
 // Each unit of the core stays a module, flattened inside, so that it can be counted. Multipliers
-// that take DSPs and dot products stay modules too, and so are mapped only once.
+// that take DSPs, dot products and the lanes of a shared engine stay modules too, and so are mapped
+// only once.
 //
 // Nothing is optimised across units, so unless a netlist is wanted a large design is synthesized in
 // parts, a few layers each. That uses all cores, and bounds the memory that Yosys takes.
@@ -28,25 +29,31 @@ typedef struct {
     GError *error;
 } Part;
 
-// Shares out the units, and cuts only where a new layer starts. If that makes several parts, the
-// shell gets one of its own.
+static bool is_engine(const ScheduledUnit *unit) {
+    return g_str_equal(unit->instance, ENGINE_INSTANCE);
+}
+
+// Shares out the units, and cuts only where a new layer or a shared engine starts. If that makes
+// several parts, the shell gets one of its own.
 static GArray *divide_into_parts(const Synthesis *synthesis) {
     const Schedule *schedule = synthesis->folder->schedule;
     GArray *parts = g_array_new(FALSE, FALSE, sizeof(Part));
     Part part = {.has_core = true};
     double cells = 0;
     for (int last_layer = -1; part.unit_end < schedule->unit_count; part.unit_end++) {
-        int index = schedule->units[part.unit_end].layer;
-        if (index <= last_layer)
+        const ScheduledUnit *unit = &schedule->units[part.unit_end];
+        if (unit->layer <= last_layer && !is_engine(unit))
             continue;
-        if (!synthesis->options->netlist && cells >= PART_CELLS) {
+        Resources estimate = is_engine(unit) ? schedule->shared.footprint.resources
+                                             : schedule->layers[unit->layer].footprint.resources;
+        bool is_full = cells >= PART_CELLS || (is_engine(unit) && cells > 0);
+        if (!synthesis->options->netlist && is_full) {
             g_array_append_val(parts, part);
             part.first_unit = part.unit_end;
             cells = 0;
         }
-        Resources estimate = schedule->layers[index].footprint.resources;
         cells += estimate.luts + estimate.ffs;
-        last_layer = index;
+        last_layer = MAX(last_layer, unit->layer);
     }
     part.has_shell = parts->len == 0;
     g_array_append_val(parts, part);
@@ -90,7 +97,8 @@ static void append_sources(GString *script, const Synthesis *synthesis, const Pa
     g_string_append_printf(script, "setattr -set keep 1 %s_core/w:*\ndelete %s_core/c:u*", name,
                            name);
     for (int unit = part->first_unit; unit < part->unit_end; unit++)
-        g_string_append_printf(script, " %s_core/c:u%d_* %%d", name, unit);
+        g_string_append_printf(script, " %s_core/c:%s* %%d", name,
+                               synthesis->folder->schedule->units[unit].instance);
     g_string_append_c(script, '\n');
 }
 
@@ -109,6 +117,11 @@ static void append_kept_modules(GString *script, const Synthesis *synthesis, con
     g_string_append_printf(script, "%s *%s_core*\n", keep, name);
     if (!synthesis->family->shares_cells) // small parts need the cells that flattening saves
         g_string_append_printf(script, "%s *%s_dot*\n", keep, name);
+    static const char *const engine_lanes[] = {"pixel_sums", "epilogue_rescale", "epilogue_terms",
+                                               "epilogue_table_lane"};
+    for (size_t i = 0; synthesis->folder->schedule->uses_dram && i < G_N_ELEMENTS(engine_lanes);
+         i++)
+        g_string_append_printf(script, "%s *%s_%s*\n", keep, name, engine_lanes[i]);
     g_string_append_printf(script, "setattr -set keep_hierarchy 1 *%s_core*/c:u*\n", name);
 }
 

@@ -4,6 +4,8 @@
 #include "cli/subcommand.h"
 #include "cli/table.h"
 
+#include <string.h>
+
 static void add_counts(Table *table, const char *name, const json_t *counts) {
     const json_t *estimate = json_object_get(counts, "estimate");
     table_cell(table, "%s", name);
@@ -63,8 +65,11 @@ static void print(const Answer *answer) {
     size_t index;
     const json_t *layer;
     json_array_foreach(json_object_get(result, "layers"), index, layer) {
-        add_counts(table, text_at(layer, "name"), layer);
+        if (strcmp(text_at(layer, "template"), "engine") != 0)
+            add_counts(table, text_at(layer, "name"), layer);
     }
+    if (json_object_get(result, "engine"))
+        add_counts(table, "shared engine", json_object_get(result, "engine"));
     add_counts(table, "total, with the bus", result);
     if (json_object_get(result, "capacity"))
         add_counts(table, text_at(result, "device"), json_object_get(result, "capacity"));

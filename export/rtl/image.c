@@ -41,14 +41,17 @@ int image_slices(const Image *image) {
 Image *image_slice(const Image *image, int index) {
     int64_t first = index * image->slice_bits;
     int64_t width = index + 1 < image_slices(image) ? image->slice_bits : image->width - first;
-    Image *slice = image_new(image->parameter, image->depth, width);
-    for (int64_t word = 0; word < image->depth; word++) {
-        const uint8_t *bytes = word_bytes(image, word) + first / 8;
+    int64_t rows = image->tier_words ? image->tier_words : image->depth;
+    int64_t tiers = ceil_div(image->depth, rows);
+    Image *slice = image_new(image->parameter, rows, tiers * width);
+    for (int64_t word = 0; word < tiers * rows; word++) {
+        // The last word fills the last tier, so that a bit which never changes stays so.
+        const uint8_t *bytes = word_bytes(image, MIN(word, image->depth - 1)) + first / 8;
         for (int64_t bit = 0; bit < width; bit += 8) {
             int count = (int)MIN(8, width - bit);
             unsigned next = first % 8 + count > 8 ? bytes[bit / 8 + 1] : 0;
             unsigned value = (next << 8 | bytes[bit / 8]) >> first % 8;
-            word_bytes(slice, word)[bit / 8] = (uint8_t)(value & ((1U << count) - 1));
+            image_put(slice, word % rows, word / rows * width + bit, count, value);
         }
     }
     return slice;

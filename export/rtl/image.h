@@ -15,6 +15,7 @@ typedef struct {
     // If not 0, the words are cut into slices of this many bits, the last possibly fewer. Each is a
     // memory with a file of its own, whose name is the parameter's value, a digit and ".mem".
     int64_t slice_bits;
+    int tier_words; // if not 0, a memory's row has a word of each tier; see memory_tier_words
 } Image;
 
 Image *image_new(const char *parameter, int64_t depth, int64_t width);

@@ -80,6 +80,13 @@ void instance_set_style(Instance *instance, const char *name, MemoryStyle style)
     set_text(instance, name, "STYLE", modes[style]);
 }
 
+void instance_set_tiers(Instance *instance, const char *name, int tier_words) {
+    if (!instance->wants_contents)
+        return;
+    g_autofree char *mode = g_strdup_printf("tiers_%d", tier_words);
+    set_text(instance, name, "STYLE", mode);
+}
+
 void instance_set_list(Instance *instance, const char *name, const int *values, int count) {
     if (!instance->wants_contents)
         return;
@@ -91,8 +98,8 @@ void instance_set_list(Instance *instance, const char *name, const int *values, 
     add_parameter(instance, name, NULL, g_string_free(text, FALSE));
 }
 
-// How a memory is used.
-typedef enum { READ_ONLY, IN_ANY_ORDER, IN_ORDER } Access;
+// How a memory is used. With the last two, a register follows its blocks, so it can have tiers.
+typedef enum { READ_ONLY, IN_ANY_ORDER, INTO_REGISTER, IN_ORDER } Access;
 
 // One way to build a memory.
 typedef struct {
@@ -132,7 +139,15 @@ static Placement cheapest_placement(const Instance *instance, int64_t depth, int
 static MemoryStyle add_memory(Instance *instance, const char *name, int64_t depth, int64_t width,
                               Access access, int copies) {
     Placement placement = cheapest_placement(instance, depth, width, access);
-    instance_set_style(instance, name, placement.style);
+    int tier_words = 0;
+    if (placement.style == MEMORY_BLOCK && access >= INTO_REGISTER)
+        tier_words = memory_tier_words(instance->family, depth, width, true);
+    if (tier_words) {
+        instance_set_tiers(instance, name, tier_words);
+        placement.cost.ffs += (double)((ceil_div(depth, tier_words) - 1) * width);
+    } else {
+        instance_set_style(instance, name, placement.style);
+    }
     instance->cost = resources_add(instance->cost, resources_times(placement.cost, copies));
     if (access == READ_ONLY)
         instance->weight_bits += depth * width * copies;
@@ -181,6 +196,11 @@ void instance_trim_rom(Instance *instance, const Image *image) {
 MemoryStyle instance_ram(Instance *instance, const char *name, int64_t depth, int64_t width,
                          int copies) {
     return add_memory(instance, name, depth, width, IN_ANY_ORDER, copies);
+}
+
+MemoryStyle instance_tier_ram(Instance *instance, const char *name, int64_t depth, int64_t width,
+                              int copies) {
+    return add_memory(instance, name, depth, width, INTO_REGISTER, copies);
 }
 
 MemoryStyle instance_fifo_ram(Instance *instance, const char *name, int64_t depth, int64_t width) {

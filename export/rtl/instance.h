@@ -51,6 +51,9 @@ void instance_set_mode(Instance *instance, const char *name, const char *mode);
 // Sets NAME_STYLE, the mode of a memory.
 void instance_set_style(Instance *instance, const char *name, MemoryStyle style);
 
+// Sets it to block RAM in tiers; see memory_tier_words.
+void instance_set_tiers(Instance *instance, const char *name, int tier_words);
+
 // A parameter with a 32-bit number for each of `count` inputs or lanes, the first one lowest.
 void instance_set_list(Instance *instance, const char *name, const int *values, int count);
 
@@ -65,6 +68,10 @@ Image *instance_roms(Instance *instance, const char *name, int64_t depth, int64_
 // Declares `copies` o2h_ram of activations: sets NAME_STYLE, adds their cost and returns the style.
 MemoryStyle instance_ram(Instance *instance, const char *name, int64_t depth, int64_t width,
                          int copies);
+
+// The same for o2h_tier_ram. It adds the registers of all tiers but the first.
+MemoryStyle instance_tier_ram(Instance *instance, const char *name, int64_t depth, int64_t width,
+                              int copies);
 
 // The same for the memory of an o2h_fifo_store, which may also be a pair of single-port banks.
 MemoryStyle instance_fifo_ram(Instance *instance, const char *name, int64_t depth, int64_t width);

@@ -48,6 +48,7 @@ typedef struct {
 
 // The instance and the template of the shared engine's unit, and the template of its layers.
 #define ENGINE_UNIT "engine"
+#define ENGINE_INSTANCE "u_engine" // the names of all units start with a u
 
 // An instance in the core.
 typedef struct {

@@ -26,7 +26,7 @@ static const RamShape ecp5_lut_ram[] = {{16, 4, 6}, {0, 0, 0}};
 #define XILINX                                                                                     \
     SIX_INPUT_LUTS, .narrow_port = 18, .multipliers_per_dsp = 1, .ram_shapes = xilinx_ram,         \
                     .block_score = 514, .write_lane = 9, .memory_step = "map_memory",              \
-                    .has_cascade = true, .has_cell_delays = true
+                    .has_cascade = true, .has_cell_delays = true, .registers_tiers = true
 
 enum { XCUP, XC7, ARRIA10, ECP5, ICE40 };
 

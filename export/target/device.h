@@ -34,6 +34,7 @@ typedef struct {
     RamShape large_ram;         // UltraRAM or SPRAM, which cannot be preloaded; depth 0 if none
     bool large_ram_has_two_ports;
     const char *synthesis;     // the Yosys command; NULL if figures are estimates only
+    bool registers_tiers;      // has the flip-flops to put one behind each tier of a deep memory
     const char *memory_step;   // its label for mapping memories, if filling them is slow
     const char *primitives;    // a template with modules that replace those of hw/ for Yosys
     bool has_cell_delays;      // Yosys can time its netlists, with the delays of xc7

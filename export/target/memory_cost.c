@@ -51,9 +51,15 @@ Resources memory_in_logic(const Family *family, int64_t depth, int64_t width, bo
     return writable ? ram_in_logic(family, depth, width) : rom_in_logic(family, depth, width);
 }
 
-Resources memory_in_blocks(const Family *family, int64_t depth, int64_t width, bool writable) {
+typedef struct {
+    Resources cost;
+    int tier_words;
+} BlockMapping;
+
+static BlockMapping map_to_blocks(const Family *family, int64_t depth, int64_t width,
+                                  bool writable) {
     // Yosys weighs a block against the multiplexers that join blocks in depth.
-    Resources best = {0};
+    BlockMapping best = {0};
     double best_score = INFINITY;
     for (const RamShape *shape = family->ram_shapes; shape->depth; shape++) {
         int64_t tiers = ceil_div(depth, shape->depth);
@@ -69,11 +75,20 @@ Resources memory_in_blocks(const Family *family, int64_t depth, int64_t width, b
             blocks * family->block_score + (double)(multiplexer_bits + count + write_enables);
         if (score < best_score) {
             best_score = score;
-            best = (Resources){.ram_blocks = blocks,
-                               .luts = (double)width * multiplexer_luts(family, tiers)};
+            double luts = (double)width * multiplexer_luts(family, tiers);
+            best = (BlockMapping){{.ram_blocks = blocks, .luts = luts}, shape->depth};
         }
     }
     return best;
+}
+
+Resources memory_in_blocks(const Family *family, int64_t depth, int64_t width, bool writable) {
+    return map_to_blocks(family, depth, width, writable).cost;
+}
+
+int memory_tier_words(const Family *family, int64_t depth, int64_t width, bool writable) {
+    int words = map_to_blocks(family, depth, width, writable).tier_words;
+    return family->registers_tiers && words < depth ? words : 0;
 }
 
 Resources memory_in_large_blocks(const Family *family, int64_t depth, int64_t width) {

@@ -27,6 +27,10 @@ Resources memory_in_logic(const Family *family, int64_t depth, int64_t width, bo
 Resources memory_in_blocks(const Family *family, int64_t depth, int64_t width, bool writable);
 Resources memory_in_large_blocks(const Family *family, int64_t depth, int64_t width);
 
+// The words of a tier, if a memory_in_blocks has several that should each get a register; else 0.
+// See hw/parameters/o2h_tiers.svh.
+int memory_tier_words(const Family *family, int64_t depth, int64_t width, bool writable);
+
 // A buffer in large RAMs, with a write and a read in every cycle: an o2h_ultra_ram where they have
 // two ports, and else an o2h_single_port_pair.
 Resources memory_in_ultra_ram(const Family *family, int64_t depth, int64_t width);

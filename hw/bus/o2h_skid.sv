@@ -28,8 +28,8 @@ module o2h_skid #(
       out_valid_o <= offered || !advance;
     end
 
-  always_ff @(posedge clk_i) begin
-    if (in_ready_o) spare_q <= in_data_i;
-    if (advance && offered) out_data_o <= in_ready_o ? in_data_i : spare_q;
-  end
+  always_ff @(posedge clk_i) if (in_ready_o) spare_q <= in_data_i;
+  o2h_output_register #(.WIDTH(WIDTH)) u_data (
+      .clk_i, .offered_i(offered), .data_i(in_ready_o ? in_data_i : spare_q),
+      .out_valid_i(out_valid_o), .out_ready_i, .data_o(out_data_o));
 endmodule

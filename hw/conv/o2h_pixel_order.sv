@@ -23,29 +23,28 @@ module o2h_pixel_order #(
     output logic [     WIDTH-1:0] out_data_o
 );
   logic [PLACE_BITS-1:0] next_q, newest_q;  // the first and the last place that can be read
-  logic filled_q, fetched_q, ends_tile_q, refund_q;
-  logic [WIDTH:0] fetched;
-
-  wire advance = out_ready_i || !out_valid_o;
-  wire completes = valid_i && in_order_i;
+  logic [PLACE_BITS-1:0] completed_place;
+  logic filled_q, refund_q, completes, may_read, ends_tile;
 
   always_ff @(posedge clk_i) begin
-    if (completes) newest_q <= place_i;
-    if (advance) {ends_tile_q, out_data_o} <= fetched;
+    if (completes) newest_q <= completed_place;
     if (rst_i) begin
       next_q <= '0;
-      {filled_q, fetched_q, out_valid_o, refund_q} <= '0;
+      {filled_q, refund_q} <= '0;
     end else begin
-      if (advance && filled_q) next_q <= next_q + 1'b1;
-      if (advance) {out_valid_o, fetched_q} <= {fetched_q, filled_q};
-      filled_q <= completes || (filled_q && !(advance && next_q == newest_q));
-      refund_q <= out_valid_o && out_ready_i && ends_tile_q;
+      if (may_read && filled_q) next_q <= next_q + 1'b1;
+      filled_q <= completes || (filled_q && !(may_read && next_q == newest_q));
+      refund_q <= out_valid_o && out_ready_i && ends_tile;
     end
   end
 
   o2h_credits #(.COUNT(CREDITS)) u_credits (
       .clk_i, .rst_i, .spend_i, .refund_i(refund_q), .available_o(credit_o));
-  o2h_ram #(.WIDTH(WIDTH + 1), .DEPTH(1 << PLACE_BITS), .STYLE(STYLE)) u_ring (
-      .clk_i, .write_i(valid_i), .write_address_i(place_i), .write_data_i({last_i, data_i}),
-      .read_i(advance), .read_address_i(next_q), .read_data_o(fetched));
+  o2h_stream_ram #(
+      .WIDTH(WIDTH + 1), .DEPTH(1 << PLACE_BITS), .MARK_BITS(1 + PLACE_BITS), .STYLE(STYLE)
+  ) u_ring (
+      .clk_i, .rst_i, .write_i(valid_i), .write_address_i(place_i), .write_data_i({last_i, data_i}),
+      .mark_i({valid_i && in_order_i, place_i}), .mark_o({completes, completed_place}),
+      .has_word_i(filled_q), .read_address_i(next_q), .may_read_o(may_read), .out_valid_o,
+      .out_ready_i, .out_data_o({ends_tile, out_data_o}));
 endmodule

@@ -8,7 +8,8 @@
 // the address belongs to the load, and neither a step nor a reset moves it: a layer may run without
 // input, on padding or on a frame from before. A reset must follow the load.
 //
-// STYLE is that of o2h_rom or o2h_ram, or "large" for UltraRAM or SPRAM.
+// STYLE is that of o2h_rom or o2h_ram, or "large" for UltraRAM or SPRAM. A ROM may have tiers
+// (o2h_tiers.svh), and its files then hold the rows.
 module o2h_weights #(
     parameter int WIDTH = 8,
     parameter int DEPTH = 2,
@@ -27,7 +28,9 @@ module o2h_weights #(
 );
   localparam int ADDRESS_BITS = DEPTH > 1 ? $clog2(DEPTH) : 1;
   // A block is slow to its output and gets a second register. Other memories are read later.
-  localparam bit IN_BLOCKS = STYLE == "block" || STYLE == "large";
+  localparam bit IN_BLOCKS = STYLE != "logic" && STYLE != "lut_ram";
+  `include "o2h_tiers.svh"
+  localparam int ROW_BITS = TIER_WORDS > 1 ? $clog2(TIER_WORDS) : 1;
 
   logic [ADDRESS_BITS-1:0] address;
   logic [WIDTH-1:0] loaded_word;
@@ -54,7 +57,7 @@ module o2h_weights #(
     localparam int FIRST = m * MEMORY_BITS;
     localparam int BITS = WIDTH - FIRST < MEMORY_BITS ? WIDTH - FIRST : MEMORY_BITS;
     logic [ADDRESS_BITS-1:0] read_address;
-    logic [BITS-1:0] fetched;
+    logic [TIERS*BITS-1:0] fetched;
     if (m == 0) begin : g_first
       assign read_address = address;
     end else begin : g_later
@@ -65,9 +68,10 @@ module o2h_weights #(
     if (LOADABLE == 0) begin : g_rom
       localparam logic [7:0] DIGIT = 8'd48 + 8'(m);
       o2h_rom #(
-          .WIDTH(BITS), .DEPTH(DEPTH), .FILE(FILE == "" ? 0 : {FILE, DIGIT, ".mem"}), .STYLE(STYLE)
+          .WIDTH(TIERS * BITS), .DEPTH(TIER_WORDS), .FILE(FILE == "" ? 0 : {FILE, DIGIT, ".mem"}),
+          .STYLE(STYLE)
       ) u_rom (
-          .clk_i, .enable_i(1'b1), .address_i(read_address), .data_o(fetched));
+          .clk_i, .enable_i(1'b1), .address_i(read_address[ROW_BITS-1:0]), .data_o(fetched));
     end else if (STYLE == "large") begin : g_single_port
       (* ram_style = "ultra" *) logic [BITS-1:0] words[0:DEPTH-1];
       wire [ADDRESS_BITS-1:0] port_address = write ? address : read_address;
@@ -83,13 +87,17 @@ module o2h_weights #(
 
     logic [BITS-1:0] word;
     if (IN_BLOCKS) begin : g_output_register
+      logic [TIER_BITS-1:0] tier;
+      o2h_delay #(.WIDTH(TIER_BITS), .STAGES(2)) u_tier (
+          .clk_i, .rst_i(1'b0), .data_i(TIER_BITS'(read_address >> ROW_BITS)), .data_o(tier));
       // Yosys would move this register into the DSPs, and leave the route there behind the block.
 `ifdef YOSYS
       (* keep *)
 `endif
-      logic [BITS-1:0] word_q;
-      always_ff @(posedge clk_i) word_q <= fetched;
-      assign word = word_q;
+      logic [TIERS*BITS-1:0] row_q;
+      always_ff @(posedge clk_i) row_q <= fetched;
+      o2h_select #(.WIDTH(BITS), .COUNT(TIERS)) u_word (
+          .items_i(row_q), .index_i(tier), .item_o(word));
     end else begin : g_at_once
       assign word = fetched;
     end

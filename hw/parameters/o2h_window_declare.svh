@@ -26,6 +26,7 @@
     parameter int RING_TURNS = 1,  // banks in which the corner of a read can lie
     parameter int RING_PITCH = 1,  // places from one row to the next; at least IN_WIDTH
     parameter int RING_DEPTH = 2,  // words per bank
+    parameter int RING_IS_DEEP = 0,  // a stage picks the tier, even if none turns the banks
     parameter logic [8*16-1:0] RING_STYLE = "logic",
     // Its flow control; see o2h_window_flow.
     parameter int RING_CAPACITY = 1,

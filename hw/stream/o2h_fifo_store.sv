@@ -1,10 +1,7 @@
 // A FIFO without a ready: its writer must count the room. A beat is offered three cycles after it
 // came, from a register. Until it is read into a register it takes one of DEPTH words of memory;
 // `freed_o` is high in the cycle after that.
-//
-// Block RAM is slow to read, so a second register follows it. The other styles save that register,
-// and wait a cycle before they read a new word, so that the latency does not depend on the style.
-// STYLE is that of o2h_ram, or "large_pair" for an o2h_single_port_pair.
+// STYLE is that of o2h_stream_ram.
 module o2h_fifo_store #(
     parameter int WIDTH = 8,
     parameter int DEPTH = 2,  // at least 2
@@ -20,14 +17,13 @@ module o2h_fifo_store #(
     output logic [WIDTH-1:0] out_data_o
 );
   localparam bit IS_PAIR = STYLE == "large_pair";
-  localparam bit IS_IN_BLOCKS = STYLE == "block" || STYLE == "large" || IS_PAIR;
+  localparam bit IS_IN_BLOCKS = STYLE != "logic" && STYLE != "lut_ram";
   localparam int BITS = $clog2(IS_PAIR && DEPTH < 4 ? 4 : DEPTH);
   // Addresses are cheapest if they wrap by themselves. Up to this depth the spare words are free.
   localparam int FREE_DEPTH = IS_IN_BLOCKS ? 256 : STYLE == "lut_ram" ? 32 : 0;
   localparam int WORDS = DEPTH <= FREE_DEPTH ? 1 << BITS : IS_PAIR ? DEPTH + DEPTH % 2 : DEPTH;
 
   logic [BITS-1:0] write_address, read_address;
-  logic [WIDTH-1:0] word;
   logic arrives, may_read, unused_write_wraps, unused_read_wraps;
 
   // The words that have arrived, modulo 2^BITS. To keep `out_ready_i` away from the adder, a
@@ -36,7 +32,6 @@ module o2h_fifo_store #(
   logic has_word_q;
   wire is_only_word = count_q == BITS'({freed_o, !freed_o});
   wire read = has_word_q && may_read;
-  wire advance = out_ready_i || !out_valid_o;
 
   always_ff @(posedge clk_i)
     if (rst_i) begin
@@ -54,33 +49,8 @@ module o2h_fifo_store #(
   o2h_counter #(.COUNT(WORDS)) reads (
       .clk_i, .rst_i, .step_i(read), .value_o(read_address), .last_o(unused_read_wraps));
 
-  generate
-  if (IS_PAIR) begin : g_pair
-    o2h_single_port_pair #(.WIDTH(WIDTH), .DEPTH(WORDS)) memory (
-        .clk_i, .rst_i, .write_i, .write_address_i(write_address), .write_data_i(data_i),
-        .read_i(read), .read_address_i(read_address), .read_data_o(word));
-  end else begin : g_ram
-    o2h_ram #(.WIDTH(WIDTH), .DEPTH(WORDS), .STYLE(STYLE)) memory (
-        .clk_i, .write_i, .write_address_i(write_address), .write_data_i(data_i),
-        .read_i(read), .read_address_i(read_address), .read_data_o(word));
-  end
-
-  if (IS_IN_BLOCKS) begin : g_second_register
-    logic word_is_valid_q;
-    assign arrives  = write_i;
-    assign may_read = advance || !word_is_valid_q;
-    always_ff @(posedge clk_i) begin
-      word_is_valid_q <= !rst_i && (has_word_q || !may_read);
-      out_valid_o <= !rst_i && (word_is_valid_q || !advance);
-      if (advance && word_is_valid_q) out_data_o <= word;
-    end
-  end else begin : g_late_read
-    assign may_read   = advance;
-    assign out_data_o = word;
-    always_ff @(posedge clk_i) begin
-      arrives <= !rst_i && write_i;
-      out_valid_o <= !rst_i && (has_word_q || !advance);
-    end
-  end
-  endgenerate
+  o2h_stream_ram #(.WIDTH(WIDTH), .DEPTH(WORDS), .STYLE(STYLE)) memory (
+      .clk_i, .rst_i, .write_i, .write_address_i(write_address), .write_data_i(data_i),
+      .mark_i(write_i), .mark_o(arrives), .has_word_i(has_word_q), .read_address_i(read_address),
+      .may_read_o(may_read), .out_valid_o, .out_ready_i, .out_data_o);
 endmodule

@@ -5,6 +5,7 @@
 //
 // Several banks are read a cycle after `read_address_i`, and a single one at once. The words follow
 // a cycle later, one more with REGISTERS_WORDS, and then pass an o2h_bank_rotator if TURNS > 1.
+// A STYLE with tiers (o2h_tiers.svh) needs REGISTERS_WORDS.
 module o2h_banked_ring #(
     parameter int WIDTH = 8,
     parameter int BANKS = 1,
@@ -29,6 +30,7 @@ module o2h_banked_ring #(
     output logic [      READS*WIDTH-1:0] words_o
 );
   localparam int STEP = BANKS / TURNS;
+  `include "o2h_tiers.svh"
 
   // For each turn of the position: how far past its address `bank` is read.
   function automatic logic [(32<<TURN_BITS)-1:0] reaches(input int bank);
@@ -45,7 +47,7 @@ module o2h_banked_ring #(
   o2h_delay #(.WIDTH(TURN_BITS), .STAGES(TURNS > 1 ? 1 : 0)) u_address_turn (
       .clk_i, .rst_i(1'b0), .data_i(read_turn_i), .data_o(address_turn));
 
-  logic [BANKS*WIDTH-1:0] bank_words, fetched, rotated;
+  logic [BANKS*WIDTH-1:0] fetched, rotated;
   genvar b;
   generate
   for (b = 0; b < BANKS; b = b + 1) begin : g_bank
@@ -60,14 +62,22 @@ module o2h_banked_ring #(
           .wraps_o(unused_wraps));
       always_ff @(posedge clk_i) address <= reached;
     end
-    o2h_ram #(.WIDTH(WIDTH), .DEPTH(DEPTH), .STYLE(STYLE)) u_ram (
+
+    logic [TIERS*WIDTH-1:0] row, row_q;
+    logic [TIER_BITS-1:0] tier, tier_q;
+    o2h_tier_ram #(
+        .WIDTH(WIDTH), .TIER_WORDS(TIER_WORDS), .TIERS(TIERS), .ADDRESS_BITS(ADDRESS_BITS),
+        .STYLE(STYLE)
+    ) u_ram (
         .clk_i, .write_i(write_i[b/BEAT_PIXELS]), .write_address_i,
         .write_data_i(write_data_i[b%BEAT_PIXELS*WIDTH+:WIDTH]), .read_i(1'b1),
-        .read_address_i(address), .read_data_o(bank_words[b*WIDTH+:WIDTH]));
+        .read_address_i(address), .row_o(row), .tier_o(tier));
+    o2h_delay #(.WIDTH(TIER_BITS + TIERS * WIDTH), .STAGES(REGISTERS_WORDS)) u_row (
+        .clk_i, .rst_i(1'b0), .data_i({tier, row}), .data_o({tier_q, row_q}));
+    o2h_select #(.WIDTH(WIDTH), .COUNT(TIERS)) u_word (
+        .items_i(row_q), .index_i(tier_q), .item_o(fetched[b*WIDTH+:WIDTH]));
   end
   endgenerate
-  o2h_delay #(.WIDTH(BANKS * WIDTH), .STAGES(REGISTERS_WORDS)) u_fetched (
-      .clk_i, .rst_i(1'b0), .data_i(bank_words), .data_o(fetched));
 
   genvar r;
   generate

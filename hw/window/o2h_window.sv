@@ -84,7 +84,7 @@ module o2h_window #(
   // late.
   localparam bit IN_BLOCKS = RING_STYLE != "logic" && RING_STYLE != "lut_ram";
   localparam int ADDRESS_STAGES = RING_TURNS > 1 ? 2 : RING_BANKS > 1 ? 1 : 0;
-  localparam int TURN_STAGES = RING_TURNS > 6 ? 2 : RING_TURNS > 1 ? 1 : 0;
+  localparam int TURN_STAGES = RING_TURNS > 6 ? 2 : RING_TURNS > 1 || RING_IS_DEEP != 0 ? 1 : 0;
   localparam int POINTER_STAGE = !IN_BLOCKS && (TURN_STAGES > 0 || !PADS) ? 1 : 0;
   localparam int READ_STAGE = POINTER_STAGE + ADDRESS_STAGES;
   localparam int PAD_STAGE = ADDRESS_STAGES + TURN_STAGES;

@@ -94,9 +94,11 @@ static bool put_layer_paths(const Synthesis *synthesis, const SynthCounts *count
     const Schedule *schedule = synthesis->folder->schedule;
     for (int i = 0; i < schedule->unit_count; i++) {
         json_t *path = json_object_get(paths, counts->unit_modules->pdata[i]);
-        if (!path || schedule->units[i].layer < 0)
+        bool is_engine = g_str_equal(schedule->units[i].instance, ENGINE_INSTANCE);
+        if (!path || (schedule->units[i].layer < 0 && !is_engine))
             continue;
-        json_t *layer = field_element(findings, "layers", schedule->units[i].layer);
+        json_t *layer = is_engine ? json_object_get(findings, "engine")
+                                  : field_element(findings, "layers", schedule->units[i].layer);
         if (field_number(path, "ns") <= field_number(json_object_get(layer, "longest_path"), "ns"))
             continue;
         json_t *copy = json_copy(path); // several units may be of one module

@@ -10,6 +10,10 @@ char *yosys_mapping_script(const Family *family, const char *top, MappingOptions
         g_string_append_printf(
             script, "%s; setparam -set INIT 1'bx t:$mem_v2 a:rom_style=block %%i; %s %s:",
             family->memory_step, run, family->memory_step);
+    // Yosys 0.23 connects a block with two full ports by wires of other widths than the ports', on
+    // which its abc9 aborts. `hierarchy` corrects them.
+    if (options.for_delay && family->memory_step)
+        g_string_append_printf(script, "map_ffram; hierarchy; %s map_ffram:", run);
     // A carry chain starts a tile, and a tile's flip-flops share one enable and one reset. Short
     // sums, resets and rare enables go into LUTs, or a well-filled part cannot be placed.
     if (family->shares_cells)

@@ -67,7 +67,7 @@ static void append_engine(Summary *summary) {
         engine_instance(engine, summary->context->options.device->family, false);
     footprint_add_instance(&schedule->shared.footprint, &instance);
     footprint_add_instance(&schedule->total, &instance);
-    ScheduledUnit unit = {.instance = ENGINE_UNIT,
+    ScheduledUnit unit = {.instance = ENGINE_INSTANCE,
                           .template = ENGINE_UNIT,
                           .layer = -1,
                           .inputs = new_list(summary, engine->input_count, sizeof(int)),

@@ -34,11 +34,11 @@ static void describe_pixel_order(const Unit *unit, int64_t tiles, Instance *inst
     int width = conv_tile_rows(conv_plan(plan)) * plan->out.lanes * unit->node->format.bits + 1;
     instance_set(instance, "QUEUE_CREDITS", credits);
     instance_set(instance, "PLACE_BITS", place_bits);
-    instance_ram(instance, "QUEUE", 1LL << place_bits, width, 1);
+    MemoryStyle style = instance_tier_ram(instance, "QUEUE", 1LL << place_bits, width, 1);
     credits_describe(instance, credits);
     instance_logic(instance, &order_control, 1);
     instance_logic(instance, &order_place_bit, place_bits);
-    instance_logic(instance, &register_bit, width);
+    instance_logic(instance, &register_bit, memory_is_in_blocks(style) ? width : 1 + place_bits);
 }
 
 // The timing model counts a lower row only once its pair is complete, and that is when it finds

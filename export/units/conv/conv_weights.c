@@ -87,12 +87,34 @@ static void fill_word(const Unit *unit, Image *image, int64_t word) {
 typedef struct {
     int64_t depth, width, rank_bits, memory_bits;
     MemoryStyle style;
+    int tier_words; // of a ROM in blocks, or 0
 } Storage;
+
+static int64_t tier_count(const Storage *storage) {
+    return storage->tier_words ? ceil_div(storage->depth, storage->tier_words) : 1;
+}
+
+// All memories get the shallowest tiers that one of them would take.
+static int choose_tier_words(const Instance *instance, const Storage *storage) {
+    if (storage->style != MEMORY_BLOCK || instance->loadable_weights)
+        return 0;
+    int64_t first_bits = MIN(storage->memory_bits, storage->width);
+    int64_t last_bits = (storage->width - 1) % storage->memory_bits + 1;
+    int first = memory_tier_words(instance->family, storage->depth, first_bits, false);
+    int last = memory_tier_words(instance->family, storage->depth, last_bits, false);
+    return first && last ? MIN(first, last) : MAX(first, last);
+}
 
 static Resources memory_cost(const Instance *instance, const Storage *storage, int64_t bits) {
     const Family *family = instance->family;
     if (storage->style == MEMORY_LARGE)
         return memory_in_large_blocks(family, storage->depth, bits);
+    if (storage->tier_words) {
+        Resources cost =
+            memory_in_blocks(family, storage->tier_words, tier_count(storage) * bits, false);
+        cost.luts += (double)bits * multiplexer_luts(family, tier_count(storage));
+        return cost;
+    }
     if (storage->style == MEMORY_BLOCK)
         return memory_in_blocks(family, storage->depth, bits, instance->loadable_weights);
     return memory_in_logic(family, storage->depth, bits, instance->loadable_weights);
@@ -106,7 +128,7 @@ static void add_storage_cost(Instance *instance, const Storage *storage) {
     if (rest)
         instance->cost = resources_add(instance->cost, memory_cost(instance, storage, rest));
     if (storage->style != MEMORY_LOGIC)
-        instance_logic(instance, &register_bit, (double)storage->width);
+        instance_logic(instance, &register_bit, (double)(tier_count(storage) * storage->width));
     if (storage->depth == 1 && !instance->loadable_weights) // constants need no delay
         return;
     skew_add_cost(instance, storage->memory_bits, storage->rank_bits, full);
@@ -138,6 +160,7 @@ static Storage cheapest_storage(const Instance *instance, Storage storage) {
     for (int ranks = 1; storage.memory_bits < storage.width; ranks *= 2) {
         storage.memory_bits = ranks * storage.rank_bits;
         for (storage.style = MEMORY_LOGIC; storage.style <= last_style; storage.style++) {
+            storage.tier_words = choose_tier_words(instance, &storage);
             double own = price(instance, &storage);
             if (own < lowest) {
                 lowest = own;
@@ -160,8 +183,11 @@ void conv_describe_weights(const Unit *unit, Instance *instance) {
     instance_set(instance, "WEIGHT_BITS", conv_weight_bits(conv));
     instance_set(instance, "WEIGHT_WORDS", storage.depth);
     instance_set(instance, "WEIGHT_MEMORY_TERMS", storage.memory_bits / term_bits);
-    instance_set_style(instance, "WEIGHTS",
-                       is_lut_ram ? memory_logic_ram_style(instance->family) : storage.style);
+    if (storage.tier_words)
+        instance_set_tiers(instance, "WEIGHTS", storage.tier_words);
+    else
+        instance_set_style(instance, "WEIGHTS",
+                           is_lut_ram ? memory_logic_ram_style(instance->family) : storage.style);
     add_storage_cost(instance, &storage);
     instance_logic(instance, &weights_control, 1);
     instance_logic(instance, &weights_address_bit, unsigned_bits(storage.depth));
@@ -174,6 +200,7 @@ void conv_describe_weights(const Unit *unit, Instance *instance) {
     if (instance->wants_contents) {
         Image *image = image_new(WEIGHTS_IMAGE, storage.depth, storage.width);
         image->slice_bits = storage.memory_bits;
+        image->tier_words = storage.tier_words;
         image->is_block_rom = !instance->loadable_weights && storage.style == MEMORY_BLOCK;
         g_ptr_array_add(instance->images, image);
     }

@@ -101,6 +101,15 @@ int rotator_stages(Banking banking) {
     return banking.turns > 1 ? 1 : 0;
 }
 
+int picking_stages(const Sweep *sweep) {
+    enum { MOST_SHALLOW_WORDS = 1024 };
+    int64_t rows = MIN(window_span(sweep->window.rows) - 1, sweep->input.height);
+    int64_t pixels = rows * sweep->input.width + window_span(sweep->window.columns);
+    bool is_deep =
+        pixels * sweep->groups * sweep->chunks > (int64_t)MOST_SHALLOW_WORDS * sweep->banking.banks;
+    return MAX(rotator_stages(sweep->banking), is_deep);
+}
+
 // The banks that multiplexers with these `outputs` read, if their inputs lie `step` banks apart.
 static uint64_t stage_inputs(uint64_t outputs, int banks, int inputs, int step) {
     uint64_t read = 0;

@@ -19,3 +19,7 @@ BankUse bank_use(const Sweep *sweep);
 
 // The stages of the rotator that are not left out.
 int rotator_stages(Banking banking);
+
+// The stages that pick the words from those that the banks give: those of the rotator, or one for a
+// line buffer that is so deep that its blocks may have tiers.
+int picking_stages(const Sweep *sweep);

@@ -164,7 +164,11 @@ static bool describe_ring(const Sweep *sweep, int64_t held, int live_banks, int 
     instance_set(instance, "RING_TURNS", banking.turns);
     instance_set(instance, "RING_PITCH", banking.pitch);
     instance_set(instance, "RING_DEPTH", depth);
-    MemoryStyle style = instance_ram(instance, "RING", least, word_bits, live_banks);
+    if (picking_stages(sweep) > rotator_stages(banking))
+        instance_set(instance, "RING_IS_DEEP", 1);
+    MemoryStyle style = picking_stages(sweep)
+                            ? instance_tier_ram(instance, "RING", least, word_bits, live_banks)
+                            : instance_ram(instance, "RING", least, word_bits, live_banks);
 
     int write_turns = banking.banks / sweep->beat_pixels;
     add_ring_bits(instance, &window_pointer_bit, depth, write_turns > 1 ? 2 : 1);
@@ -193,7 +197,7 @@ static void add_multiplexers(Instance *instance, RotatorStage stage, int word_bi
 // The way of the words from the banks to the output.
 static void add_data_path(const Sweep *sweep, BankUse use, bool in_blocks, int word_bits,
                           Instance *instance) {
-    int stages = rotator_stages(sweep->banking);
+    int stages = picking_stages(sweep);
     int registers = in_blocks || stages > 0 || reaches_padding(sweep) ? use.reads : 0;
     if (in_blocks && stages > 0)
         registers += use.banks;

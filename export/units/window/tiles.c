@@ -10,7 +10,7 @@ int sweep_credit_cycles(const Sweep *sweep) {
     Banking banking = sweep->banking;
     int address_stages = (banking.banks > 1) + (banking.turns > 1);
     int pad_stages = sweep->pads_differ && reaches_padding(sweep);
-    return PLAIN_READ_CYCLES + address_stages + rotator_stages(banking) + pad_stages;
+    return PLAIN_READ_CYCLES + address_stages + picking_stages(sweep) + pad_stages;
 }
 
 int sweep_latency(const Sweep *sweep) {

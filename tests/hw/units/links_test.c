@@ -63,6 +63,33 @@ Test(links, fifo_in_large_ram) {
     }
 }
 
+static bool has_parameter(const Instance *instance, const char *start) {
+    for (guint i = 0; i < instance->parameters->len; i++)
+        if (g_str_has_prefix(instance->parameters->pdata[i], start))
+            return true;
+    return false;
+}
+
+// Wide beats have several enables, and deep blocks have tiers.
+Test(links, fifo_in_slices_and_tiers) {
+    static const struct {
+        int lanes, depth;
+        bool has_tiers;
+    } cases[] = {{17, 8, false}, {8, 1100, true}, {1, 4200, true}};
+    for (int i = 0; i < (int)G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GRand) rand = g_rand_new_with_seed(i);
+        g_auto(Instance) instance = instance_new(family_find("xc7"), true);
+        int lanes = cases[i].lanes, beats = cases[i].depth / 2;
+        BenchStream input = {
+            .bits = 9, .beat = {lanes, lanes}, .frame_size = (int64_t)beats * lanes};
+        fifo_describe(&instance, 9LL * lanes, cases[i].depth);
+        cr_assert_eq(has_parameter(&instance, "STORE_STYLE(\"tiers_"), cases[i].has_tiers);
+        BenchTiming timing = pass_through("fifo", &instance, input, input.beat, 1, rand, i);
+        cr_assert_eq(last_interval(timing), beats);
+        cr_assert_eq(timing.frame_ends[0] - timing.last_input, FIFO_LATENCY);
+    }
+}
+
 Test(links, fork) {
     for (int outputs = 1; outputs <= MAX_OUTPUTS; outputs++) {
         g_autoptr(GRand) rand = g_rand_new_with_seed(outputs);
