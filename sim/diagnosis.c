@@ -82,8 +82,9 @@ static void append_engine(GString *text, const Log *log) {
     g_string_append(text, "; the tracks of the shared engine are at these instructions:");
     for (Track track = 0; track < TRACK_COUNT; track++) {
         TrackState state = engine->tracks[track];
-        g_string_append_printf(text, "%s %s %" G_GINT64_FORMAT " (%s)", track ? "," : "", names[track],
-                               state.ended, state.begun > state.ended ? "stuck in it" : "not begun");
+        g_string_append_printf(text, "%s %s %" G_GINT64_FORMAT " (%s)", track ? "," : "",
+                               names[track], state.ended,
+                               state.begun > state.ended ? "stuck in it" : "not begun");
     }
     if (engine->last_node)
         g_string_append_printf(text, "; it last wrote layer \"%s\"", engine->last_node->name);

@@ -24,9 +24,9 @@ typedef struct {
 
 typedef struct {
     const Workspace *workspace;
-    int64_t instructions;  // of the compute track, per frame
-    int64_t ended;         // since the first input beat
-    const Node *last_node; // that an instruction wrote, or NULL
+    int64_t instructions;           // of the compute track, per frame
+    int64_t ended;                  // since the first input beat
+    const Node *last_node;          // that an instruction wrote, or NULL
     TrackState tracks[TRACK_COUNT]; // in the last cycle
 
     ArrayCycles *measured; // by layer of the schedule, of the last whole frame

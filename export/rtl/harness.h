@@ -14,7 +14,8 @@
 //   @cycles COUNT
 //   @stream STREAM BEATS VALID READY
 //   @layer LAYER STARVED BLOCKED        in cycles
-//   @track TRACK BEGUN ENDED            the shared engine's instructions in this frame; not at a reset
+//   @track TRACK BEGUN ENDED            the shared engine's instructions in this frame; not at a
+//   reset
 #pragma once
 
 #include "export/rtl/bus/shell.h"

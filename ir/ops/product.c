@@ -76,7 +76,8 @@ static bool centre_operand(QuantState *state, const Node *operand) {
     while (node_traits(source).moves && source->input_count == 1)
         source = source->inputs[0];
     // The host would encode an input with codes below the least.
-    bool makes_codes = !node_traits(source).moves && source->op->quantize && !node_traits(source).delays;
+    bool makes_codes =
+        !node_traits(source).moves && source->op->quantize && !node_traits(source).delays;
     if (!makes_codes || !quant_tie_channels(state, source, 0, source->shape.channels))
         return false;
     Grid *grid = quant_grid(state, source, 0);

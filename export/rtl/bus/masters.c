@@ -83,8 +83,7 @@ void masters_add_pins(const Dram *dram, GArray *pins, GStringChunk *texts) {
         for (guint i = 0; i < signals->len; i++) {
             const MasterSignal *signal = &g_array_index(signals, MasterSignal, i);
             g_autofree char *name = g_strdup_printf(PIN_PREFIX "%d_%s", port, signal->name);
-            TopPin pin = {g_string_chunk_insert(texts, name), is_output(signal),
-                          signal->width};
+            TopPin pin = {g_string_chunk_insert(texts, name), is_output(signal), signal->width};
             g_array_append_val(pins, pin);
         }
 }
@@ -109,8 +108,8 @@ void masters_append_attributes(GString *top, const Dram *dram, const TopPin *pin
                                "    (* X_INTERFACE_PARAMETER = \"PROTOCOL AXI%d, "
                                "MAX_BURST_LENGTH %d, NUM_READ_OUTSTANDING %d, "
                                "NUM_WRITE_OUTSTANDING %d, SUPPORTS_NARROW_BURST 0\" *)\n",
-                               dram->is_axi3 ? 3 : 4, DRAM_BURST_BEATS,
-                               DRAM_OPEN_BURSTS, DRAM_OPEN_BURSTS);
+                               dram->is_axi3 ? 3 : 4, DRAM_BURST_BEATS, DRAM_OPEN_BURSTS,
+                               DRAM_OPEN_BURSTS);
 }
 
 static void append_constant(GString *top, int port, const MasterSignal *signal) {

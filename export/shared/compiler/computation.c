@@ -59,7 +59,8 @@ static void set_constants(Emitter *emitter, const Computation *computation, Clai
     instruction->record_row = fetch_constants(emitter, task, claimant, LOAD_RECORDS, records,
                                               batch->outputs.count * chunk_rows);
     if (task->product)
-        instruction->weight_row = fetch_second_operand(emitter, task, batch, computation->rows.first, claimant);
+        instruction->weight_row =
+            fetch_second_operand(emitter, task, batch, computation->rows.first, claimant);
     else if (task->mode != WEIGHTS_ONES)
         instruction->weight_row = fetch_weights(emitter, task, batch, claimant);
     if (task->is_padded)

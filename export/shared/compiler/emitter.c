@@ -29,7 +29,7 @@ Emitter *emitter_new(const TaskList *list, const SharedEngine *engine, const Lay
                          .work_bytes = work_bytes,
                          .scratch = ledger_new((int64_t)engine->pixels * engine->scratch_words),
                          .weights = ledger_new(engine->weight_rows),
-.weights_port = ledger_new(1),
+                         .weights_port = ledger_new(1),
                          .records = ledger_new(engine->record_rows),
                          .table = ledger_new(engine->table_entries),
                          .dram = ledger_new(DRAM_CELLS),
@@ -72,8 +72,8 @@ Program *emitter_finish(Emitter *emitter, int64_t *dram_bytes) {
         StoreInstruction *last = program_instruction(program, TRACK_STORE, emitter->last_stores[k]);
         last->posted_outputs |= UINT32_C(1) << k;
     }
-    Ledger *ledgers[] = {emitter->scratch, emitter->weights, emitter->records, emitter->table,
-emitter->dram, emitter->weights_port};
+    Ledger *ledgers[] = {emitter->scratch, emitter->weights, emitter->records,
+                         emitter->table,   emitter->dram,    emitter->weights_port};
     Cache *caches[] = {&emitter->weight_cache, &emitter->record_cache, &emitter->table_cache,
                        &emitter->pad_cache, &emitter->broadcast_cache};
     for (size_t i = 0; i < G_N_ELEMENTS(ledgers); i++)

@@ -19,8 +19,8 @@ static LoadInstruction constant_load(LoadTarget target, int64_t source, int64_t 
         .is_checked = true};
 }
 
-uint32_t fetch_constants(Emitter *emitter, const Task *task, Claimant reader,
-                                LoadTarget target, int64_t source, int64_t items) {
+uint32_t fetch_constants(Emitter *emitter, const Task *task, Claimant reader, LoadTarget target,
+                         int64_t source, int64_t items) {
     bool is_table = target == LOAD_TABLE;
     Cache *cache = is_table ? &emitter->table_cache : &emitter->record_cache;
     Ledger *ledger = is_table ? emitter->table : emitter->records;
@@ -36,14 +36,14 @@ uint32_t fetch_constants(Emitter *emitter, const Task *task, Claimant reader,
     return (uint32_t)first;
 }
 
-static void note_new_weights(Emitter *emitter, Track track, Waits *waits, int64_t first, int64_t rows) {
+static void note_new_weights(Emitter *emitter, Track track, Waits *waits, int64_t first,
+                             int64_t rows) {
     Claimant writer = emitter_claimant(emitter, track, waits);
     ledger_note(emitter->weights_port, writer, ACCESS_WRITE, 0, 1);
     ledger_note(emitter->weights, writer, ACCESS_WRITE, first, rows);
 }
 
-uint32_t fetch_weights(Emitter *emitter, const Task *task, const Batch *batch,
-                              Claimant reader) {
+uint32_t fetch_weights(Emitter *emitter, const Task *task, const Batch *batch, Claimant reader) {
     const SharedEngine *engine = emitter->engine;
     int64_t rows = batch_weight_rows(task, engine, batch);
     int64_t source = blob_weights(emitter->blob, task, batch);
@@ -62,12 +62,14 @@ uint32_t fetch_weights(Emitter *emitter, const Task *task, const Batch *batch,
 }
 
 // All but the first row of the weight memory, and the waits.
-static LoadInstruction second_operand_load(const SharedEngine *engine, const Task *task, const Batch *batch, int row) {
+static LoadInstruction second_operand_load(const SharedEngine *engine, const Task *task,
+                                           const Batch *batch, int row) {
     const Node *second = task->product->inputs[1];
     bool is_transposed = ((const MatrixProduct *)task->product->params)->is_transposed;
     Stretch pixel_chunks = is_transposed ? batch->outputs : batch->inputs;
     int first_pixel = pixel_chunks.first * engine->word_bytes;
-    Stretch pixels = {first_pixel, MIN(pixel_chunks.count * engine->word_bytes, second->shape.width - first_pixel)};
+    Stretch pixels = {first_pixel, MIN(pixel_chunks.count * engine->word_bytes,
+                                       second->shape.width - first_pixel)};
     Area area = area_of((Stretch){row, 1}, pixels, is_transposed ? batch->inputs : batch->outputs);
     Plain plain = {task->second_operand, second->shape, task->digits, 0};
     LoadInstruction load = {.target = is_transposed ? LOAD_OUTPUT_WEIGHTS : LOAD_TERM_WEIGHTS,
@@ -77,7 +79,8 @@ static LoadInstruction second_operand_load(const SharedEngine *engine, const Tas
     return load;
 }
 
-uint32_t fetch_second_operand(Emitter *emitter, const Task *task, const Batch *batch, int row, Claimant reader) {
+uint32_t fetch_second_operand(Emitter *emitter, const Task *task, const Batch *batch, int row,
+                              Claimant reader) {
     LoadInstruction load = second_operand_load(emitter->engine, task, batch, row);
     int64_t rows = batch_weight_rows(task, emitter->engine, batch);
     // Negative, unlike the addresses that name weights from the blob.
@@ -92,8 +95,7 @@ uint32_t fetch_second_operand(Emitter *emitter, const Task *task, const Batch *b
     return (uint32_t)first;
 }
 
-uint32_t fetch_pads(Emitter *emitter, const Task *task, const Batch *batch,
-                           Claimant reader) {
+uint32_t fetch_pads(Emitter *emitter, const Task *task, const Batch *batch, Claimant reader) {
     int word_bytes = emitter->engine->word_bytes, planes = bits_planes(task->input.bits);
     Stretch chunks = batch_all_inputs(task, emitter->engine, batch);
     int64_t words = (int64_t)chunks.count * planes;
@@ -110,8 +112,7 @@ uint32_t fetch_pads(Emitter *emitter, const Task *task, const Batch *batch,
     return (uint32_t)address;
 }
 
-Walk fetch_broadcast(Emitter *emitter, const Task *task, const Batch *batch,
-                            Claimant reader) {
+Walk fetch_broadcast(Emitter *emitter, const Task *task, const Batch *batch, Claimant reader) {
     int planes = bits_planes(task->operand.bits);
     int64_t words = (int64_t)batch->outputs.count * planes;
     int64_t key = (int64_t)task->output_part << 32 | batch->outputs.first;

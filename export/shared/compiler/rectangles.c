@@ -86,9 +86,10 @@ static void emit_pieces(Rectangles *rectangles, Computation computation) {
         int row = (int)(i / chunk_pieces / column_pieces);
         piece->inputs = next_piece(whole.inputs, whole.inputs.first + chunk * cut.input_chunks,
                                    cut.input_chunks);
-        piece->tap_columns =
-            next_piece(whole.tap_columns, whole.tap_columns.first + column * cut.tap_columns, cut.tap_columns);
-        piece->tap_rows = next_piece(whole.tap_rows, whole.tap_rows.first + row * cut.tap_rows, cut.tap_rows);
+        piece->tap_columns = next_piece(
+            whole.tap_columns, whole.tap_columns.first + column * cut.tap_columns, cut.tap_columns);
+        piece->tap_rows =
+            next_piece(whole.tap_rows, whole.tap_rows.first + row * cut.tap_rows, cut.tap_rows);
         computation.resumes = i > 0;
         computation.suspends = i + 1 < pieces;
         computation.input =

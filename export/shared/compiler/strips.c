@@ -51,7 +51,8 @@ static void load_for(Strips *strips, const Task *task) {
 }
 
 static bool read_same_input(const Batch *a, const Batch *b) {
-    return a->input_step == 0 && b->input_step == 0 && stretch_equal(a->inputs, b->inputs) && batches_share_taps(a, b);
+    return a->input_step == 0 && b->input_step == 0 && stretch_equal(a->inputs, b->inputs) &&
+           batches_share_taps(a, b);
 }
 
 static void compute_rows(Strips *strips, const Task *task, const GArray *batches, Stretch rows) {

@@ -8,7 +8,8 @@
 #include "ir/ops/product.h"
 
 bool epilogue_can_rescale(const Node *node) {
-    bool sums = node->op == &conv_operator || node->op == &product_operator || node->op == &affine_operator ||
+    bool sums = node->op == &conv_operator || node->op == &product_operator ||
+                node->op == &affine_operator ||
                 (node->op == &pool_operator && ((const Pool *)node->params)->kind == POOL_SUM);
     return sums && !node->inputs[0]->format.is_floating;
 }

@@ -53,7 +53,8 @@ typedef struct {
     int sum_bits; // signed, of the array's sums
 
     // Each of the three may be NULL, and each reads the result of the one before.
-    const Node *rescaled; // a conv, a product, a sum pool or an affine; without it the sum is the code
+    const Node
+        *rescaled; // a conv, a product, a sum pool or an affine; without it the sum is the code
     const Node *lookup;
     const Node *combined; // an elementwise or an affine
     int chained_input;    // the input of `combined` that comes from the step before

@@ -66,7 +66,8 @@ static bool cover_tap(GatherAxis axis, AxisMatch *match, int tap) {
 }
 
 // NULL if a channel comes from before the pixel that the axes say, or from beyond the input's edge.
-static Source *list_sources(const Node *node, const GatherAxis axes[2], AxisMatch *rows, AxisMatch *columns) {
+static Source *list_sources(const Node *node, const GatherAxis axes[2], AxisMatch *rows,
+                            AxisMatch *columns) {
     const Gather *gather = node->params;
     int channels = node->shape.channels;
     int phases = rows->phases * columns->phases;
@@ -92,7 +93,8 @@ static Source *list_sources(const Node *node, const GatherAxis axes[2], AxisMatc
 static bool fills_agree(const Node *node, const GatherWindow *match) {
     const Code *fill_codes = ((const Gather *)node->params)->fill_codes;
     int channels = node->shape.channels;
-    g_autofree int *readers = g_new0(int, node->inputs[0]->shape.channels); // each one's number plus one
+    g_autofree int *readers =
+        g_new0(int, node->inputs[0]->shape.channels); // each one's number plus one
     for (int i = 0; i < match->row_phases * match->column_phases * channels; i++) {
         int source = match->sources[i].channel, c = i % channels;
         if (source == NONE)
@@ -107,7 +109,8 @@ static bool fills_agree(const Node *node, const GatherWindow *match) {
 bool gather_as_window(const Node *node, Shape input, GatherWindow *result) {
     const Gather *gather = node->params;
     const GatherAxis axes[] = {
-        {gather->row_offsets, node->shape.height, input.height, (int64_t)input.width * input.channels},
+        {gather->row_offsets, node->shape.height, input.height,
+         (int64_t)input.width * input.channels},
         {gather->column_offsets, node->shape.width, input.width, input.channels}};
     AxisMatch rows, columns;
     if (!match_axis(axes[0], &rows) || !match_axis(axes[1], &columns) ||

@@ -1,5 +1,7 @@
 // Recognises the gathers that the array can do as a convolution with weights of 0 and 1: crops,
-// pads, strided slices, shuffles of channels, enlargements by a small whole factor, and moves between the channels and a few rows or columns, as where the heads of an attention are split and merged.
+// pads, strided slices, shuffles of channels, enlargements by a small whole factor, and moves
+// between the channels and a few rows or columns, as where the heads of an attention are split and
+// merged.
 #pragma once
 
 #include "export/shared/lowering/tasks.h"

@@ -82,9 +82,11 @@ typedef struct {
     int64_t folds, fold_rows;
 } WeightsExtent;
 
-static inline WeightsExtent tensor_weights_extent(const SharedEngine *engine, const LoadInstruction *load) {
+static inline WeightsExtent tensor_weights_extent(const SharedEngine *engine,
+                                                  const LoadInstruction *load) {
     const Transfer *transfer = &load->transfer;
-    int64_t pixels = (int64_t)transfer->pattern.rows * transfer->pattern.pieces * transfer->piece_pixels;
+    int64_t pixels =
+        (int64_t)transfer->pattern.rows * transfer->pattern.pieces * transfer->piece_pixels;
     int64_t channels = transfer->pixel_bytes / transfer->planes;
     bool pixels_are_terms = load->target == LOAD_TERM_WEIGHTS;
     int64_t terms = pixels_are_terms ? pixels : channels;

@@ -147,7 +147,8 @@ static void tame_numbers(const MaskWork *work, MaskNumbers numbers) {
 
 // Whether the node makes a mask as a multiple of a clipped tensor, which has fused into one clamp.
 static bool clips_to_mask(const MaskWork *work, const Node *node) {
-    bool clips = isfinite(node->low) && node->low <= -least_mask && !work->roles[node->id].is_learnt;
+    bool clips =
+        isfinite(node->low) && node->low <= -least_mask && !work->roles[node->id].is_learnt;
     for (int k = 0; k < node->input_count; k++)
         clips &= !work->roles[node->inputs[k]->id].size;
     return clips;

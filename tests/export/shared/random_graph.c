@@ -281,12 +281,14 @@ static Node *gate(Builder *builder, Node *x) {
 // The sum or the maximum of each pixel's channels, as a normalisation or an attention takes them.
 static Node *channel_pool(Builder *builder, Node *x) {
     Shape shape = x->shape;
-    Node *rows = add_reshape(builder->graph, x, (Shape){(int)shape_pixels(shape), shape.channels, 1});
+    Node *rows =
+        add_reshape(builder->graph, x, (Shape){(int)shape_pixels(shape), shape.channels, 1});
     Window window = {POINT_WINDOW.rows, {shape.channels, 1, 1, 0}};
     Node *pooled = add_pool(builder->graph, rows, one_in(builder, 2) ? POOL_MAX : POOL_SUM, window);
     if (one_in(builder, 3))
         pooled = function(builder, pooled);
-    return one_in(builder, 4) ? pooled : combined(builder, x, broadcast(builder, pooled, shape, true));
+    return one_in(builder, 4) ? pooled
+                              : combined(builder, x, broadcast(builder, pooled, shape, true));
 }
 
 // All pixels in one row, once for each share of the channels.
@@ -300,7 +302,8 @@ static Node *split_heads(Builder *builder, Node *x, int heads) {
 
 static Node *merge_heads(Builder *builder, Node *x) {
     Shape shape = x->shape;
-    Axis axes[] = {select_from(builder, 1, 0, KEEP), select_from(builder, shape.width, shape.channels, KEEP),
+    Axis axes[] = {select_from(builder, 1, 0, KEEP),
+                   select_from(builder, shape.width, shape.channels, KEEP),
                    select_from(builder, shape.height * shape.channels, 1, KEEP)};
     for (int c = 0; c < axes[2].length; c++)
         axes[2].offsets[c] = c / shape.channels * shape.width * shape.channels + c % shape.channels;
@@ -322,7 +325,8 @@ static Node *attention(Builder *builder, Node *x) {
         return x;
     int channels = channel_count(builder), heads = divisor_of(builder, channels);
     if (has_heads)
-        x = add_reshape(builder->graph, x, (Shape){1, (int)shape_pixels(x->shape), x->shape.channels});
+        x = add_reshape(builder->graph, x,
+                        (Shape){1, (int)shape_pixels(x->shape), x->shape.channels});
     Node *operands[3];
     for (size_t i = 0; i < G_N_ELEMENTS(operands); i++) {
         operands[i] = branch(builder, x, channels);
@@ -367,10 +371,10 @@ static Node *random_layer(Builder *builder, Node *x) {
     static Layer *const plain[] = {convolution,   convolution,   convolution, depthwise,
                                    dense,         pool,          global_pool, function,
                                    scaling,       with_constant, selection,   selection,
-                                   transposition, reshape,       softmax, channel_pool};
+                                   transposition, reshape,       softmax,     channel_pool};
     // Their weights grow with the square of the channels.
-    static Layer *const branching[] = {residual, residual, bottleneck,    concat,
-                                       concat,   gate,     split_and_join, attention, attention};
+    static Layer *const branching[] = {residual, residual,       bottleneck, concat,   concat,
+                                       gate,     split_and_join, attention,  attention};
     bool branches = x->shape.channels <= MOST_BRANCH_CHANNELS && one_in(builder, 3);
     return (branches ? PICK(builder, branching) : PICK(builder, plain))(builder, x);
 }

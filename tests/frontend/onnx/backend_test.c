@@ -221,8 +221,9 @@ static void run_suite(const char *suite, GString *table) {
         counts[run_case(folder)]++;
     }
     g_autofree char *name = g_path_get_basename(suite);
-    g_string_append_printf(table, "| %s | %d | %d | %d | %d | %d |\n", name, total, counts[COMPUTED],
-                           counts[FOLDED], counts[OUTSIDE_LIMITS], counts[UNSUPPORTED]);
+    g_string_append_printf(table, "| %s | %d | %d | %d | %d | %d |\n", name, total,
+                           counts[COMPUTED], counts[FOLDED], counts[OUTSIDE_LIMITS],
+                           counts[UNSUPPORTED]);
 }
 
 Test(backend, every_case_is_right_or_clearly_refused) {

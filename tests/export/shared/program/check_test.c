@@ -120,7 +120,7 @@ static GError *check_example(const Example *example) {
     program_append(program, TRACK_STORE, &example->first_output, 0);
     program_append(program, TRACK_STORE, &example->spill, 0);
     program_append(program, TRACK_STORE, &example->second_output, 0);
-    Surroundings surroundings = {&(Detour){.output = 0, .input = 1}, 1, 0};
+    Surroundings surroundings = {.detours = &(Detour){.output = 0, .input = 1}, .detour_count = 1};
     GError *error = NULL;
     bool is_safe = program_check(program, &engine, &surroundings, PAGE, BUFFER_END, &error);
     cr_assert_eq(is_safe, !error);

@@ -95,7 +95,8 @@ Test(timeline, a_detour_holds_up_the_load_of_its_input) {
                    &(StoreInstruction){.posted_outputs = 1, .transfer = pieces_of(1, 64)}, 0);
     program_append(program, TRACK_LOAD,
                    &(LoadInstruction){.awaited_inputs = 2, .transfer = pieces_of(1, 64)}, 0);
-    Surroundings surroundings = {&(Detour){.output = 0, .input = 1, .cycles = 5000}, 1, 0};
+    Surroundings surroundings = {.detours = &(Detour){.output = 0, .input = 1, .cycles = 5000},
+                                 .detour_count = 1};
     g_autoptr(Timeline) timeline = timeline_new(program, &engine, &surroundings);
     cr_assert_eq(timeline->spans[TRACK_LOAD][0].start, timeline->spans[TRACK_STORE][0].end + 5000);
 }
