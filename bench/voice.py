@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """How often silero_vad's design decides as its float model does, on a long stream.
 
     bench/voice.py CASE [--frames N] [--audio FILE...] [-- COMPILE OPTIONS]
@@ -15,15 +16,17 @@ import sys
 import tempfile
 import wave
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 HOP, CONTEXT = 512, 64  # each frame has HOP new values, after the last CONTEXT of the one before
 RATE = 16000
 WANTED_AGREEMENT = 0.99
 
 
-def read_recording(path: Path) -> np.ndarray:
+def read_recording(path: Path) -> NDArray[Any]:
     if path.suffix != ".wav":
         return np.fromfile(path, "<i2") / 32768
     with wave.open(str(path)) as file:
@@ -32,7 +35,9 @@ def read_recording(path: Path) -> np.ndarray:
         return np.frombuffer(file.readframes(file.getnframes()), "<i2") / 32768
 
 
-def make_stream(recordings: list[np.ndarray], peak: float, frames: int, seed: int) -> np.ndarray:
+def make_stream(
+    recordings: list[NDArray[Any]], peak: float, frames: int, seed: int
+) -> NDArray[Any]:
     random = np.random.default_rng(seed)
     pieces = [np.zeros(CONTEXT)]
     while sum(map(len, pieces)) < CONTEXT + frames * HOP:
@@ -48,7 +53,9 @@ def make_stream(recordings: list[np.ndarray], peak: float, frames: int, seed: in
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("case", type=Path)
     parser.add_argument("options", nargs="*", default=["--board", "pynq-z2"])
     parser.add_argument("--tool", default="build/onnx2hw")
@@ -58,18 +65,20 @@ def main() -> None:
     arguments = parser.parse_intermixed_args()
     case = arguments.case
     model = [case / "model.onnx", *json.loads((case / "meta.json").read_text())["options"]]
-    calibration, test = (np.load(case / name).reshape(-1, CONTEXT + HOP) for name in ("calib.npy", "test.npy"))
+    calibration, test = (
+        np.load(case / name).reshape(-1, CONTEXT + HOP) for name in ("calib.npy", "test.npy")
+    )
     own = [frames[:, CONTEXT:].ravel() for frames in (calibration, test)]
     recordings = [read_recording(path) for path in arguments.audio] or own
 
-    def call(*words: object) -> dict:
+    def call(*words: object) -> Any:
         command = [arguments.tool, *map(str, words), "--json"]
         return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
     with tempfile.TemporaryDirectory() as folder:
         design, data, results = (Path(folder, name) for name in ("design", "in.npy", "out.npy"))
 
-        def speech(*subject: object) -> np.ndarray:
+        def speech(*subject: object) -> NDArray[Any]:
             call("run", *subject, "--input", data, "--output", results)
             return np.load(results).ravel()
 

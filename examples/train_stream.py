@@ -1,4 +1,4 @@
-"""Trains stream/model.onnx, a GRU that remembers which tone it heard last, and writes its samples."""
+"""Trains stream/model.onnx, a GRU that remembers the last tone, and writes its samples."""
 
 from pathlib import Path
 

@@ -47,7 +47,9 @@ class LoopNetwork(RandomNetwork):
         ways, rows = 1 + (direction == "bidirectional"), GATES[kind] * hidden
         steps, channels = x.value.shape[1:]
         start = self.pick(["zero", "zero", "input", "state"])
-        starts = [self.input(ways, hidden) for _ in range((start != "zero") * (1 + (kind == "LSTM")))]
+        starts = [
+            self.input(ways, hidden) for _ in range((start != "zero") * (1 + (kind == "LSTM")))
+        ]
         operands = [
             self.like("Transpose", [x], steps, channels, perm=(1, 0, 2)),
             self.weights(ways, rows, channels, gain=channels**-0.5),

@@ -193,7 +193,7 @@ class RandomNetwork(Network):
         name = self.pick(COMBINERS)
         return self.add(name, [a, b], COMBINERS[name](a.value, b.value))
 
-    LAYERS = (
+    LAYERS: tuple[Callable[..., Any], ...] = (
         *[convolution] * 4,
         *[function, pooling, with_constant] * 2,
         *[deconvolution, reduction, gate, softmax, product, resizing],

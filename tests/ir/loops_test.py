@@ -1,4 +1,4 @@
-"""Loops in fixed point: the golden model against NumPy, and the emulator against the golden model."""
+"""Loops in fixed point: the golden model against NumPy, and the emulator against both."""
 
 import unittest
 
@@ -24,7 +24,9 @@ class Loops(NetworkCase):
                 net = Network(seed, opset=14)
                 outputs = random_stack(net, 64)
                 options, least_db = [([], 25), (["--bits", "16"], 50)][seed % 2]
-                design = self.tool.compile(net.save(self.model, *outputs), net.inputs, *SMALL, *options)
+                design = self.tool.compile(
+                    net.save(self.model, *outputs), net.inputs, *SMALL, *options
+                )
                 results = self.tool.outputs("run", design, net.inputs)
                 for output in outputs:
                     self.assertGreater(snr_db(output.value, results[output.name]), least_db)
@@ -38,7 +40,7 @@ class Loops(NetworkCase):
     def slow_layer(self, net, kind):
         """It keeps 99.9% of its memory in each step, and takes in a thousandth or so."""
         layer = new_layer(net, kind, 2, 4, layout=1)
-        layer.weights[:, : -4] *= 0.3
+        layer.weights[:, :-4] *= 0.3
         if kind == "LSTM":
             layer.biases[:, :4] -= 6
             layer.biases[:, 8:12] += 7
@@ -57,11 +59,14 @@ class Loops(NetworkCase):
                 net = Network(opset=14)
                 layer = self.slow_layer(net, kind)
                 hidden = add_layer(net, layer, net.input(value=self.drifting(net, 8, 4000)))[0]
-                design = self.tool.compile(net.save(self.model, hidden), net.inputs, *SMALL, "--bits", "8")
+                design = self.tool.compile(
+                    net.save(self.model, hidden), net.inputs, *SMALL, "--bits", "8"
+                )
                 x = self.drifting(net, 2, 4000)
                 results = self.outputs(design, {"x": x})
-                print(kind, snr_db(run_layer(layer, x)[0][:, -1000:], results[:, -1000:]))
-                self.assertGreater(snr_db(run_layer(layer, x)[0][:, -1000:], results[:, -1000:]), 25)
+                self.assertGreater(
+                    snr_db(run_layer(layer, x)[0][:, -1000:], results[:, -1000:]), 25
+                )
 
     def test_memory_does_not_drift_over_frames(self):
         net = Network(opset=14)
@@ -71,7 +76,6 @@ class Loops(NetworkCase):
         design = self.tool.compile(self.model, calibration, *SMALL, *options, "--bits", "8")
         x = self.drifting(net, 1, 20000)
         results = self.outputs(design, {"x": x.reshape(-1, 1, 2)})
-        print(snr_db(run_layer(layer, x)[0][0, -5000:], results[-5000:, 0]))
         self.assertGreater(snr_db(run_layer(layer, x)[0][0, -5000:], results[-5000:, 0]), 25)
 
     def test_repeated_frames_count_in_calibration(self):
@@ -80,7 +84,9 @@ class Loops(NetworkCase):
         x, before = net.input(3), net.input(3)
         after = net.add("Add", [x, net.add("Mul", [before, 0.99], 0)], 0)
         net.save(self.model, net.add("Neg", [after], 0), after)
-        frames = {"x": np.concatenate([net.weights(20, 3, gain=0.1), np.ones((200, 3), np.float32)])}
+        frames = {
+            "x": np.concatenate([net.weights(20, 3, gain=0.1), np.ones((200, 3), np.float32)])
+        }
         options = ["--state", f"{after.name}={before.name}"]
         expected = self.outputs(self.model, frames, *options)
         self.assertLess(expected.min(), -80)
@@ -90,7 +96,9 @@ class Loops(NetworkCase):
     def test_without_samples(self):
         net = Network(opset=14)
         layer = new_layer(net, "LSTM", 3, 4)
-        design = self.tool.compile(self.model, None, *SMALL, *streaming_lstm(net, layer, 1, self.model))
+        design = self.tool.compile(
+            self.model, None, *SMALL, *streaming_lstm(net, layer, 1, self.model)
+        )
         x = net.random.uniform(-1, 1, (300, 1, 3)).astype(np.float32)
         expected = run_layer(layer, x.reshape(1, -1, 3))[0][0]
         self.assertGreater(snr_db(expected, self.outputs(design, {"x": x})[:, 0]), 40)

@@ -149,8 +149,9 @@ enum { NO_LAYER = 0xFFFF, MAX_INSTRUCTION_COUNT = 0x7FFF }; // the latter limits
 // take turns. For each tile of pixels:
 //
 //   for each fold, tap row, tap column, input chunk, digit, and plane innermost:
-//       word    = scratch[the pixel's place + the tap's][fold * fold_input_words + chunk * planes +
-//       plane] sum[m] += (word[k] - centre) * weight[k][m] << 8 * (plane + digit), over all terms k
+//       index   = fold * fold_input_words + chunk * planes + plane
+//       word    = scratch[the pixel's place + the tap's][index]
+//       sum[m] += (word[k] - centre) * weight[k][m] << 8 * (plane + digit), over all terms k
 //
 // The weights are read in order from weight_row on, and each serves both planes. The centre is 128,
 // but 0 in the high plane unless centres_high_plane. A tap in the padding reads the pixel's bank at

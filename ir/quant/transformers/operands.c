@@ -2,9 +2,8 @@
 // are far larger than others, or that lie far from zero, would leave the rest few codes. Three
 // changes that leave the result as it is take care of them:
 //   - A channel of the queries is multiplied by what the same channel of the keys is divided by.
-//   - The keys lose the middle of their range. That adds one number to all scores of a query, which
-//   a softmax
-//     ignores.
+//   - The keys lose the middle of their range. That adds one number to all scores of a query,
+//     which a softmax ignores.
 //   - The values are divided by their range, and the results multiplied by it. If a softmax weighs
 //     them, they lose the middle of their range too, since the weights add up to 1.
 // The changes are made in front of the gathers that split the heads, where each head has channels

@@ -22,13 +22,17 @@ class Layers(NetworkCase):
         rows = net.add("Reshape", [x, [3, 4, 5]], x.value.reshape(-1, 4, 5))
         starts = [net.weights(3, 2, 6), net.weights(3, 2, 6)]
         layer = new_layer(net, "LSTM", 5, 6, direction="bidirectional")
-        outputs = [net.reshape(y, y.value.size // SAMPLES) for y in add_layer(net, layer, rows, starts)]
+        outputs = [
+            net.reshape(y, y.value.size // SAMPLES) for y in add_layer(net, layer, rows, starts)
+        ]
         self.assert_computes(net, *outputs)
 
     def test_the_layers_do_not_grow_with_the_steps(self):
         def operators(steps):
             net = Network(opset=14)
-            net.save(self.model, add_layer(net, new_layer(net, "GRU", 3, 4), net.input(steps, 3))[0])
+            net.save(
+                self.model, add_layer(net, new_layer(net, "GRU", 3, 4), net.input(steps, 3))[0]
+            )
             return self.operators()
 
         self.assertEqual(operators(2), operators(300))
@@ -52,7 +56,9 @@ class Layers(NetworkCase):
 
 
 def body_of(inner, inputs, outputs):
-    declared = [[helper.make_empty_tensor_value_info(t.name) for t in ts] for ts in (inputs, outputs)]
+    declared = [
+        [helper.make_empty_tensor_value_info(t.name) for t in ts] for ts in (inputs, outputs)
+    ]
     return helper.make_graph(inner.nodes, "body", *declared)
 
 
@@ -101,7 +107,9 @@ class Loops(NetworkCase):
         outputs = [self.inside("Less", next_count, steps), next_count, after, r, after]
         body = body_of(self.inner, [number, goes_on, count, h, r], outputs)
         inputs = [self.net.name_of(operand) for operand in (None, True, 0, self.first, self.r)]
-        self.net.nodes.append(helper.make_node("Loop", inputs, ["count", "last", "r_", "all"], body=body))
+        self.net.nodes.append(
+            helper.make_node("Loop", inputs, ["count", "last", "r_", "all"], body=body)
+        )
         values = self.expected(range(steps) if indices is None else indices)
         every = self.net.add("Transpose", [Tensor("all", values)], values, perm=[1, 0, 2])
         return every, Tensor("last", values[:, -1])
@@ -120,7 +128,11 @@ class Loops(NetworkCase):
         self.start(6)
         h, x = Tensor("h", np.zeros(0)), Tensor(self.x.name, np.zeros(0))  # it hides the sequence
         after = self.cell(x, h, self.r)
-        ways = {f"scan_{side}_{what}": [1] for side in ("input", "output") for what in ("axes", "directions")}
+        ways = {
+            f"scan_{side}_{what}": [1]
+            for side in ("input", "output")
+            for what in ("axes", "directions")
+        }
         inputs = [self.net.name_of(self.first), self.x.name]
         body = body_of(self.inner, [h, x], [after, after])
         self.net.nodes.append(
@@ -128,7 +140,9 @@ class Loops(NetworkCase):
         )
         values = self.expected(range(6)[::-1])
         negated = self.net.add("Neg", [self.x], -self.x.value)
-        self.assert_computes(self.net, Tensor("all", values[:, ::-1]), Tensor("last", values[:, -1]), negated)
+        self.assert_computes(
+            self.net, Tensor("all", values[:, ::-1]), Tensor("last", values[:, -1]), negated
+        )
         self.assertIn("feedback", self.operators())
 
     def test_other_bodies_are_unrolled_up_to_a_limit(self):

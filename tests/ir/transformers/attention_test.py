@@ -249,7 +249,9 @@ class Blocks(AttentionCase):
         x = net.input(value=np.tanh(net.weights(COUNT, 6, 8)))
         y = block(net, x, 2, mask=lambda scores: where(net, Masks.CAUSAL[:6, :6], scores, -np.inf))
         design = self.tool.compile(net.save(self.model, y), None, "--dsps", 200)
-        self.assertGreater(snr_db(y.value, self.tool.outputs("run", design, net.inputs)[y.name]), 35)
+        self.assertGreater(
+            snr_db(y.value, self.tool.outputs("run", design, net.inputs)[y.name]), 35
+        )
 
     def test_random_encoders(self):
         for seed in range(8 * EFFORT):

@@ -124,12 +124,21 @@ def add_layer(net, layer, x, initial=()):
         return net.add("Transpose", [tensor], tensor.value, perm=perm)
 
     starts = [
-        state.value if isinstance(state, Tensor) else np.tile(state, (len(x.value) // len(state), 1, 1))
+        state.value
+        if isinstance(state, Tensor)
+        else np.tile(state, (len(x.value) // len(state), 1, 1))
         for state in initial
     ]
     values = run_layer(layer, x.value, starts)
     states = [transposed(state, 1, 0, 2) for state in initial] or [None] * layer.state_count
-    operands = [transposed(x, 1, 0, 2), layer.weights, layer.recurrence, layer.biases, None, *states]
+    operands = [
+        transposed(x, 1, 0, 2),
+        layer.weights,
+        layer.recurrence,
+        layer.biases,
+        None,
+        *states,
+    ]
     operands += [] if layer.peepholes is None else [layer.peepholes]
     names = [f"{layer.kind.lower()}{len(net.nodes)}_{k}" for k in range(len(values))]
     inputs = [net.name_of(operand) for operand in operands]
@@ -151,7 +160,11 @@ def random_layer(net, features):
         attributes[flag] = int(random.random() < 0.4)
     if random.random() < 0.5:
         names = [
-            str(random.choice(["Sigmoid", "HardSigmoid"] if name == "Sigmoid" else list(ACTIVATIONS)))
+            str(
+                random.choice(
+                    ["Sigmoid", "HardSigmoid"] if name == "Sigmoid" else list(ACTIVATIONS)
+                )
+            )
             for name in DEFAULT_ACTIVATIONS[kind] * (2 if direction == "bidirectional" else 1)
         ]
         attributes["activations"] = names

@@ -127,7 +127,8 @@ class Transformer(NetworkCase):
         integers = [net.random.integers(0, 256, shape, np.uint8) for shape in shapes]
         scales, zeros = [0.01, 0.02, 0.03, 0.04], np.array([128, 100, 0, 90], np.uint8)
         words, positions, gain, bias = (
-            (x - float(zero)) * scale for x, scale, zero in zip(integers, scales, zeros, strict=True)
+            (x - float(zero)) * scale
+            for x, scale, zero in zip(integers, scales, zeros, strict=True)
         )
         operands = [ids, None, *integers[:2], None, *integers[2:], None]
         for parameters in (scales, zeros):  # none for the segments
