@@ -30,10 +30,12 @@ class Benchmark:
     device: str | None = None
     options: tuple[str, ...] = ("--bits", "8")
     board: str | None = None
+    is_calibrated: bool = True
+    variant: str | None = None  # tells apart designs that differ only in their options
 
     @property
     def name(self) -> str:
-        parts = (self.network, self.device or self.board, self.dsps)
+        parts = (self.network, self.device or self.board, self.dsps, self.variant)
         return "-".join(str(part) for part in parts if part)
 
 
@@ -59,7 +61,7 @@ OTHERS = [
     Benchmark("tiny_ic_resnet8", 525),
     Benchmark("tiny_kws_dscnn", 188),
     Benchmark("tiny_vww_mobilenet", 994),
-    Benchmark("qonnx_resnet8_w4a4", 800, options=()),
+    Benchmark("qonnx_resnet8_w4a4", 800, options=(), is_calibrated=False),
     Benchmark("tiny_kws_dscnn", device="lfe5u-85f", options=("--bits", "8", "--clock", "150")),
     Benchmark("mnist8_cntk", device="ice40up5k"),
 ]
@@ -82,10 +84,17 @@ def model_folder(network: str, args: argparse.Namespace) -> Path:
     return folder
 
 
+def samples_file(model: Path, stem: str) -> Path:
+    """A .npy file, or a .npz if the model has several inputs."""
+    return next(model.glob(f"{stem}.np[yz]"))
+
+
 def compile_design(benchmark: Benchmark, args: argparse.Namespace) -> Report:
     """Into the work folder, under the benchmark's name."""
     model, design = model_folder(benchmark.network, args), args.work / benchmark.name
-    options = [*benchmark.options, *(["--calib", model / "calib.npy"] if benchmark.options else [])]
+    options: list[object] = [*benchmark.options]
+    if benchmark.is_calibrated:
+        options += ["--calib", samples_file(model, "calib")]
     target = {"--dsps": benchmark.dsps, "--device": benchmark.device, "--board": benchmark.board}
     for flag, value in target.items():
         options += [flag, str(value)] if value else []
@@ -102,7 +111,7 @@ def measure(benchmark: Benchmark, args: argparse.Namespace) -> Report:
     result = {**(result if result.get("build") == build else {}), "build": build, "plan": plan}
     # Stages that hand over whole frames are in their steady state from the second frame on.
     frames = 2 if benchmark.board else 3
-    samples = ["--input", model / "test.npy"]
+    samples = ["--input", samples_file(model, "test")]
     commands = {
         "sim": ["sim", design, *samples, "--frames", frames],
         "stalled": ["sim", design, *samples, "--frames", 1, "--stall", 0.4],

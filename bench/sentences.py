@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measure how well a compiled sentence encoder keeps its embeddings, for docs/attention.md.
+"""Measure how well a compiled sentence encoder keeps its embeddings, for docs/benchmarks.md.
 
 The folder holds model.onnx and tokenizer.json, such as those of Xenova/all-MiniLM-L6-v2. This
 writes calib.npz and test.npz there, from different lines of sentences.txt, which a language model

@@ -71,9 +71,9 @@ def main() -> None:
     own = [frames[:, CONTEXT:].ravel() for frames in (calibration, test)]
     recordings = [read_recording(path) for path in arguments.audio] or own
 
-    def call(*words: object) -> Any:
+    def call(*words: object) -> dict[str, Any]:
         command = [arguments.tool, *map(str, words), "--json"]
-        return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+        return dict(json.loads(subprocess.check_output(command)))
 
     with tempfile.TemporaryDirectory() as folder:
         design, data, results = (Path(folder, name) for name in ("design", "in.npy", "out.npy"))

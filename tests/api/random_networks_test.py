@@ -5,6 +5,8 @@ random_networks_test.py TOOL [--first SEED] [--count N] [--golden-every N] [--rt
 
 import argparse
 import sys
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from network import Network, windows

@@ -20,7 +20,7 @@ class Examples(ToolCase):
             for block in blocks
         )
         scores = [float(score) for score in re.findall(r"top-1 accuracy ([\d.]+)%", printed)]
-        self.assertGreaterEqual(len(scores), 3)
+        self.assertGreaterEqual(len(scores), 4)
         self.assertGreaterEqual(min(scores), 85)
         self.assertEqual(Path("segments.png").read_bytes()[1:4], b"PNG")
 
