@@ -155,7 +155,7 @@ static Outcome judge_refusal(const char *folder, const json_t *obstacles) {
         "1-D signals and 2-D images|its output .* is not supported|no elements|not finite|"
         "DynamicQuantizeLinear, whose scale|computed factors|must be constant|must be a single "
         "constant|computes in|depend on no input|"
-        "'(cubic|tf_crop_and_resize|add|mul)' is not supported|align_corners|--input-shape|"
+        "'(cubic|tf_crop_and_resize|add|mul)' is not supported|align_corners|--input-shape|opset 8|"
         // Inputs without elements, whose first size of 0 is taken for a free batch.
         "the shape 3x4x0$|add up to its input of shape 1$";
     if (any_matches("^this operator.* is not supported|: this operator", obstacles))
