@@ -120,11 +120,19 @@ static void place_tail(Cutter *cutter) {
     }
 }
 
-// Nodes with no shared one between them are on the same detour.
+// Whether a detour that reads the node would get it from the engine, which makes it or passes it
+// on.
+static bool comes_through_engine(const Cutter *cutter, const Node *node) {
+    const CutStage *home = cutter->homes[node->id];
+    return node->op == &input_operator || (home && home != cutter->tail && !is_led(cutter, node));
+}
+
+// The engine sends and awaits tensors in the graph's order. So a detour ends at each node that
+// comes through the engine: else it could need that node before it can finish an earlier one.
 static void place_detours(Cutter *cutter) {
     CutStage *detour = NULL;
     for (guint id = 0; id < cutter->graph->nodes->len; id++) {
-        if (cutter->homes[id] == cutter->shared && !is_led(cutter, graph_node(cutter->graph, id)))
+        if (comes_through_engine(cutter, graph_node(cutter->graph, id)))
             detour = NULL;
         if (cutter->homes[id] || !is_placed_by_cut(cutter, graph_node(cutter->graph, id)))
             continue;
