@@ -280,7 +280,7 @@ class Bench(DesignCase):
         edit("other/sim/right_tb_sink.v", '"output%0d', '"routput%0d')
         # Neither bench may end the other; time does that.
         for bench in ("both/sim/left_tb.v", "other/sim/right_tb.v"):
-            edit(bench, "$finish;", "forever @(negedge resetn);")
+            edit(bench, '"PASS");', '"PASS"); forever @(negedge resetn);')
         Path("end.v").write_text("module stop; initial #60000 $finish; endmodule\n")
         files = [f for d in ("both", "other") for part in ("rtl", "sim") for f in sources(d, part)]
         self.execute(
