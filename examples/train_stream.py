@@ -57,7 +57,8 @@ def main() -> None:
     random = np.random.default_rng(1)
     model = ToneMemory()
     streams = [stream(80, random) for _ in range(8000)]
-    train(model, *map(np.stack, zip(*streams, strict=True)), epochs=4)
+    sequences, step_labels = map(np.stack, zip(*streams, strict=True))
+    train(model, sequences, step_labels, epochs=4)
     frames, labels = stream(20000, random)
     with torch.no_grad():
         predicted = model(torch.tensor(frames[None]).float()).argmax(1)

@@ -214,7 +214,7 @@ static void check_manual(const char *section, const char *text) {
 // Runs the cases in a folder, and appends their row to a table.
 static void run_suite(const char *suite, GString *table) {
     g_autoptr(GDir) cases = g_dir_open(suite, 0, NULL);
-    cr_assert_not_null(cases, "%s is missing; install libonnx-testdata", suite);
+    cr_assert_not_null(cases, "%s is missing; run scripts/test", suite);
     int counts[OUTCOMES] = {0}, total = 0;
     for (const char *name; (name = g_dir_read_name(cases)); total++) {
         g_autofree char *folder = g_build_filename(suite, name, NULL);
@@ -235,17 +235,8 @@ Test(backend, every_case_is_right_or_clearly_refused) {
         g_autofree char *suite = g_build_filename(TEST_DATA, suites[i], NULL);
         run_suite(suite, table);
     }
+    run_suite(SOURCE_DIR "/build/transformer-operators", table); // of newer_cases.py
     check_manual("backend tests", table->str);
     g_autofree char *operators = onnx_operator_tables();
     check_manual("operator tables", operators);
-}
-
-// The cases of operators that are newer than the packaged data, which newer_cases.py writes.
-Test(backend, newer_cases_are_right_or_clearly_refused) {
-    const char *suite = g_getenv("ONNX2HW_NEWER_CASES");
-    if (!suite)
-        cr_skip_test("ONNX2HW_NEWER_CASES names no folder");
-    g_autoptr(GString) table = g_string_new(NULL);
-    run_suite(suite, table);
-    cr_log_warn("%s", table->str);
 }
