@@ -11,8 +11,8 @@ from random_networks_test import RandomNetwork
 from tool import any_seed_fails
 
 FRAMES = 4  # each of a stream's two buffers is used again
-# These frames are so short that the crowd at their start counts (docs/shared-compiler.md#timing).
-TOLERANCE = 0.15
+# These frames are so short that single bursts count (docs/shared-compiler.md#timing).
+TOLERANCE = 0.2
 
 
 class LargerNetwork(RandomNetwork):

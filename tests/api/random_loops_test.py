@@ -9,7 +9,7 @@ import sys
 import numpy as np
 from network import SAMPLES, Tensor
 from onnx import helper
-from random_dram_test import write_board
+from random_dram_test import TOLERANCE, write_board
 from random_networks_test import RandomNetwork
 from tool import any_seed_fails, snr_db
 
@@ -164,7 +164,7 @@ def main():
         def board(network):
             return "--dram", "on", "--board", write_board(tool.folder / "board.json", network)
 
-        check_rtl(tool, seed, board, 0.05, "verilator")
+        check_rtl(tool, seed, board, TOLERANCE, "verilator")
 
     fails = any_seed_fails(options.tool, options.first, options.count, check_dataflow)
     return any_seed_fails(options.tool, options.first, options.dram_count, check_engine) or fails

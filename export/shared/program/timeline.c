@@ -24,7 +24,8 @@ typedef struct {
     bool shares_port; // between loads and weights
     Timeline *timeline;
 
-    double bandwidth; // bytes per cycle that are left to the tracks' instructions
+    double bandwidth;  // bytes per cycle that are left to the tracks' instructions
+    double free_beats; // the share of the last port's read beats that the fetches leave
     double now, last_end;
     TrackState tracks[TRACK_COUNT];
     double posted_at[MAX_ENGINE_STREAMS];   // INFINITY until then
@@ -84,14 +85,16 @@ static double most_rate(const Run *run, Track track) {
         double free_share = 1 - present_demand(run, TRACK_COMPUTE)->claimed_share;
         rate = MIN(rate, free_share * demand->bytes_per_word);
     }
-    // Two flows on one port get half of its beats each, or what the other leaves.
+    if (track == TRACK_STORE || (track == TRACK_WEIGHTS && !run->shares_port))
+        return rate;
+    // Two flows on the last port get half of its free beats each, or what the other leaves.
+    double share = run->free_beats;
     Track rival = track == TRACK_LOAD ? TRACK_WEIGHTS : TRACK_LOAD;
-    if (run->shares_port && track != TRACK_STORE && run->tracks[rival].phase == PHASE_FLOW) {
+    if (run->shares_port && run->tracks[rival].phase == PHASE_FLOW) {
         const Demand *other = present_demand(run, rival);
-        double share = MAX(0.5, 1 - other->most_rate / other->turn_bytes);
-        rate = MIN(rate, share * demand->turn_bytes);
+        share = MAX(share / 2, share - other->most_rate / other->turn_bytes);
     }
-    return rate;
+    return MIN(rate, share * demand->turn_bytes);
 }
 
 // Each flow gets the same number of turns, but for those that cannot use so many.
@@ -229,7 +232,7 @@ Timeline *timeline_new(const Program *program, const SharedEngine *engine,
                .surroundings = surroundings,
                .shares_port = engine->weight_ports == engine->dram.ports,
                .timeline = timeline};
-    int64_t moved_bytes = 0, steady_bytes = detour_bytes(engine, surroundings);
+    int64_t moved_bytes = 0, fetched_bytes = 0;
     for (Track track = 0; track < TRACK_COUNT; track++) {
         int count = program_length(program, track);
         timeline->spans[track] = g_new0(Span, count);
@@ -241,8 +244,9 @@ Timeline *timeline_new(const Program *program, const SharedEngine *engine,
             timeline->spans[track][i].dram_bytes = run.demands[track][i].bytes;
             moved_bytes += run.demands[track][i].bytes;
         }
-        steady_bytes += DRAM_LINE_BYTES + count * (int64_t)instruction_bytes(track);
+        fetched_bytes += DRAM_LINE_BYTES + count * (int64_t)instruction_bytes(track);
     }
+    int64_t steady_bytes = fetched_bytes + detour_bytes(engine, surroundings);
     timeline->dram_bytes = moved_bytes + steady_bytes;
     steady_bytes += surroundings->other_dram_bytes;
 
@@ -250,12 +254,15 @@ Timeline *timeline_new(const Program *program, const SharedEngine *engine,
     double bandwidth = engine->dram.bytes_per_cycle;
     double least_cycles = (double)(moved_bytes + steady_bytes) / bandwidth;
     run.bandwidth = bandwidth;
+    run.free_beats = 1;
     double cycles = run_frame(&run);
     pass_state_on(&run, cycles);
     if (moved_bytes > 0) {
         double busy_share = MIN(1, (double)moved_bytes / bandwidth / cycles);
         cycles = MAX(least_cycles, cycles + busy_share * (double)steady_bytes / bandwidth);
         run.bandwidth = bandwidth - (double)steady_bytes / cycles;
+        double fetched_beats = (double)fetched_bytes / engine->dram.beat_bytes;
+        run.free_beats = MAX(0.5, 1 - fetched_beats / cycles); // the port takes turns
         cycles = run_frame(&run);
     }
     timeline->cycles = llround(MAX(cycles, least_cycles));
