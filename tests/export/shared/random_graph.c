@@ -416,10 +416,13 @@ static Account *quantize(const Builder *builder) {
     Graph *graph = builder->graph;
     g_autoptr(Samples) samples = random_samples(graph, 4, -1, 1, g_rand_int(builder->random));
     g_autoptr(GArray) own_widths = g_array_new(FALSE, FALSE, sizeof(LayerBits));
+    // Quantizing rewrites the graph, so the options need their own copies of its names.
+    g_autoptr(GStringChunk) names = g_string_chunk_new(256);
     bool mixes_widths = one_in(builder, 3);
     for (guint id = 0; id < graph->nodes->len && mixes_widths; id++) {
         const Node *node = graph_node(graph, id);
-        LayerBits bits = {node->name, PICK(builder, widths), PICK(builder, widths)};
+        const char *name = g_string_chunk_insert(names, node->name);
+        LayerBits bits = {name, PICK(builder, widths), PICK(builder, widths)};
         if (node_macs(node) > 0)
             g_array_append_val(own_widths, bits);
     }
