@@ -37,7 +37,8 @@ module o2h_crc #(
   always_ff @(posedge clk_i) begin
     valid_q <= !rst_i && valid_i;
     is_last_q <= is_last_i;
-    low_q <= data_i[31:0];
+    // The enable keeps this out of a shift register with the stages before, whose output is slow.
+    if (valid_i) low_q <= data_i[31:0];
     is_first_q <= rst_i || (valid_q ? is_last_q : is_first_q);
     crc_valid_o <= !rst_i && valid_q && is_last_q;
   end
