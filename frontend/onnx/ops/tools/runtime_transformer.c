@@ -1,5 +1,5 @@
 // The operators into which ONNX Runtime's transformer optimizer fuses the parts of a block. Each is
-// taken apart into what an exporter writes, so that both files give the same design.
+// taken apart into what an exporter writes, so that the same rewrites apply to both files.
 #include "frontend/onnx/ops/attention/attention.h"
 #include "frontend/onnx/ops/quantized.h"
 #include "frontend/onnx/ops/tables/embedding.h"
