@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from tool import Tool, snr_db
+from tool import any_case_fails, snr_db
 
 STEPS, WIDTH, HEADS = 10, 16, 2
 SEQUENCE, FRAME = (1, STEPS, WIDTH), (1, WIDTH)
@@ -180,7 +180,7 @@ def runtime_outputs(session, samples, states):
     return np.concatenate(results)
 
 
-def check_model(path, tool):
+def check_model(tool, path):
     import onnxruntime
 
     session = onnxruntime.InferenceSession(path)
@@ -206,16 +206,7 @@ def check_model(path, tool):
 def any_export_fails(folder, tool_path):
     paths = sorted(Path(folder).glob("*.onnx"))
     assert paths, f"{folder} has no models"
-    failures = 0
-    for path in paths:
-        with Tool(tool_path) as tool:
-            try:
-                check_model(path, tool)
-            except AssertionError as failure:
-                print(f"{path.name} fails: {failure}", flush=True)
-                failures += 1
-    print(f"{len(paths) - failures} of {len(paths)} models pass")
-    return failures > 0
+    return any_case_fails(tool_path, "model", paths, check_model)
 
 
 if __name__ == "__main__":

@@ -65,15 +65,22 @@ class Tool:
         return design
 
 
-def any_seed_fails(path, first, count, check):
-    """Calls check(tool, seed) for each seed, in a new folder, and prints those that fail."""
+def any_case_fails(path, noun, cases, check):
+    """Calls check(tool, case) for each case, in a new folder, and prints those that fail.
+
+    `noun` says what a case is, such as "seed".
+    """
     failures = 0
-    for seed in range(first, first + count):
+    for case in cases:
         with Tool(path) as tool:
             try:
-                check(tool, seed)
+                check(tool, case)
             except AssertionError as failure:
-                print(f"seed {seed}: {failure}", flush=True)
+                print(f"{noun} {case}: {failure}", flush=True)
                 failures += 1
-    print(f"{count - failures} of {count} seeds pass")
+    print(f"{len(cases) - failures} of {len(cases)} {noun}s pass")
     return failures > 0
+
+
+def any_seed_fails(path, first, count, check):
+    return any_case_fails(path, "seed", range(first, first + count), check)
